@@ -1,0 +1,20 @@
+//! The arguments of a call. They are text from start to end, even when malformed.
+
+mod edit;
+mod explain;
+mod form;
+mod invented;
+#[cfg(test)]
+mod tests;
+mod validate;
+
+pub use edit::ArgumentEdit;
+pub(crate) use explain::explain;
+pub use form::{Choice, Control, Field, Presence, form};
+pub(crate) use invented::invented;
+pub use validate::{as_error_result, validate};
+
+/// Some servers send an empty string for a call with no arguments.
+pub(crate) fn or_empty_object(arguments: &str) -> &str {
+    if arguments.trim().is_empty() { "{}" } else { arguments }
+}

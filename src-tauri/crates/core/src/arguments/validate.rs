@@ -1,0 +1,56 @@
+//! Checks arguments against a tool's schema.
+
+use jsonschema::Draft;
+use serde_json::Value;
+
+use super::{explain, or_empty_object};
+use crate::finding::Finding;
+use crate::json::Source;
+use crate::schema::check::compile;
+
+/// Places are worked out for this many findings; more marks than that help nobody.
+const PLACED: usize = 100;
+
+/// What is wrong with `arguments`. No `$schema` means 2020-12, and a format mismatch is a warning.
+pub fn validate(schema: &Value, arguments: &str) -> Vec<Finding> {
+    let source = match Source::strict(or_empty_object(arguments)) {
+        Ok(source) => source,
+        Err(error) => return vec![Finding::malformed(&error)],
+    };
+    let mut found = check(schema, &source.json().to_value(), Draft::Draft202012);
+    let inexact =
+        |(at, loss): (String, String)| Finding::warning("inexact", &at, format!("When checking, {loss}"));
+    found.extend(source.losses().into_iter().map(inexact));
+    if arguments.trim().is_empty() {
+        found.push(Finding::warning("empty-arguments", "", "The arguments are empty and are read as `{}`"));
+        return found;
+    }
+    let place = |(index, finding): (usize, Finding)| {
+        if index < PLACED { finding.placed_in(&source) } else { finding }
+    };
+    found.into_iter().enumerate().map(place).collect()
+}
+
+pub(super) fn check(schema: &Value, value: &Value, draft: Draft) -> Vec<Finding> {
+    let problems = |formats| {
+        compile(schema, draft, formats)
+            .map(|validator| explain(validator.iter_errors(value), value, "The arguments"))
+    };
+    let errors = match problems(false) {
+        Ok(errors) => errors,
+        Err(why) => {
+            return vec![Finding::error("unusable-schema", "", format!("The schema cannot be used: {why}"))];
+        }
+    };
+    let mut formats = problems(true).unwrap_or_default();
+    let failed: std::collections::HashSet<_> = errors.iter().map(|(at, _)| at).collect();
+    formats.retain(|(at, _)| !failed.contains(at));
+    let errors = errors.iter().map(|(at, message)| Finding::error("invalid-arguments", at, message));
+    errors.chain(formats.iter().map(|(at, message)| Finding::warning("format", at, message))).collect()
+}
+
+/// The errors among `findings` as a result that a model can correct itself from.
+pub fn as_error_result(findings: &[Finding]) -> Option<String> {
+    let errors: Vec<_> = findings.iter().filter(|f| f.is_error()).map(|f| f.message.as_str()).collect();
+    (!errors.is_empty()).then(|| format!("Invalid call. {}.", errors.join(". ")))
+}

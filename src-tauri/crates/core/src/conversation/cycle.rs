@@ -1,0 +1,73 @@
+//! What a path needs next, and the five steps of the cycle as a view of that.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::step::{Reply, Step, Stop};
+
+/// What must be supplied for a conversation to go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Next<'a> {
+    /// The first question.
+    Message,
+    Reply,
+    /// A result for each call of this reply.
+    Results(&'a Reply),
+    /// The model has answered. A follow-up question may come.
+    Nothing,
+}
+
+pub fn next(steps: &[Arc<Step>]) -> Next<'_> {
+    match steps.last().map(|step| &**step) {
+        None => Next::Message,
+        Some(Step::Reply(reply)) if reply.calls().next().is_some() => Next::Results(reply),
+        Some(Step::Reply(reply)) if reply.stop != Stop::Paused => Next::Nothing,
+        Some(_) => Next::Reply,
+    }
+}
+
+/// Where one of the five steps stands.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    Done,
+    Current,
+    Ahead,
+    /// The model answered without a call.
+    Skipped,
+}
+
+/// The cycle that began with the latest question.
+#[derive(Debug, PartialEq, Serialize, TS)]
+pub struct Progress {
+    /// 1 to 5, or none once the model has answered.
+    pub current: Option<usize>,
+    pub(super) phases: [Phase; 5],
+    /// How many replies since the question have made calls.
+    pub(super) rounds: usize,
+}
+
+impl Progress {
+    /// `begun` says that the user is past the start of what comes next: a follow-up is being
+    /// written, or the results are confirmed.
+    pub(super) fn of(steps: &[Arc<Step>], begun: bool) -> Self {
+        let cycle = steps.iter().rev().take_while(|step| !matches!(***step, Step::Message { .. }));
+        let rounds =
+            cycle.filter_map(|step| step.reply()).filter(|reply| reply.calls().next().is_some()).count();
+        let current = match next(steps) {
+            Next::Message => Some(1),
+            Next::Reply => Some(if rounds == 0 { 2 } else { 5 }),
+            Next::Results(_) => Some(if begun { 4 } else { 3 }),
+            Next::Nothing => begun.then_some(1),
+        };
+        let phases = [1, 2, 3, 4, 5].map(|step| match current {
+            Some(current) if step == current => Phase::Current,
+            Some(current) if step > current => Phase::Ahead,
+            None if rounds == 0 && matches!(step, 3 | 4) => Phase::Skipped,
+            _ => Phase::Done,
+        });
+        Self { current, phases, rounds: if current == Some(1) { 0 } else { rounds } }
+    }
+}

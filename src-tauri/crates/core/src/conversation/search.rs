@@ -1,0 +1,56 @@
+//! Tool search, done here for someone who plays the model. A provider's own ranking may differ.
+
+use bm25::{Language, SearchEngineBuilder};
+
+use crate::Refusal;
+use crate::request::Setup;
+use crate::schema::walk;
+use crate::tool::Tool;
+
+/// Anthropic's tool search gives at most this many.
+const MOST_FOUND: usize = 5;
+
+/// The deferred tools that fit `query`: a regular expression if the project has the regex search
+/// tool, and otherwise words, ranked by BM25.
+pub(super) fn search(setup: &Setup, query: &str) -> Result<Vec<String>, Refusal> {
+    let deferred: Vec<_> = setup.tools.iter().filter(|tool| tool.options.defer).collect();
+    let texts = deferred.iter().map(|tool| searchable(tool));
+    let positions: Vec<usize> = if setup.searches_by_pattern() {
+        let pattern = regex::Regex::new(query)
+            .map_err(|error| Refusal(format!("That is not a regular expression: {error}")))?;
+        texts
+            .enumerate()
+            .filter(|(_, text)| pattern.is_match(text))
+            .map(|(index, _)| index)
+            .take(MOST_FOUND)
+            .collect()
+    } else {
+        let words = |text: &str| text.replace(['_', '-', '.'], " ");
+        let engine =
+            SearchEngineBuilder::<u32>::with_corpus(Language::English, texts.map(|text| words(&text)))
+                .build();
+        let mut hits = engine.search(&words(query), None);
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.document.id.cmp(&b.document.id)));
+        hits.iter().take(MOST_FOUND).map(|hit| hit.document.id as usize).collect()
+    };
+    Ok(positions.into_iter().map(|index| deferred[index].name.clone()).collect())
+}
+
+/// The tool's name and description, and those of its parameters.
+fn searchable(tool: &Tool) -> String {
+    let mut texts = vec![tool.name.as_str(), &tool.description];
+    for (_, schema) in walk::all(&tool.schema) {
+        texts.extend(schema["description"].as_str());
+        texts.extend(schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()));
+    }
+    texts.join("\n")
+}
+
+impl Setup {
+    pub(crate) fn searches_by_pattern(&self) -> bool {
+        self.tools
+            .iter()
+            .filter_map(|tool| tool.provided.as_ref())
+            .any(|tool| tool.type_name().starts_with("tool_search_tool_regex"))
+    }
+}

@@ -1,0 +1,290 @@
+//! The steps of a conversation. A step never changes once it is taken.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::is_default;
+use crate::json::Json;
+use crate::request::{Provider, Setup};
+
+/// One turn of the history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub enum Step {
+    Message {
+        text: Arc<str>,
+    },
+    Reply(Reply),
+    /// One for each call of the reply before. They travel together.
+    Results {
+        results: Vec<ToolResult>,
+    },
+    /// Tools added and removed in mid-conversation, by name.
+    Tools {
+        added: Vec<String>,
+        removed: Vec<String>,
+    },
+}
+
+impl Step {
+    pub fn reply(&self) -> Option<&Reply> {
+        if let Self::Reply(reply) = self { Some(reply) } else { None }
+    }
+}
+
+/// What the model said, or what the user wrote in its place.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reply {
+    pub blocks: Vec<Block>,
+    pub stop: Stop,
+    /// Why it stopped, for any stop but calls and done.
+    #[serde(skip_serializing_if = "is_default")]
+    pub detail: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub usage: Option<Usage>,
+    /// Who wrote the blocks' raw forms. Absent when the user played the model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Option<Provider>,
+    /// The code container that a programmatic call is waiting in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) container: Option<String>,
+    /// The token with which a paused reply goes on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) continuation: Option<String>,
+    /// The tools and settings of the request that it answers.
+    #[serde(skip)]
+    pub setup: Option<Arc<Setup>>,
+}
+
+/// Why a reply ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    Calls,
+    #[default]
+    Done,
+    CutOff,
+    Refused,
+    Paused,
+    Failed,
+}
+
+/// The provider's own counts. `input` includes `cached`, and `output` includes thinking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    pub input: u32,
+    pub cached: u32,
+    pub output: u32,
+}
+
+/// One part of a reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    #[serde(flatten)]
+    pub content: Content,
+    /// The part as the provider sent it, as JSON text. It goes back unchanged to that provider alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) raw: Option<String>,
+}
+
+/// What a block means, in any dialect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Content {
+    Text(String),
+    /// Empty where the provider hides or encrypts it.
+    Thinking(String),
+    Call(Call),
+    /// A call that the provider ran itself, or its result. It asks for no answer.
+    Server {
+        name: String,
+        detail: String,
+    },
+    /// A search among the deferred tools.
+    Search {
+        query: String,
+        found: Vec<String>,
+    },
+    /// A block of a type that Toolroom does not know.
+    Unknown(String),
+}
+
+/// A request from the model that the caller must answer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Call {
+    pub id: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: CallKind,
+    pub name: String,
+    /// The set of provider-defined tools that `name` is one of.
+    #[serde(skip_serializing_if = "is_default")]
+    pub toolset: Option<String>,
+    /// As received, even when malformed.
+    pub arguments: String,
+    /// The arguments are plain text by design, not JSON.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) freeform: bool,
+    /// Why it must not be run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub problem: Option<String>,
+}
+
+/// What a call is to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum CallKind {
+    #[default]
+    Custom,
+    ProviderDefined,
+    /// The provider asks before it runs a tool on a remote MCP server.
+    Approval,
+}
+
+/// The answer to one call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToolResult {
+    /// The call's id.
+    pub call: String,
+    pub answer: Answer,
+}
+
+/// What a tool gave, byte for byte.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Answer {
+    #[serde(skip_serializing_if = "is_default")]
+    pub outcome: Outcome,
+    pub text: Arc<str>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub images: Vec<Image>,
+}
+
+/// How a call ended. Only an error is flagged on the wire; a decline is an ordinary result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    #[default]
+    Result,
+    Error,
+    Decline,
+}
+
+/// An image in a result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Image {
+    pub media_type: String,
+    /// Base64.
+    pub data: Arc<str>,
+}
+
+impl Image {
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.data)
+    }
+}
+
+impl Answer {
+    pub(crate) fn is_error(&self) -> bool {
+        self.outcome == Outcome::Error
+    }
+
+    /// The text alone, or with images a list of parts in a dialect's own shapes.
+    pub(crate) fn parts(&self, text: impl Fn(&str) -> Json, image: impl Fn(&Image) -> Json) -> Json {
+        if self.images.is_empty() {
+            return Json::from(&*self.text);
+        }
+        let words = (!self.text.is_empty()).then(|| text(&self.text));
+        Json::Array(words.into_iter().chain(self.images.iter().map(image)).collect())
+    }
+}
+
+impl Content {
+    /// Something that the provider ran. Only the start of it is kept here; the raw form has the rest.
+    pub(crate) fn server(name: &str, detail: &Json) -> Self {
+        const SHOWN: usize = 2000;
+        let mut detail = detail.spaced();
+        if detail.len() > SHOWN {
+            detail.truncate(detail.floor_char_boundary(SHOWN));
+            detail.push('…');
+        }
+        Self::Server { name: name.to_owned(), detail }
+    }
+}
+
+impl Block {
+    pub(crate) fn new(content: Content, raw: &Json) -> Self {
+        Self { content, raw: Some(raw.compact()) }
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        if let Content::Call(call) = &self.content { Some(call) } else { None }
+    }
+
+    pub(crate) fn raw(&self) -> Option<Json> {
+        Json::parse(self.raw.as_ref()?).ok()
+    }
+}
+
+impl From<Content> for Block {
+    fn from(content: Content) -> Self {
+        Self { content, raw: None }
+    }
+}
+
+impl Reply {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.blocks.iter().filter_map(Block::call)
+    }
+
+    pub(crate) fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.blocks
+            .iter_mut()
+            .filter_map(|block| if let Content::Call(call) = &mut block.content { Some(call) } else { None })
+    }
+
+    pub fn text(&self) -> String {
+        self.blocks
+            .iter()
+            .filter_map(
+                |block| if let Content::Text(text) = &block.content { Some(text.as_str()) } else { None },
+            )
+            .collect()
+    }
+
+    /// Whether a tool search in this reply found the tool.
+    pub(crate) fn found(&self, tool: &str) -> bool {
+        self.blocks.iter().any(|block| matches!(&block.content, Content::Search { found, .. } if found.iter().any(|name| name == tool)))
+    }
+
+    /// Ties the reply to the request that it answers. A call without an id of its own gets one that
+    /// no call in `history` has.
+    pub fn answering(mut self, setup: &Arc<Setup>, history: &[Arc<Step>]) -> Self {
+        self.name_calls(history);
+        for call in self.calls_mut().filter(|call| call.kind == CallKind::Custom) {
+            if setup.tool_for(call).and_then(|tool| tool.provided.as_ref()?.offer()).is_some() {
+                call.kind = CallKind::ProviderDefined;
+            }
+        }
+        Self { setup: Some(setup.clone()), ..self }
+    }
+
+    /// Makes up an id for each call that has none, or has one twice in this reply.
+    pub fn name_calls(&mut self, history: &[Arc<Step>]) {
+        let earlier = history.iter().filter_map(|step| step.reply()).flat_map(Self::calls);
+        let taken: HashSet<_> = earlier.chain(self.calls()).map(|call| call.id.clone()).collect();
+        let mut fresh = (1..).map(|number| format!("call_{number}")).filter(|id| !taken.contains(id));
+        let mut own = HashSet::new();
+        for call in self.calls_mut() {
+            if call.id.is_empty() || !own.insert(call.id.clone()) {
+                call.id = fresh.next().unwrap_or_default();
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+use super::decode::block;
+use crate::conversation::Content;
+use crate::dialect::reader::Reader;
+use crate::json::Json;
+
+pub(super) fn read(body: &Json, reader: &mut Reader) {
+    let settings = &mut reader.project.settings;
+    settings.output_limit = body["max_tokens"].as_u32();
+    settings.one_call = body["tool_choice"]["disable_parallel_tool_use"].is_true();
+    settings.cache_history = body.has("cache_control");
+    settings.cache_system = body["system"].items().iter().any(|block| block.has("cache_control"));
+    reader.effort(&body["output_config"]["effort"]);
+    let format = body["output_config"].get("format").unwrap_or(&body["output_format"]);
+    reader.output(format, &format["schema"]);
+    reader.system(&body["system"]);
+    for message in body["messages"].items() {
+        let content = &message["content"];
+        match (message["role"].text(), content) {
+            ("assistant", Json::String(text)) => reader.block(Content::Text(text.clone()).into()),
+            ("assistant", _) => content.items().iter().for_each(|item| reader.block(block(item))),
+            ("user", _) => {
+                let (results, rest): (Vec<_>, Vec<_>) =
+                    content.items().iter().cloned().partition(|item| item["type"].text() == "tool_result");
+                for result in &results {
+                    reader.result(
+                        result["tool_use_id"].text(),
+                        &result["content"],
+                        result["is_error"].is_true(),
+                    );
+                }
+                reader.message(&rest.into());
+            }
+            ("system", _) => reader.system(content),
+            (role, _) => reader.unknown_role(role),
+        }
+    }
+    reader.all_but(
+        body,
+        &["max_tokens", "system", "messages", "output_config", "output_format", "cache_control"],
+    );
+}

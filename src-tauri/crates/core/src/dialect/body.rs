@@ -1,0 +1,112 @@
+//! A request body whose components are marked, and its text.
+
+use std::ops::Range;
+
+use super::encoder::{Encoder, Note};
+use crate::json::{self, Json};
+use crate::request::Part;
+
+/// Builds a [`Node::Map`]. A member whose value is `None` is left out.
+macro_rules! node {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        $crate::dialect::body::Node::map([$(($key, $crate::dialect::body::Node::from($value))),*])
+    };
+}
+pub(super) use node;
+
+/// The outer structure of a body, down to its components.
+pub(super) enum Node {
+    Leaf(Json),
+    Marked(Part, Json),
+    List(Vec<Node>),
+    Map(Vec<(String, Node)>),
+}
+
+impl Node {
+    pub(super) fn map<K: Into<String>>(members: impl IntoIterator<Item = (K, Self)>) -> Self {
+        let present = members.into_iter().filter(|(_, node)| !matches!(node, Self::Leaf(Json::Null)));
+        Self::Map(present.map(|(key, node)| (key.into(), node)).collect())
+    }
+
+    /// The list, or nothing if it is empty.
+    pub(super) fn some(items: Vec<Self>) -> Self {
+        if items.is_empty() { Self::Leaf(Json::Null) } else { Self::List(items) }
+    }
+
+    /// The map, or nothing if it is empty.
+    pub(super) fn unless_empty(self) -> Self {
+        if matches!(&self, Self::Map(members) if members.is_empty()) { Self::Leaf(Json::Null) } else { self }
+    }
+
+    pub(super) fn maybe(part: Part, json: Option<impl Into<Json>>) -> Self {
+        json.map_or(Self::Leaf(Json::Null), |json| Self::Marked(part, json.into()))
+    }
+
+    pub(super) fn member(&self, key: &str) -> Option<&Self> {
+        let Self::Map(members) = self else { return None };
+        members.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    fn write(&self, out: &mut String, level: usize, spans: &mut Vec<(Part, Range<usize>)>) {
+        let write = |out: &mut String, node: &Self| node.write(out, level + 1, spans);
+        match self {
+            Self::Leaf(json) => json.write_pretty(out, level),
+            Self::List(items) => {
+                json::write_lines(out, level, ['[', ']'], items.iter().map(|item| (None, item)), write)
+            }
+            Self::Map(members) => {
+                json::write_lines(
+                    out,
+                    level,
+                    ['{', '}'],
+                    members.iter().map(|(key, node)| (Some(key.as_str()), node)),
+                    write,
+                );
+            }
+            Self::Marked(part, json) => {
+                let start = out.len();
+                json.write_pretty(out, level);
+                spans.push((*part, start..out.len()));
+            }
+        }
+    }
+}
+
+impl<T: Into<Json>> From<T> for Node {
+    fn from(value: T) -> Self {
+        Self::Leaf(value.into())
+    }
+}
+
+/// A request as it goes on the wire.
+pub struct Encoded {
+    /// These bytes are sent, the last line break included.
+    pub body: String,
+    pub notes: Vec<Note>,
+    pub(crate) betas: Vec<&'static str>,
+    /// Where each component stands in the body, in order. One that was dropped has no span.
+    pub(crate) spans: Vec<(Part, Range<usize>)>,
+}
+
+impl Encoded {
+    pub(super) fn new(node: &Node, encoder: Encoder) -> Self {
+        let (mut body, mut spans) = (String::new(), Vec::new());
+        node.write(&mut body, 0, &mut spans);
+        body.push('\n');
+        Self { body, spans, notes: encoder.notes, betas: encoder.betas }
+    }
+
+    /// The whole body in runs of lines, each with the component that it holds, if any.
+    pub fn stretches(&self) -> Vec<(Option<Part>, &str)> {
+        let (mut found, mut done) = (Vec::new(), 0);
+        for (part, span) in &self.spans {
+            let start = self.body[..span.start].rfind('\n').map_or(0, |at| at + 1);
+            let end = span.end + self.body[span.end..].find('\n').map_or(0, |at| at + 1);
+            found.extend([(None, &self.body[done..start]), (Some(*part), &self.body[start..end])]);
+            done = end;
+        }
+        found.push((None, &self.body[done..]));
+        found.retain(|(_, text)| !text.is_empty());
+        found
+    }
+}

@@ -1,0 +1,277 @@
+//! What every dialect's `encode` shares: which tools and blocks travel, ids, and the notes.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Dialect;
+use super::body::Node;
+use crate::arguments::or_empty_object;
+use crate::catalog::Feature;
+use crate::conversation::{Block, Call, Content, Reply, ToolResult};
+use crate::json::Json;
+use crate::request::{Part, Request, Setup, ToolChoice};
+use crate::tool::Tool;
+
+/// What happens to something on its way to the provider.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Level {
+    /// It is sent as written, and the provider is expected to refuse it.
+    Refused,
+    /// It is left out, or the provider ignores it.
+    Dropped,
+    /// It is sent in another form.
+    Changed,
+}
+
+/// One way in which the request differs from what the user wrote, or will fail.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Note {
+    pub level: Level,
+    pub message: String,
+    /// The tools that it is about, if it is about any.
+    pub tools: Vec<String>,
+}
+
+/// A result, with what its dialect needs to know about its call.
+pub(super) struct Answered<'a> {
+    pub(super) result: &'a ToolResult,
+    /// The call's id as it is sent.
+    pub(super) id: String,
+    pub(super) call: Call,
+    /// The call as the provider sent it, or null if it goes as something rebuilt.
+    pub(super) raw: Json,
+}
+
+pub(super) struct Encoder<'a> {
+    pub(super) request: Request<'a>,
+    pub(super) setup: &'a Setup,
+    pub(super) notes: Vec<Note>,
+    pub(super) betas: Vec<&'static str>,
+    /// For the latest reply, the ids that had to change.
+    renamed: HashMap<&'a str, String>,
+    /// Whether the latest reply went back in its raw form.
+    replayed: bool,
+    sent_ids: HashSet<String>,
+}
+
+impl<'a> Encoder<'a> {
+    pub(super) fn new(request: Request<'a>) -> Self {
+        let (notes, betas, renamed, sent_ids) = Default::default();
+        Self { request, setup: request.setup, notes, betas, renamed, replayed: false, sent_ids }
+    }
+
+    pub(super) fn dialect(&self) -> Dialect {
+        self.setup.provider.dialect
+    }
+
+    pub(super) fn note(&mut self, level: Level, message: impl Into<String>) {
+        self.note_for(None, level, message.into());
+    }
+
+    pub(super) fn note_on(&mut self, tool: &Tool, level: Level, message: impl Into<String>) {
+        self.note_for(Some(tool), level, message.into());
+    }
+
+    fn note_for(&mut self, tool: Option<&Tool>, level: Level, message: String) {
+        let tools = tool.map(|tool| tool.name.clone()).into_iter();
+        match self.notes.iter_mut().find(|note| note.message == message) {
+            Some(note) => note.tools.extend(tools),
+            None => self.notes.push(Note { level, message, tools: tools.collect() }),
+        }
+    }
+
+    pub(super) fn beta(&mut self, name: &'static str) {
+        if !self.betas.contains(&name) {
+            self.betas.push(name);
+        }
+    }
+
+    pub(super) fn model_refuses(&self, feature: Feature) -> bool {
+        self.setup.refuses.contains(&feature)
+    }
+
+    pub(super) fn host_lacks(&self, feature: Feature) -> bool {
+        self.setup.provider.host().is_some_and(|host| host.lacks.contains(&feature))
+    }
+
+    pub(super) fn system(&self) -> Option<&'a str> {
+        Some(&*self.setup.system).filter(|text| !text.trim().is_empty())
+    }
+
+    /// Each tool that this dialect can declare, with its index. Another dialect's own tools cannot travel.
+    pub(super) fn tools(&mut self) -> Vec<(usize, &'a Tool)> {
+        let mut declared = Vec::new();
+        for (index, tool) in self.setup.tools.iter().enumerate() {
+            match tool.provided.as_ref().filter(|provided| provided.dialect != self.dialect()) {
+                Some(foreign) => {
+                    self.note_on(tool, Level::Dropped, format!("Left out: only {} has it.", foreign.dialect))
+                }
+                None => declared.push((index, &**tool)),
+            }
+        }
+        declared
+    }
+
+    /// The tools as they stand after every addition and removal, for a dialect with no step for those.
+    pub(super) fn tools_as_they_stand(&mut self) -> Vec<(usize, &'a Tool)> {
+        let mut tools = self.tools();
+        if tools.iter().any(|(_, tool)| self.request.arrives_later(tool) || self.request.was_removed(tool)) {
+            let dialect = self.dialect();
+            self.note(
+                Level::Changed,
+                format!("{dialect} cannot change tools in mid-conversation, so the list itself changes."),
+            );
+        }
+        tools.retain(|(_, tool)| !self.request.was_removed(tool));
+        tools
+    }
+
+    /// The declared tools with these names.
+    pub(super) fn named(&mut self, names: &[String]) -> Vec<&'a Tool> {
+        let travels = |tool: &&Tool| {
+            tool.provided.as_ref().is_none_or(|provided| provided.dialect == self.setup.provider.dialect)
+        };
+        let tool = |name: &String| {
+            self.setup.tools.iter().map(|tool| &**tool).find(|tool| tool.name == *name).filter(travels)
+        };
+        let found: Vec<_> = names.iter().filter_map(tool).collect();
+        if found.len() < names.len() {
+            self.note(
+                Level::Dropped,
+                "An earlier step names a tool that is no longer sent; that mention is left out.",
+            );
+        }
+        found
+    }
+
+    /// A tool's declaration, with any imported fields that only this dialect has.
+    pub(super) fn with_extras(&self, tool: &Tool, mut declaration: Json) -> Json {
+        declaration.merge(&tool.extras_for(self.dialect().name()));
+        declaration
+    }
+
+    /// The tool choice, unless it is the default or there is nothing to choose from.
+    pub(super) fn choice(&self, has_tools: bool) -> Option<&'a ToolChoice> {
+        Some(&self.setup.settings.tool_choice).filter(|choice| has_tools && **choice != ToolChoice::Auto)
+    }
+
+    /// Each block of the reply at `step` that can travel: its index, and its raw form if this provider wrote it.
+    pub(super) fn blocks(&mut self, step: usize, reply: &'a Reply) -> Vec<(usize, &'a Block, Option<Json>)> {
+        self.replayed = self.setup.provider.wrote(reply);
+        self.renamed.clear();
+        for (index, call) in reply.calls().enumerate() {
+            let fresh = self.sent_ids.insert(call.id.clone());
+            if !self.replayed && !(fresh && is_portable(&call.id)) {
+                self.renamed.insert(&call.id, format!("call_{step}_{index}"));
+                self.note(
+                    Level::Changed,
+                    "Call ids that not every provider accepts are replaced, in calls and results alike.",
+                );
+            }
+        }
+        let stale = self.model_refuses(Feature::StaleThinking)
+            && reply.setup.as_ref().is_some_and(|then| !then.same_prefix(self.setup));
+        let mut kept = Vec::new();
+        for (index, block) in reply.blocks.iter().enumerate() {
+            match (&block.content, block.raw().filter(|_| self.replayed)) {
+                (Content::Thinking(_), Some(_)) if stale => self.note(Level::Dropped, format!(
+                    "Earlier thinking is left out: the tools or the system prompt changed since, and {} refuses it then.",
+                    self.setup.model
+                )),
+                (_, Some(raw)) => kept.push((index, block, Some(raw))),
+                (Content::Text(text), None) if text.is_empty() => {}
+                (Content::Text(_) | Content::Call(_) | Content::Search { .. }, None) => kept.push((index, block, None)),
+                (Content::Thinking(_), None) => self.note(Level::Dropped, "Another provider's thinking cannot travel, and is left out."),
+                (Content::Server { name, .. } | Content::Unknown(name), None) => {
+                    self.note(Level::Dropped, format!("Another provider's `{name}` block cannot travel, and is left out."));
+                }
+            }
+        }
+        kept
+    }
+
+    /// The reply at `step` as marked items. `rebuild` writes each block that has no raw form here.
+    pub(super) fn reply(
+        &mut self,
+        step: usize,
+        reply: &'a Reply,
+        rebuild: impl Fn(&mut Self, Part, &Content) -> Vec<Json>,
+    ) -> Vec<Node> {
+        let mut nodes = Vec::new();
+        for (index, block, raw) in self.blocks(step, reply) {
+            let part = Part::Item(step, index);
+            let items = raw.map_or_else(|| rebuild(self, part, &block.content), |raw| vec![raw]);
+            nodes.extend(items.into_iter().map(|item| Node::Marked(part, item)));
+        }
+        nodes
+    }
+
+    /// The results at `step` as marked items. They must follow their reply's [`Self::blocks`].
+    pub(super) fn results(
+        &mut self,
+        step: usize,
+        results: &'a [ToolResult],
+        write: impl Fn(&mut Self, Answered) -> Json,
+    ) -> Vec<Node> {
+        let node = |(index, result): (usize, &'a ToolResult)| {
+            let found = self.request.call(step, &result.call);
+            let answered = Answered {
+                result,
+                id: self.id(&result.call),
+                call: found.map(|(call, _)| call.clone()).unwrap_or_default(),
+                raw: found.and_then(|(_, block)| block.raw()).filter(|_| self.replayed).unwrap_or_default(),
+            };
+            Node::Marked(Part::Item(step, index), write(self, answered))
+        };
+        results.iter().enumerate().map(node).collect()
+    }
+
+    pub(super) fn id(&self, id: &str) -> String {
+        self.renamed.get(id).map_or(id, String::as_str).to_owned()
+    }
+
+    /// The arguments for a dialect that carries them as an object.
+    pub(super) fn object_arguments(&mut self, call: &Call) -> Json {
+        Json::parse(or_empty_object(&call.arguments)).ok().filter(Json::is_object).unwrap_or_else(|| {
+            let (id, dialect) = (&call.id, self.dialect());
+            self.note(
+                Level::Dropped,
+                format!(
+                    "The arguments of `{id}` are not a JSON object, which {dialect} needs; `{{}}` is sent."
+                ),
+            );
+            Json::EMPTY
+        })
+    }
+
+    pub(super) fn cannot_carry(&mut self, what: &str) {
+        let dialect = self.dialect();
+        self.note(Level::Dropped, format!("{dialect} cannot carry {what}."));
+    }
+
+    pub(super) fn no_error_flag(&mut self, result: &ToolResult) {
+        if result.answer.is_error() {
+            let dialect = self.dialect();
+            self.note(
+                Level::Changed,
+                format!("{dialect} has no error flag: the model knows an error only by its text."),
+            );
+        }
+    }
+}
+
+/// An id for a hand-written block that needs one.
+pub(super) fn made_up_id(prefix: &str, part: Part) -> String {
+    match part {
+        Part::Item(step, index) => format!("{prefix}_{step}_{index}"),
+        _ => prefix.to_owned(),
+    }
+}
+
+/// Anthropic allows these characters, and OpenAI's Chat this length.
+fn is_portable(id: &str) -> bool {
+    (1..=40).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
+}

@@ -1,0 +1,121 @@
+use crate::conversation::{Answer, Content, Step};
+use crate::dialect::body::{Node, node};
+use crate::dialect::encoder::{Answered, Encoder, Level};
+use crate::dialect::google;
+use crate::json::{Json, object};
+use crate::request::{Part, ToolChoice};
+
+pub(super) fn encode(e: &mut Encoder) -> Node {
+    let (setup, settings) = (e.setup, &e.setup.settings);
+    let (mut functions, mut tools) = (Vec::new(), Vec::new());
+    for (index, tool) in e.tools_as_they_stand() {
+        match &tool.provided {
+            Some(provided) => tools.push(Node::Marked(Part::Tool(index), Json::from(&provided.definition))),
+            None => {
+                // Unlike `parameters`, this field takes JSON Schema as it is written.
+                let function = object! {"name": tool.name.as_str(), "description": tool.described(), "parametersJsonSchema": &tool.schema};
+                functions.push(Node::Marked(Part::Tool(index), e.with_extras(tool, function)));
+            }
+        }
+    }
+    let config = google::calling_mode(e, !functions.is_empty()).map(|mode| {
+        let only =
+            if let ToolChoice::Tool(name) = &settings.tool_choice { Some(vec![name.as_str()]) } else { None };
+        object! {"functionCallingConfig": object! {"mode": mode.to_uppercase(), "allowedFunctionNames": only}}
+    });
+    if !functions.is_empty() {
+        tools.insert(0, node! {"functionDeclarations": Node::List(functions)});
+    }
+    node! {
+        "continuationToken": google::continuation(e),
+        "generationConfig": node! {
+            "maxOutputTokens": settings.output_limit,
+            "thinkingConfig": settings.effort.as_ref().map(|effort| object! {"thinkingLevel": effort.to_uppercase()}),
+            "responseMimeType": setup.output.as_ref().map(|_| "application/json"),
+            "responseJsonSchema": Node::maybe(Part::Output, setup.output.as_ref().map(|output| &output.schema)),
+        }.unless_empty(),
+        "systemInstruction": Node::maybe(Part::System, e.system().map(|text| object! {"parts": vec![object! {"text": text}]})),
+        "tools": Node::some(tools),
+        "toolConfig": config,
+        "contents": Node::List(contents(e)),
+    }
+}
+
+fn contents(e: &mut Encoder) -> Vec<Node> {
+    let mut contents = Vec::new();
+    for (index, step) in e.request.steps.iter().enumerate() {
+        let (role, parts) = match &**step {
+            Step::Message { text } => {
+                ("user", vec![Node::Marked(Part::Item(index, 0), object! {"text": &**text})])
+            }
+            Step::Reply(reply) => {
+                // Of several parallel calls, only the first is signed.
+                let first = reply
+                    .blocks
+                    .iter()
+                    .position(|block| block.call().is_some())
+                    .map(|block| Part::Item(index, block));
+                let signature = google::stand_in_signature(e, reply);
+                (
+                    "model",
+                    e.reply(index, reply, |e, at, content| {
+                        part(e, content, signature.filter(|_| Some(at) == first))
+                    }),
+                )
+            }
+            Step::Results { results } => ("user", e.results(index, results, response)),
+            Step::Tools { .. } => continue,
+        };
+        if parts.is_empty() {
+            e.note(Level::Dropped, "A turn with nothing in it is left out, since Google refuses one.");
+        } else {
+            contents.push(node! {"role": role, "parts": Node::List(parts)});
+        }
+    }
+    contents
+}
+
+fn part(e: &mut Encoder, content: &Content, signature: Option<&str>) -> Vec<Json> {
+    match content {
+        Content::Text(text) => vec![object! {"text": text.as_str()}],
+        Content::Call(call) => {
+            let function =
+                object! {"id": e.id(&call.id), "name": call.name.as_str(), "args": e.object_arguments(call)};
+            vec![object! {"functionCall": function, "thoughtSignature": signature}]
+        }
+        _ => {
+            e.cannot_carry("a tool search");
+            Vec::new()
+        }
+    }
+}
+
+fn response(e: &mut Encoder, Answered { result, id, call, raw }: Answered) -> Json {
+    let (response, wrapped) = response_object(&result.answer);
+    if let Some(key) = wrapped {
+        e.note(Level::Changed, format!("Google takes a result as an object without `$ref`, so other results go as a string under `{key}`."));
+    }
+    let images: Vec<_> = (result.answer.images.iter())
+        .map(|image| object! {"inlineData": object! {"mimeType": image.media_type.as_str(), "data": &*image.data}})
+        .collect();
+    // An id goes back only if the call had one.
+    let id = Some(id).filter(|_| raw.is_null() || raw.any(&["functionCall", "function_call"]).has("id"));
+    let parts = Some(images).filter(|images| !images.is_empty());
+    object! {"functionResponse": object! {"id": id, "name": call.name, "response": response, "parts": parts}}
+}
+
+/// The `response` for an answer, and the key that its text had to be put under, if any.
+pub(crate) fn response_object(answer: &Answer) -> (Json, Option<&'static str>) {
+    // Gemini would read a `$ref` anywhere inside as a reference of its own, and refuse the request.
+    fn has_reference(value: &Json) -> bool {
+        match value {
+            Json::Array(items) => items.iter().any(has_reference),
+            _ => value.members().iter().any(|(key, member)| key == "$ref" || has_reference(member)),
+        }
+    }
+    match Json::parse(&answer.text) {
+        _ if answer.is_error() => (object! {"error": &*answer.text}, Some("error")),
+        Ok(value) if value.is_object() && !has_reference(&value) => (value, None),
+        _ => (object! {"output": &*answer.text}, Some("output")),
+    }
+}

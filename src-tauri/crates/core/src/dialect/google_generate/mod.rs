@@ -1,0 +1,26 @@
+//! Google's generateContent.
+
+mod decode;
+mod encode;
+mod read;
+mod stream;
+
+pub(crate) use encode::response_object;
+
+pub(super) static PROTOCOL: super::Protocol = super::Protocol {
+    name: "google-generate",
+    label: "Google generateContent",
+    home: "google",
+    key_header: Some("x-goog-api-key"),
+    efforts: &["minimal", "low", "medium", "high"],
+    path: path,
+    encode: encode::encode,
+    decode: decode::decode,
+    absorb: stream::absorb,
+    read: read::read,
+};
+
+fn path(setup: &crate::request::Setup) -> String {
+    let method = if setup.stream { "streamGenerateContent?alt=sse" } else { "generateContent" };
+    format!("/models/{}:{method}", super::endpoint::segment(setup.model.trim_start_matches("models/")))
+}

@@ -1,0 +1,51 @@
+use super::decode::block;
+use crate::dialect::reader::{Reader, tool_choice};
+use crate::json::Json;
+
+/// Google takes each field in camel case or in snake case.
+pub(super) fn read(body: &Json, reader: &mut Reader) {
+    const CONFIG: [&str; 2] = ["generationConfig", "generation_config"];
+    const TOOL_CONFIG: [&str; 2] = ["toolConfig", "tool_config"];
+    const SYSTEM: [&str; 2] = ["systemInstruction", "system_instruction"];
+    const LIMIT: [&str; 2] = ["maxOutputTokens", "max_output_tokens"];
+    const SCHEMA: [&str; 4] =
+        ["responseJsonSchema", "response_json_schema", "responseSchema", "response_schema"];
+    let config = body.any(&CONFIG);
+    reader.project.settings.tool_choice =
+        tool_choice(body.any(&TOOL_CONFIG).any(&["functionCallingConfig", "function_calling_config"]));
+    reader.project.settings.output_limit = config.any(&LIMIT).as_u32();
+    reader.effort(&config["thinkingConfig"]["thinkingLevel"]);
+    reader.output(&Json::Null, config.any(&SCHEMA));
+    let system = body.any(&SYSTEM);
+    reader.system(system.get("parts").unwrap_or(system));
+    for content in body["contents"].items() {
+        let parts = content.get("parts").unwrap_or(content).items();
+        if content["role"].text() == "model" {
+            parts.iter().for_each(|part| reader.block(block(part)));
+            continue;
+        }
+        let mut rest = Vec::new();
+        for part in parts {
+            match part.any(&["functionResponse", "function_response"]) {
+                Json::Null => rest.push(part.clone()),
+                result => {
+                    let call = reader.waiting_call(result["name"].text());
+                    let call = result["id"]
+                        .as_str()
+                        .filter(|id| reader.has_call(id))
+                        .or(call.as_deref())
+                        .unwrap_or_default();
+                    match result["response"].members() {
+                        [(key, text @ Json::String(_))] if key == "output" || key == "error" => {
+                            reader.result(call, text, key == "error")
+                        }
+                        _ => reader.result(call, &result["response"], false),
+                    }
+                }
+            }
+        }
+        reader.message(&rest.into());
+    }
+    reader.all_but(config, &[&LIMIT[..], &SCHEMA, &["responseMimeType", "response_mime_type"]].concat());
+    reader.all_but(body, &[&CONFIG[..], &TOOL_CONFIG, &SYSTEM, &["contents"]].concat());
+}

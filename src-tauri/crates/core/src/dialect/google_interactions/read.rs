@@ -1,0 +1,34 @@
+use super::decode::block;
+use crate::conversation::Content;
+use crate::dialect::reader::{Reader, tool_choice};
+use crate::json::Json;
+
+pub(super) fn read(body: &Json, reader: &mut Reader) {
+    let config = &body["generation_config"];
+    reader.project.settings.tool_choice = tool_choice(&config["tool_choice"]);
+    reader.project.settings.output_limit = config["max_output_tokens"].as_u32();
+    reader.effort(&config["thinking_level"]);
+    reader.output(&Json::Null, &body["response_format"].first()["schema"]);
+    reader.system(&body["system_instruction"]);
+    body["input"].items().iter().for_each(|step| read_step(step, reader));
+    reader.all_but(config, &["max_output_tokens", "thinking_level"]);
+    reader.all_but(body, &["generation_config", "response_format", "system_instruction", "input"]);
+}
+
+fn read_step(step: &Json, reader: &mut Reader) {
+    match (step["type"].text(), step["role"].text()) {
+        ("function_result", _) => {
+            reader.result(step["call_id"].text(), &step["result"], step["is_error"].is_true())
+        }
+        ("user_input", _) | (_, "user") => {
+            step["content"].items().iter().for_each(|part| read_step(part, reader))
+        }
+        (_, "model") => {
+            let text = reader.text(&step["content"]);
+            reader.block(Content::Text(text).into());
+        }
+        ("system_input", _) => reader.leave_out("a change of tools in mid-conversation".to_owned()),
+        ("" | "text" | "image" | "audio" | "video" | "document", _) => reader.message(step),
+        _ => reader.block(block(step)),
+    }
+}

@@ -1,0 +1,154 @@
+//! The five wire formats. A request is built in one place: [`Request::encode`].
+//!
+//! Each dialect is a folder with the same files (`encode`, `decode`, `stream`, `read`) and one line in
+//! [`Dialect::protocol`]. `encode` makes only rewrites that keep the meaning, and leaves a note for
+//! everything that it changes, drops or expects to be refused.
+//!
+//! Provider behaviour is as of 2026-12-25; `docs/dialects.md` says what it was checked against.
+
+mod anthropic;
+mod body;
+mod decode;
+mod encoder;
+mod endpoint;
+mod failure;
+mod google;
+pub(crate) mod google_generate;
+mod google_interactions;
+mod openai_chat;
+mod openai_responses;
+pub(crate) mod reader;
+mod refusals;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use body::Encoded;
+pub use decode::Stream;
+pub use encoder::{Level, Note};
+pub use endpoint::{Address, Endpoint, ModelPage};
+pub use failure::{Culprit, Failure};
+
+use crate::conversation::Reply;
+use crate::json::Json;
+use crate::request::{Request, Setup};
+
+/// One wire format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dialect {
+    Anthropic,
+    OpenaiResponses,
+    OpenaiChat,
+    GoogleInteractions,
+    GoogleGenerate,
+}
+
+/// What each dialect's folder provides.
+struct Protocol {
+    name: &'static str,
+    label: &'static str,
+    /// The host that defined it.
+    home: &'static str,
+    /// The header that carries an API key, where it is not `authorization`.
+    key_header: Option<&'static str>,
+    efforts: &'static [&'static str],
+    /// What follows the base address.
+    path: fn(&Setup) -> String,
+    encode: fn(&mut encoder::Encoder) -> body::Node,
+    /// Gives nothing if the body is not a reply in this dialect.
+    decode: fn(&Json) -> Option<Reply>,
+    /// Adds one event to the body that a plain reply would have had.
+    absorb: fn(&mut decode::Assembly, &Json),
+    read: fn(&Json, &mut reader::Reader),
+}
+
+impl Dialect {
+    pub const ALL: [Self; 5] = [
+        Self::Anthropic,
+        Self::OpenaiResponses,
+        Self::OpenaiChat,
+        Self::GoogleInteractions,
+        Self::GoogleGenerate,
+    ];
+
+    fn protocol(self) -> &'static Protocol {
+        match self {
+            Self::Anthropic => &anthropic::PROTOCOL,
+            Self::OpenaiResponses => &openai_responses::PROTOCOL,
+            Self::OpenaiChat => &openai_chat::PROTOCOL,
+            Self::GoogleInteractions => &google_interactions::PROTOCOL,
+            Self::GoogleGenerate => &google_generate::PROTOCOL,
+        }
+    }
+
+    /// The dialect to use for a model when nothing else says.
+    pub fn for_model(model: &str) -> Self {
+        match crate::catalog::plain_id(model) {
+            id if id.starts_with("claude") => Self::Anthropic,
+            id if id.starts_with("gpt") => Self::OpenaiResponses,
+            id if id.starts_with("gemini") => Self::GoogleInteractions,
+            _ => Self::OpenaiChat,
+        }
+    }
+
+    /// Its name on the command line and in files.
+    pub fn name(self) -> &'static str {
+        self.protocol().name
+    }
+
+    pub fn label(self) -> &'static str {
+        self.protocol().label
+    }
+
+    /// The id of the host that defined it.
+    pub fn home(self) -> &'static str {
+        self.protocol().home
+    }
+
+    /// The thinking efforts that it knows, least first.
+    pub fn efforts(self) -> &'static [&'static str] {
+        self.protocol().efforts
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.label())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = crate::Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let unknown = || crate::Refusal(format!("the dialects are {}", Self::ALL.map(Self::name).join(", ")));
+        Self::ALL.into_iter().find(|dialect| dialect.name() == name).ok_or_else(unknown)
+    }
+}
+
+impl Request<'_> {
+    /// The exact body to send. The wire view, sending, export and token counts all read this.
+    pub fn encode(&self) -> Encoded {
+        let (node, encoder) = self.build();
+        Encoded::new(&node, encoder)
+    }
+
+    /// Only the value of the body's `tools` field.
+    pub fn encode_tools(&self) -> Encoded {
+        let (node, mut encoder) = self.build();
+        encoder.notes.retain(|note| !note.tools.is_empty());
+        Encoded::new(node.member("tools").unwrap_or(&body::Node::List(Vec::new())), encoder)
+    }
+
+    fn build(&self) -> (body::Node, encoder::Encoder<'_>) {
+        let mut encoder = encoder::Encoder::new(*self);
+        refusals::predict(&mut encoder);
+        ((self.setup.provider.dialect.protocol().encode)(&mut encoder), encoder)
+    }
+}

@@ -1,0 +1,33 @@
+use super::decode::blocks;
+use crate::dialect::reader::Reader;
+use crate::json::Json;
+
+pub(super) fn read(body: &Json, reader: &mut Reader) {
+    reader.project.settings.output_limit = body.any(&["max_completion_tokens", "max_tokens"]).as_u32();
+    reader.effort(&body["reasoning_effort"]);
+    let format = &body["response_format"]["json_schema"];
+    reader.output(format, &format["schema"]);
+    for message in body["messages"].items() {
+        let content = &message["content"];
+        match message["role"].text() {
+            "system" | "developer" => reader.system(content),
+            "user" => reader.message(content),
+            "assistant" => blocks(message).into_iter().for_each(|block| reader.block(block)),
+            "tool" => reader.result(message["tool_call_id"].text(), content, false),
+            role => match reader.waiting_call(message["name"].text()).filter(|_| role == "function") {
+                Some(call) => reader.result(&call, content, false),
+                None => reader.unknown_role(role),
+            },
+        }
+    }
+    let read = [
+        "max_completion_tokens",
+        "max_tokens",
+        "reasoning_effort",
+        "response_format",
+        "messages",
+        "functions",
+        "parallel_tool_calls",
+    ];
+    reader.all_but(body, &read);
+}

@@ -1,0 +1,216 @@
+use super::PROVIDER_DEFINED;
+use crate::catalog::Feature;
+use crate::conversation::{Call, CallKind, Content, Outcome, Step};
+use crate::dialect::Dialect;
+use crate::dialect::body::{Node, node};
+use crate::dialect::encoder::{Answered, Encoder, Level, made_up_id};
+use crate::json::{Json, object};
+use crate::request::{Part, ToolChoice};
+use crate::tool::{Callers, Tool};
+
+pub(super) fn encode(e: &mut Encoder) -> Node {
+    let (setup, settings) = (e.setup, &e.setup.settings);
+    let mut declared = e.tools();
+    declared.retain(|(_, tool)| !e.request.arrives_later(tool));
+    let tools: Vec<_> =
+        declared.iter().map(|(index, tool)| Node::Marked(Part::Tool(*index), declare(e, tool))).collect();
+    let choice = e.choice(!tools.is_empty()).map(|choice| match choice {
+        ToolChoice::Tool(name) => {
+            match e.named(std::slice::from_ref(name)).first().and_then(|tool| tool.provided.as_ref()) {
+                Some(provided) if provided.type_name() != "custom" => object! {"type": provided.type_name()},
+                Some(_) => object! {"type": "custom", "name": name.as_str()},
+                None => object! {"type": "function", "name": name.as_str()},
+            }
+        }
+        ToolChoice::None => "none".into(),
+        _ => "required".into(),
+    });
+    let format = setup.output.as_ref().map(|output| {
+        object! {
+            "type": "json_schema",
+            "name": output.name.as_str(),
+            "description": output.described(),
+            "schema": &output.schema,
+            "strict": output.options.strict,
+        }
+    });
+    // Only a content part can carry a breakpoint, so a cached system prompt goes as a message.
+    let system = e.system();
+    let cached_system = system.filter(|_| settings.cache_system && takes_breakpoints(e));
+    let first = cached_system.map(|text| Node::Marked(Part::System, cached_message("developer", text)));
+    node! {
+        "model": setup.model.as_str(),
+        "store": false,
+        "stream": setup.stream.then_some(true),
+        "max_output_tokens": settings.output_limit,
+        "reasoning": settings.effort.as_deref().map(|effort| object! {"effort": effort}),
+        "text": node! {"format": Node::maybe(Part::Output, format)}.unless_empty(),
+        "instructions": Node::maybe(Part::System, system.filter(|_| cached_system.is_none())),
+        "tools": Node::some(tools),
+        "tool_choice": choice,
+        "parallel_tool_calls": (settings.one_call && !declared.is_empty()).then_some(false),
+        "input": Node::List(first.into_iter().chain(input(e)).collect()),
+    }
+}
+
+pub(in crate::dialect) fn takes_breakpoints(e: &Encoder) -> bool {
+    e.dialect() == Dialect::OpenaiResponses && !e.model_refuses(Feature::CacheBreakpoints)
+}
+
+fn cached_message(role: &str, text: &str) -> Json {
+    let part =
+        object! {"type": "input_text", "text": text, "prompt_cache_breakpoint": object! {"mode": "explicit"}};
+    object! {"role": role, "content": vec![part]}
+}
+
+fn declare(e: &Encoder, tool: &Tool) -> Json {
+    let mut declaration = match &tool.provided {
+        Some(provided) => Json::from(&provided.definition),
+        None => object! {
+            "type": "function",
+            "name": tool.name.as_str(),
+            "description": tool.described(),
+            "parameters": &tool.schema,
+            // Left out, it would mean strict where possible, and optional parameters would become required.
+            "strict": tool.options.strict,
+        },
+    };
+    declaration.merge(&object! {
+        "defer_loading": tool.options.defer.then_some(true),
+        "allowed_callers": match tool.options.callers {
+            Callers::Direct => None,
+            Callers::Code => Some(vec!["programmatic"]),
+            Callers::Both => Some(vec!["direct", "programmatic"]),
+        },
+    });
+    e.with_extras(tool, declaration)
+}
+
+fn input(e: &mut Encoder) -> Vec<Node> {
+    let steps = e.request.steps;
+    let last_message = steps.iter().rposition(|step| matches!(**step, Step::Message { .. }));
+    let cached = last_message.filter(|_| e.setup.settings.cache_history && takes_breakpoints(e));
+    let mut items = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let whole = |item| Node::Marked(Part::Item(index, 0), item);
+        match &**step {
+            Step::Message { text } if cached == Some(index) => {
+                items.push(whole(cached_message("user", text)))
+            }
+            Step::Message { text } => items.push(whole(object! {"role": "user", "content": &**text})),
+            Step::Reply(reply) => items.extend(e.reply(index, reply, item)),
+            Step::Results { results } => items.extend(e.results(index, results, output)),
+            Step::Tools { added, removed } => items.push(whole(tool_changes(e, added, removed))),
+        }
+    }
+    items
+}
+
+fn is_provider_defined(call: &Call) -> bool {
+    call.kind == CallKind::ProviderDefined
+        && call.toolset.is_none()
+        && PROVIDER_DEFINED.contains(&call.name.as_str())
+}
+
+fn item(e: &mut Encoder, part: Part, content: &Content) -> Vec<Json> {
+    match content {
+        Content::Text(text) => vec![object! {"role": "assistant", "content": text.as_str()}],
+        Content::Call(call) if is_provider_defined(call) => {
+            let mut item = object! {
+                "type": format!("{}_call", call.name),
+                // The types of these two demand an item id.
+                "id": match call.name.as_str() {
+                    "computer" => Some(made_up_id("cu", part)),
+                    "local_shell" => Some(made_up_id("lsh", part)),
+                    _ => None,
+                },
+                "call_id": e.id(&call.id),
+                "status": "completed",
+            };
+            item.merge(&e.object_arguments(call));
+            vec![item]
+        }
+        Content::Call(call) => vec![object! {
+            "type": "function_call",
+            "call_id": e.id(&call.id),
+            "name": call.name.as_str(),
+            "arguments": call.arguments.as_str(),
+        }],
+        Content::Search { query, found } => {
+            let tools: Vec<_> = e.named(found).iter().map(|tool| declare(e, tool)).collect();
+            vec![
+                object! {"type": "tool_search_call", "execution": "server", "arguments": object! {"query": query.as_str()}},
+                object! {"type": "tool_search_output", "execution": "server", "tools": tools},
+            ]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn output(e: &mut Encoder, Answered { result, id, call, raw }: Answered) -> Json {
+    let (answer, text) = (&result.answer, &*result.answer.text);
+    let succeeded = answer.outcome == Outcome::Result;
+    let kind = raw["type"].as_str().map_or_else(
+        || {
+            if is_provider_defined(&call) {
+                format!("{}_call", call.name)
+            } else {
+                "function_call".to_owned()
+            }
+        },
+        str::to_owned,
+    );
+    let mut item =
+        object! {"type": format!("{kind}_output"), "call_id": id.as_str(), "caller": raw["caller"].clone()};
+    match kind.as_str() {
+        "mcp_approval_request" => {
+            let reason = Some(text).filter(|text| !succeeded && !text.is_empty());
+            return object! {"type": "mcp_approval_response", "approval_request_id": id, "approve": succeeded, "reason": reason};
+        }
+        "local_shell_call" => return object! {"type": "local_shell_call_output", "id": id, "output": text},
+        "tool_search_call" => {
+            let named: Vec<_> =
+                text.split([',', ' ', '\n']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+            let tools: Vec<_> = e.named(&named).iter().map(|tool| declare(e, tool)).collect();
+            return object! {"type": "tool_search_output", "execution": "client", "call_id": id, "tools": tools};
+        }
+        "shell_call" => {
+            let (stdout, stderr) = if succeeded { (text, "") } else { ("", text) };
+            let outcome = object! {"type": "exit", "exit_code": u32::from(!succeeded)};
+            item.set("output", vec![object! {"stdout": stdout, "stderr": stderr, "outcome": outcome}]);
+        }
+        "apply_patch_call" => {
+            item.merge(&object! {"status": if succeeded { "completed" } else { "failed" }, "output": text})
+        }
+        "computer_call" => {
+            if answer.images.len() != 1 || !text.is_empty() {
+                e.note(Level::Dropped, "The result of a computer call is one screenshot and nothing else.");
+            }
+            item.set("output", object! {"type": "computer_screenshot", "image_url": answer.images.first().map(|image| image.data_url())});
+        }
+        _ => {
+            e.no_error_flag(result);
+            let parts = answer.parts(
+                |text| object! {"type": "input_text", "text": text},
+                |image| object! {"type": "input_image", "image_url": image.data_url()},
+            );
+            item.set("output", parts);
+        }
+    }
+    item
+}
+
+fn tool_changes(e: &mut Encoder, added: &[String], removed: &[String]) -> Json {
+    let added: Vec<_> =
+        e.named(added).iter().map(|tool| declare(e, tool).without(&["defer_loading"])).collect();
+    if removed.is_empty() {
+        return object! {"type": "additional_tools", "role": "developer", "tools": added};
+    }
+    let add: Vec<_> = added.into_iter().map(|definition| object! {"definition": definition}).collect();
+    let remove: Vec<_> = e
+        .named(removed)
+        .iter()
+        .map(|tool| object! {"type": "function", "name": tool.name.as_str()})
+        .collect();
+    object! {"type": "configuration_update", "tools": object! {"add": Some(add).filter(|add| !add.is_empty()), "remove": remove}}
+}

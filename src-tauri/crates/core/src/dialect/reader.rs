@@ -1,0 +1,175 @@
+//! Reads a request body back into tools, settings and steps. What it cannot keep, it names.
+
+use std::sync::Arc;
+
+use super::Dialect;
+use super::decode::joined_text;
+use crate::conversation::{Answer, Block, Image, Outcome, Reply, Step, Stop, ToolResult};
+use crate::json::{Json, Ordered};
+use crate::names;
+use crate::project::Project;
+use crate::request::{Provider, ToolChoice};
+use crate::tool::Tool;
+
+/// Fields that every dialect's reader deals with, or that say nothing about the conversation.
+const COMMON: [&str; 7] = ["model", "tools", "tool_choice", "stream", "stream_options", "store", "include"];
+
+/// What a request body holds besides its tools.
+pub(crate) struct Reader<'a> {
+    dialect: Dialect,
+    pub(super) project: &'a mut Project,
+    steps: Vec<Step>,
+    left_out: Vec<String>,
+}
+
+/// Fills in `project`, and gives the history and notes.
+pub(crate) fn read(dialect: Dialect, body: &Json, project: &mut Project) -> (Vec<Step>, Vec<String>) {
+    project.model = body["model"].as_str().map(|model| model.trim_start_matches("models/").to_owned());
+    project.settings.tool_choice = tool_choice(&body["tool_choice"]);
+    project.settings.one_call = body["parallel_tool_calls"] == Json::Bool(false);
+    let mut reader = Reader { dialect, project, steps: Vec::new(), left_out: Vec::new() };
+    (dialect.protocol().read)(body, &mut reader);
+    let note = (!reader.left_out.is_empty())
+        .then(|| format!("Left out of the request: {}.", reader.left_out.join(", ")));
+    (reader.steps, note.into_iter().collect())
+}
+
+/// A tool choice in the shape of any dialect.
+pub(super) fn tool_choice(choice: &Json) -> ToolChoice {
+    let allowed = choice.any(&["allowed_tools"]);
+    let only = match choice.any(&["allowedFunctionNames", "allowed_function_names"]).items() {
+        [] => allowed["tools"].items(),
+        names => names,
+    };
+    let mode = [choice, &choice["mode"], &allowed["mode"], &choice["type"]]
+        .into_iter()
+        .find_map(Json::as_str)
+        .unwrap_or_default();
+    match (
+        choice["name"].as_str().or(choice["function"]["name"].as_str()),
+        mode.to_lowercase().as_str(),
+        only,
+    ) {
+        (Some(name), ..) => ToolChoice::Tool(name.to_owned()),
+        (_, "any" | "required", [Json::String(name)]) => ToolChoice::Tool(name.clone()),
+        (_, "any" | "required", _) => ToolChoice::Any,
+        (_, "none", _) => ToolChoice::None,
+        _ => ToolChoice::Auto,
+    }
+}
+
+impl Reader<'_> {
+    /// Names each member of `object` that is neither common nor in `read`.
+    pub(super) fn all_but(&mut self, object: &Json, read: &[&str]) {
+        let unread = |(key, value): &&(String, Json)| {
+            !value.is_null() && !COMMON.contains(&key.as_str()) && !read.contains(&key.as_str())
+        };
+        object.members().iter().filter(unread).for_each(|(key, _)| self.leave_out(format!("`{key}`")));
+    }
+
+    pub(super) fn leave_out(&mut self, what: String) {
+        if !self.left_out.contains(&what) {
+            self.left_out.push(what);
+        }
+    }
+
+    /// The text of `content`, naming any part that has none.
+    pub(super) fn text(&mut self, content: &Json) -> String {
+        for part in content.items().iter().filter(|part| part.is_object() && !part.has("text")) {
+            let kind = part["type"].as_str().or(part.members().first().map(|(key, _)| key.as_str()));
+            self.leave_out(format!("a part of type `{}`", kind.unwrap_or_default()));
+        }
+        joined_text(content)
+    }
+
+    pub(super) fn system(&mut self, content: &Json) {
+        let text = self.text(content);
+        match (self.steps.is_empty(), &*self.project.system) {
+            _ if text.is_empty() => {}
+            (true, "") => self.project.system = text.into(),
+            (true, earlier) => self.project.system = format!("{earlier}\n\n{text}").into(),
+            (false, _) => self.leave_out("a system message in mid-conversation".to_owned()),
+        }
+    }
+
+    pub(super) fn message(&mut self, content: &Json) {
+        let text = self.text(content);
+        if !text.is_empty() {
+            self.steps.push(Step::Message { text: text.into() });
+        }
+    }
+
+    /// Adds to the model's turn.
+    pub(super) fn block(&mut self, block: Block) {
+        if !matches!(self.steps.last(), Some(Step::Reply(_))) {
+            self.steps.push(Step::Reply(Reply {
+                origin: Some(Provider::speaking(self.dialect)),
+                ..Reply::default()
+            }));
+        }
+        if let Some(Step::Reply(reply)) = self.steps.last_mut() {
+            reply.stop = if block.call().is_some() { Stop::Calls } else { reply.stop };
+            reply.blocks.push(block);
+            reply.name_calls(&[]);
+        }
+    }
+
+    pub(super) fn has_call(&self, id: &str) -> bool {
+        self.steps.iter().filter_map(Step::reply).flat_map(Reply::calls).any(|call| call.id == id)
+    }
+
+    /// The id of the first call to `name` that has no result yet, for results that carry no id.
+    pub(super) fn waiting_call(&self, name: &str) -> Option<String> {
+        let answered = |id: &str| matches!(self.steps.last(), Some(Step::Results { results }) if results.iter().any(|result| result.call == id));
+        let reply = self.steps.iter().rev().find_map(Step::reply)?;
+        reply.calls().find(|call| call.name == name && !answered(&call.id)).map(|call| call.id.clone())
+    }
+
+    /// `content` is text, a list of parts, or any other JSON value.
+    pub(super) fn result(&mut self, call: &str, content: &Json, is_error: bool) {
+        let is_parts = matches!(content, Json::Array(parts) if parts.iter().all(|part| part.has("type")));
+        let (images, parts): (Vec<_>, Vec<_>) =
+            content.items().iter().cloned().partition(|part| is_parts && image(part).is_some());
+        let text = if is_parts || content.is_null() {
+            self.text(&Json::Array(parts))
+        } else {
+            content.text_or_json()
+        };
+        let outcome = if is_error { Outcome::Error } else { Outcome::Result };
+        let answer = Answer { outcome, text: text.into(), images: images.iter().filter_map(image).collect() };
+        let result = ToolResult { call: call.to_owned(), answer };
+        match self.steps.last_mut() {
+            Some(Step::Results { results }) => results.push(result),
+            _ => self.steps.push(Step::Results { results: vec![result] }),
+        }
+    }
+
+    pub(super) fn unknown_role(&mut self, role: &str) {
+        self.leave_out(format!("a message with the role {}", names::listed(&[role])));
+    }
+
+    /// Structured output. `format` may have a name, a description and `strict`.
+    pub(super) fn output(&mut self, format: &Json, schema: &Json) {
+        if schema.is_object() {
+            let mut output = Tool::blank(format["name"].as_str().unwrap_or("answer").to_owned());
+            output.description = format["description"].text().to_owned();
+            output.options.strict = format["strict"].is_true();
+            output.schema = Ordered(schema.to_value());
+            self.project.output = Some(Arc::new(output));
+        }
+    }
+
+    pub(super) fn effort(&mut self, effort: &Json) {
+        self.project.settings.effort = effort.as_str().map(str::to_lowercase);
+    }
+}
+
+/// An inline image in the shape of any dialect.
+fn image(part: &Json) -> Option<Image> {
+    let from_url = || part["image_url"].as_str()?.strip_prefix("data:")?.split_once(";base64,");
+    let source = part.get("source").unwrap_or(part);
+    let inline = || source.any(&["media_type", "mime_type"]).as_str().zip(source["data"].as_str());
+    let (media_type, data) =
+        from_url().or_else(inline).filter(|(media_type, _)| media_type.starts_with("image/"))?;
+    Some(Image { media_type: media_type.to_owned(), data: data.into() })
+}

@@ -1,0 +1,59 @@
+//! Something wrong with a tool or with arguments, and where.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::json::{Source, Span, SyntaxError};
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Severity {
+    /// It will be refused or cannot work.
+    Error,
+    /// It is changed, ignored or risky.
+    Warning,
+}
+
+/// One problem. The message marks names and values with backticks.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// Into the tool's schema, or into the arguments.
+    pub pointer: String,
+    pub message: String,
+    /// The place in the JSON text, where there is a text.
+    span: Option<Span>,
+}
+
+impl Finding {
+    pub(crate) fn error(rule: &'static str, pointer: &str, message: impl ToString) -> Self {
+        Self {
+            rule,
+            severity: Severity::Error,
+            pointer: pointer.to_owned(),
+            message: message.to_string(),
+            span: None,
+        }
+    }
+
+    pub(crate) fn warning(rule: &'static str, pointer: &str, message: impl ToString) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(rule, pointer, message) }
+    }
+
+    pub(crate) fn malformed(error: &SyntaxError) -> Self {
+        Self {
+            span: Some(error.span),
+            ..Self::error("malformed-json", "", format!("Malformed JSON: {error}"))
+        }
+    }
+
+    pub(crate) fn placed_in(self, source: &Source) -> Self {
+        Self { span: Some(source.locate(&self.pointer)), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

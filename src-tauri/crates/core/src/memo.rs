@@ -1,0 +1,32 @@
+//! Remembers work by the identity of what it was done on.
+//!
+//! Tools, steps and texts are shared through `Arc` and replaced when edited, so the address says
+//! whether one changed. That is all it takes for only what changed to be counted again.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Weak};
+
+/// Values of `V`, each worked out from one `Arc<T>` and one `K`.
+pub struct Memo<T: ?Sized, K, V> {
+    /// The `Weak` keeps the address from being reused while its entry stands.
+    entries: HashMap<(usize, K), (Weak<T>, V)>,
+}
+
+impl<T: ?Sized, K, V> Default for Memo<T, K, V> {
+    fn default() -> Self {
+        Self { entries: HashMap::new() }
+    }
+}
+
+impl<T: ?Sized, K: Eq + Hash, V: Clone> Memo<T, K, V> {
+    pub fn get(&mut self, of: &Arc<T>, key: K, work: impl FnOnce() -> V) -> V {
+        let address = Arc::as_ptr(of).cast::<()>().addr();
+        self.entries.entry((address, key)).or_insert_with(|| (Arc::downgrade(of), work())).1.clone()
+    }
+
+    /// Forgets what nothing holds any more.
+    pub fn sweep(&mut self) {
+        self.entries.retain(|_, (of, _)| of.strong_count() > 0);
+    }
+}

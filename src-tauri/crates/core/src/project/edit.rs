@@ -1,0 +1,198 @@
+//! The intents that change a project.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::{Project, check_tool_count};
+use crate::arguments::ArgumentEdit;
+use crate::dialect::Dialect;
+use crate::json::{Json, Ordered};
+use crate::request::{Settings, ToolChoice};
+use crate::schema::SchemaEdit;
+use crate::tool::{Provided, Tool, ToolId, ToolOptions};
+use crate::{Edited, Refusal, catalog, names};
+
+/// A change to the project as a whole.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ProjectEdit {
+    SetSystem {
+        text: String,
+    },
+    SetSettings {
+        settings: Settings,
+    },
+    /// No dialect means the model's own.
+    SetDialect {
+        dialect: Option<Dialect>,
+    },
+    AddTool,
+    /// Adds a tool from the gallery.
+    AddProvided {
+        dialect: Dialect,
+        id: String,
+    },
+    AddOutput,
+    DuplicateTool {
+        tool: ToolId,
+    },
+    MoveTool {
+        tool: ToolId,
+        to: usize,
+    },
+    DeleteTool {
+        tool: ToolId,
+    },
+    Tool {
+        tool: ToolId,
+        edit: ToolEdit,
+    },
+}
+
+/// A change to one tool.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ToolEdit {
+    Rename {
+        name: String,
+    },
+    SetDescription {
+        text: String,
+    },
+    SetOff {
+        off: bool,
+    },
+    SetOptions {
+        options: ToolOptions,
+    },
+    Schema {
+        edit: SchemaEdit,
+    },
+    /// Changes the options of a provider's own tool.
+    Definition {
+        edit: ArgumentEdit,
+    },
+    AddExample {
+        arguments: String,
+    },
+    RemoveExample {
+        index: usize,
+    },
+    RemoveResult {
+        index: usize,
+    },
+}
+
+impl Project {
+    /// Applies the edit whole, or refuses it and changes nothing.
+    pub fn apply(&mut self, edit: &ProjectEdit) -> Result<Edited, Refusal> {
+        match edit {
+            ProjectEdit::SetSystem { text } => self.system = text.as_str().into(),
+            ProjectEdit::SetSettings { settings } => self.settings = settings.clone(),
+            ProjectEdit::SetDialect { dialect } => self.dialect = *dialect,
+            ProjectEdit::AddTool => return self.insert(self.tools.len(), Tool::blank("new_tool".to_owned())),
+            ProjectEdit::AddProvided { dialect, id } => {
+                let Some(offer) = catalog::offer_for(*dialect, id) else {
+                    refuse!("There is no `{id}` in the gallery")
+                };
+                let provided = Provided { dialect: *dialect, definition: offer.definition.clone() };
+                let tool = Tool { name: offer.id.clone(), provided: Some(provided), ..Tool::default() };
+                return self.insert(self.tools.len(), tool);
+            }
+            ProjectEdit::AddOutput => {
+                let blank = Tool { id: self.next_id(), ..Tool::blank("answer".to_owned()) };
+                let output = self.output.get_or_insert_with(|| Arc::new(blank));
+                return Ok(Edited { tool: Some(output.id), ..Edited::default() });
+            }
+            ProjectEdit::DuplicateTool { tool } => {
+                let index = self.position(*tool)?;
+                return self.insert(index + 1, Tool::clone(&self.tools[index]));
+            }
+            ProjectEdit::MoveTool { tool, to } => {
+                let from = self.position(*tool)?;
+                names::move_item(&mut self.tools, from, *to);
+            }
+            ProjectEdit::DeleteTool { tool } => {
+                let name = self.tool(*tool).ok_or_else(gone)?.name.clone();
+                self.tools.retain(|kept| kept.id != *tool);
+                self.output.take_if(|output| output.id == *tool);
+                return Ok(Edited { notice: Some(format!("Deleted `{name}`.")), ..Edited::default() });
+            }
+            ProjectEdit::Tool { tool, edit } => return self.edit_tool(*tool, edit),
+        }
+        Ok(Edited::default())
+    }
+
+    /// The tool to change, unshared from any snapshot.
+    pub fn tool_mut(&mut self, id: ToolId) -> Result<&mut Tool, Refusal> {
+        self.tools
+            .iter_mut()
+            .chain(&mut self.output)
+            .find(|tool| tool.id == id)
+            .map(Arc::make_mut)
+            .ok_or_else(gone)
+    }
+
+    fn edit_tool(&mut self, id: ToolId, edit: &ToolEdit) -> Result<Edited, Refusal> {
+        match edit {
+            ToolEdit::Rename { name } => self.rename(id, name.trim())?,
+            ToolEdit::SetDescription { text } => self.tool_mut(id)?.description.clone_from(text),
+            ToolEdit::SetOff { off } => self.tool_mut(id)?.off = *off,
+            ToolEdit::SetOptions { options } => self.tool_mut(id)?.options = *options,
+            ToolEdit::Schema { edit } => {
+                let (schema, edited) = edit.apply(&self.tool(id).ok_or_else(gone)?.schema)?;
+                self.tool_mut(id)?.schema = Ordered(schema);
+                return Ok(edited);
+            }
+            ToolEdit::Definition { edit } => {
+                let definition = Json::parse(&edit.apply(&self.tool(id).ok_or_else(gone)?.json_text())?)?;
+                if !definition.is_object() {
+                    refuse!("A tool's definition must be a JSON object");
+                }
+                if let Some(key) = catalog::remove_secrets(&mut definition.clone()).first() {
+                    refuse!("`{key}` holds a secret, and a project never does. Add it in your own code");
+                }
+                let provided = self.tool_mut(id)?.provided.as_mut().ok_or_else(gone)?;
+                provided.definition = Ordered(definition.to_value());
+            }
+            ToolEdit::AddExample { arguments } => {
+                let example = Json::parse(crate::arguments::or_empty_object(arguments))?.spaced();
+                self.tool_mut(id)?.examples.push(example);
+            }
+            ToolEdit::RemoveExample { index } => names::remove_item(&mut self.tool_mut(id)?.examples, *index),
+            ToolEdit::RemoveResult { index } => names::remove_item(&mut self.tool_mut(id)?.results, *index),
+        }
+        Ok(Edited::default())
+    }
+
+    fn rename(&mut self, id: ToolId, name: &str) -> Result<(), Refusal> {
+        if name.is_empty() {
+            refuse!("A tool needs a name");
+        }
+        if self.tool_named(name).is_some_and(|other| other.id != id) {
+            refuse!("There is already a tool named `{name}`");
+        }
+        let old = std::mem::replace(&mut self.tool_mut(id)?.name, name.to_owned());
+        if self.settings.tool_choice == ToolChoice::Tool(old) {
+            self.settings.tool_choice = ToolChoice::Tool(name.to_owned());
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, index: usize, tool: Tool) -> Result<Edited, Refusal> {
+        check_tool_count(self.tools.len() + 1)?;
+        let (id, name) = (self.next_id(), names::free(&tool.name, |name| self.tool_named(name).is_some()));
+        self.tools.insert(index, Arc::new(Tool { id, name, ..tool }));
+        Ok(Edited { tool: Some(id), ..Edited::default() })
+    }
+
+    fn position(&self, id: ToolId) -> Result<usize, Refusal> {
+        self.tools.iter().position(|tool| tool.id == id).ok_or_else(gone)
+    }
+}
+
+fn gone() -> Refusal {
+    Refusal("That tool is no longer in the project".to_owned())
+}

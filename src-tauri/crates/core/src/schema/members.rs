@@ -1,0 +1,219 @@
+//! Renames, moves and removes the members of a schema, taking along whatever points at them.
+
+use serde_json::{Map, Value};
+
+use super::{refs, walk};
+use crate::json::pointer;
+use crate::{Refusal, names};
+
+/// Where a subschema hangs: `owner[keyword]`, or `owner[keyword][name]`.
+pub(super) struct Member {
+    pub(super) owner: String,
+    pub(super) keyword: String,
+    pub(super) name: Option<String>,
+}
+
+impl Member {
+    pub(super) fn at(root: &Value, at: &str) -> Result<Self, Refusal> {
+        let found = walk::all(root).into_iter().find_map(|(owner, schema)| {
+            pointer::below(at, &owner)?;
+            let child = walk::children(schema).into_iter().find(|child| child.pointer(&owner) == at)?;
+            Some(Self { keyword: child.keyword.to_owned(), name: child.name, owner })
+        });
+        found.ok_or_else(|| gone(at))
+    }
+
+    fn holder(&self) -> String {
+        pointer::join(&self.owner, &self.keyword)
+    }
+}
+
+pub(super) fn gone(at: &str) -> Refusal {
+    Refusal(format!("The schema has nothing to edit at {at}"))
+}
+
+/// The keywords of the schema at `at`. `true` and `false` become the objects that mean the same.
+pub(super) fn keywords<'a>(root: &'a mut Value, at: &str) -> Result<&'a mut Map<String, Value>, Refusal> {
+    let schema = root.pointer_mut(at).ok_or_else(|| gone(at))?;
+    if let Value::Bool(allowed) = *schema {
+        *schema = if allowed { serde_json::json!({}) } else { serde_json::json!({"not": {}}) };
+    }
+    schema.as_object_mut().ok_or_else(|| Refusal(format!("{at} is not a schema; choose a type for it first")))
+}
+
+/// Adds `schema` to the map under `keyword`, named `stem` or the next free name like it.
+pub(super) fn add_named(
+    root: &mut Value,
+    at: &str,
+    keyword: &str,
+    stem: &str,
+    schema: Value,
+) -> Result<String, Refusal> {
+    let holder = keywords(root, at)?.entry(keyword).or_insert_with(|| Map::new().into());
+    let map = holder.as_object_mut().ok_or_else(|| Refusal(format!("`{keyword}` must be an object")))?;
+    let name = names::free(stem, |name| map.contains_key(name));
+    map.insert(name.clone(), schema);
+    Ok(pointer::join(&pointer::join(at, keyword), name))
+}
+
+/// The list under `keyword`, made if it is absent.
+pub(super) fn list<'a>(root: &'a mut Value, at: &str, keyword: &str) -> Result<&'a mut Vec<Value>, Refusal> {
+    let holder = keywords(root, at)?.entry(keyword).or_insert_with(|| Value::Array(Vec::new()));
+    holder.as_array_mut().ok_or_else(|| Refusal(format!("`{keyword}` must be a list")))
+}
+
+pub(super) fn rename_key(map: &mut Map<String, Value>, old: &str, new: &str) {
+    if let Some(index) = map.keys().position(|key| key == old)
+        && let Some(value) = map.shift_remove(old)
+    {
+        map.shift_insert(index, new.to_owned(), value);
+    }
+}
+
+/// Returns the member's new pointer.
+pub(super) fn rename(root: &mut Value, at: &str, new: &str) -> Result<String, Refusal> {
+    let member = Member::at(root, at)?;
+    let old = member.name.as_deref().ok_or_else(|| gone(at))?;
+    if new.is_empty() {
+        refuse!("A name cannot be empty");
+    }
+    let is_property = member.keyword == "properties";
+    let owners =
+        if is_property { describing_same_value(root, &member.owner) } else { vec![member.owner.clone()] };
+    let mut moves = Vec::new();
+    for owner in &owners {
+        let schema = keywords(root, owner)?;
+        let maps = if is_property {
+            &["properties", "dependentSchemas", "dependentRequired"][..]
+        } else {
+            &[member.keyword.as_str()]
+        };
+        for &keyword in maps {
+            let Some(Value::Object(map)) = schema.get_mut(keyword) else { continue };
+            if old != new && map.contains_key(new) {
+                refuse!("There is already one named `{new}`");
+            }
+            rename_key(map, old, new);
+            let holder = pointer::join(owner, keyword);
+            moves.push((pointer::join(&holder, old), pointer::join(&holder, new)));
+        }
+        if is_property {
+            name_lists(schema).flatten().filter(|name| **name == old).for_each(|name| *name = new.into());
+            for sample in samples(schema) {
+                rename_key(sample, old, new);
+            }
+        }
+    }
+    refs::retarget(root, &moves);
+    Ok(pointer::join(&member.holder(), new))
+}
+
+pub(super) fn remove(root: &mut Value, at: &str) -> Result<(), Refusal> {
+    let member = Member::at(root, at)?;
+    let owner = keywords(root, &member.owner)?;
+    let mut order = None;
+    let emptied = match (owner.get_mut(&member.keyword), &member.name) {
+        (Some(Value::Object(map)), Some(name)) => {
+            map.shift_remove(name);
+            map.is_empty() && member.keyword != "properties"
+        }
+        (Some(Value::Array(items)), Some(index)) => {
+            let index: usize = index.parse().map_err(|_| gone(at))?;
+            order = Some((0..items.len()).filter(|&kept| kept != index).collect::<Vec<_>>());
+            items.remove(index);
+            items.is_empty()
+        }
+        _ => true,
+    };
+    if emptied {
+        owner.shift_remove(&member.keyword);
+    }
+    if let ("properties", Some(name)) = (member.keyword.as_str(), &member.name) {
+        set_required(root, &member.owner, name, false)?;
+    }
+    if let Some(order) = order {
+        // A reference to the removed item must dangle, not slide on to its neighbour.
+        let mut moves = renumbering(&member.holder(), &order);
+        moves.push((at.to_owned(), pointer::join(&member.holder(), "removed")));
+        refs::retarget(root, &moves);
+    }
+    Ok(())
+}
+
+/// Moves a member to position `to` among its siblings. Returns its new pointer.
+pub(super) fn move_to(root: &mut Value, at: &str, to: usize) -> Result<String, Refusal> {
+    let member = Member::at(root, at)?;
+    let holder = member.holder();
+    match (root.pointer_mut(&holder), member.name) {
+        (Some(Value::Object(map)), Some(name)) => {
+            let value = map.shift_remove(&name).ok_or_else(|| gone(at))?;
+            map.shift_insert(to.min(map.len()), name, value);
+            Ok(at.to_owned())
+        }
+        (Some(Value::Array(items)), Some(index)) => {
+            let (from, to) = (index.parse().map_err(|_| gone(at))?, to.min(items.len() - 1));
+            let mut order: Vec<_> = (0..items.len()).collect();
+            names::move_item(items, from, to);
+            names::move_item(&mut order, from, to);
+            refs::retarget(root, &renumbering(&holder, &order));
+            Ok(pointer::join(&holder, to))
+        }
+        _ => Err(gone(at)),
+    }
+}
+
+pub(super) fn set_required(root: &mut Value, owner: &str, name: &str, required: bool) -> Result<(), Refusal> {
+    if root.pointer(owner).is_some_and(|owner| super::kind::is_required(owner, name)) == required {
+        return Ok(());
+    }
+    let listed = list(root, owner, "required")?;
+    if required {
+        listed.push(name.into());
+    } else {
+        listed.retain(|listed| listed != name);
+    }
+    if listed.is_empty() {
+        keywords(root, owner)?.shift_remove("required");
+    }
+    Ok(())
+}
+
+/// `order[new]` is the index that an item had before.
+fn renumbering(holder: &str, order: &[usize]) -> Vec<(String, String)> {
+    order
+        .iter()
+        .enumerate()
+        .map(|(new, old)| (pointer::join(holder, old), pointer::join(holder, new)))
+        .collect()
+}
+
+/// `owner`, and the schemas under its `anyOf`, `if` and the like, innermost first.
+fn describing_same_value(root: &Value, owner: &str) -> Vec<String> {
+    let children = root.pointer(owner).map(walk::children).unwrap_or_default();
+    let in_place =
+        children.iter().filter(|child| walk::IN_PLACE.contains(&child.keyword) && child.schema.is_object());
+    in_place
+        .flat_map(|child| describing_same_value(root, &child.pointer(owner)))
+        .chain([owner.to_owned()])
+        .collect()
+}
+
+/// Every list of property names in one schema.
+fn name_lists(schema: &mut Map<String, Value>) -> impl Iterator<Item = &mut Vec<Value>> {
+    let lists = schema.iter_mut().flat_map(|(keyword, value)| match (keyword.as_str(), value) {
+        ("required" | "propertyOrdering", names) => vec![names],
+        ("dependentRequired", Value::Object(map)) => map.values_mut().collect(),
+        _ => Vec::new(),
+    });
+    lists.filter_map(Value::as_array_mut)
+}
+
+/// The objects that one schema gives as its default and its examples.
+fn samples(schema: &mut Map<String, Value>) -> impl Iterator<Item = &mut Map<String, Value>> {
+    let values = schema.iter_mut().flat_map(|(keyword, value)| match (keyword.as_str(), value) {
+        ("default", value) => vec![value],
+        ("examples", Value::Array(items)) => items.iter_mut().collect(),
+        _ => Vec::new(),
+    });
+    values.filter_map(Value::as_object_mut)
+}

@@ -1,0 +1,76 @@
+//! What the tests of this crate share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::catalog::Models;
+use crate::conversation::{Answer, Block, Call, Content, Outcome, Reply, Step, ToolResult};
+use crate::dialect::{Dialect, Encoded};
+use crate::import::import;
+use crate::json::{Json, Source};
+use crate::project::Project;
+use crate::request::{Provider, Request, Setup};
+
+/// A folder of other people's data in `../shared/data`, beside the checkout. Where it is absent, this
+/// says so and the test skips.
+pub(crate) fn outside(folder: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/data").join(folder);
+    if !path.exists() {
+        eprintln!("skipped: this test reads ../shared/data/{folder}, which is absent");
+    }
+    path.exists().then_some(path)
+}
+
+/// Each recorded exchange of a dialect in `exchanges` or `responses`.
+pub(crate) fn records(folder: &Path, dialect: Dialect) -> Vec<Json> {
+    let text = std::fs::read_to_string(folder.join(format!("{}.jsonl", dialect.name()))).unwrap();
+    text.lines().map(|line| Source::stored(line).unwrap().json()).collect()
+}
+
+pub(crate) fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+pub(crate) fn tide_project() -> Project {
+    let tool = r#"{"name": "get_tide", "description": "Next high tide.", "input_schema":
+        {"type": "object", "properties": {"port": {"type": "string"}}, "required": ["port"]}}"#;
+    Project { system: "Be brief.".into(), ..import(tool, None).unwrap().project }
+}
+
+pub(crate) fn setup(project: &Project, dialect: Dialect) -> Arc<Setup> {
+    Arc::new(Setup::of(project, &Models::with(&[]), Some(Provider::speaking(dialect)), None))
+}
+
+pub(crate) fn encode(setup: &Setup, steps: &[Step]) -> Encoded {
+    Request { setup, steps: &shared(steps) }.encode()
+}
+
+pub(crate) fn shared(steps: &[Step]) -> Vec<Arc<Step>> {
+    steps.iter().cloned().map(Arc::new).collect()
+}
+
+pub(crate) fn message(text: &str) -> Step {
+    Step::Message { text: text.into() }
+}
+
+/// A hand-written reply with a call for each id, name and arguments.
+pub(crate) fn calls(calls: &[(&str, &str, &str)]) -> Step {
+    let block = |&(id, name, arguments): &(&str, &str, &str)| {
+        Block::from(Content::Call(Call {
+            id: id.into(),
+            name: name.into(),
+            arguments: arguments.into(),
+            ..Call::default()
+        }))
+    };
+    Step::Reply(Reply { blocks: calls.iter().map(block).collect(), ..Reply::default() })
+}
+
+pub(crate) fn results(results: &[(&str, Outcome, &str)]) -> Step {
+    let result = |&(call, outcome, text): &(&str, Outcome, &str)| ToolResult {
+        call: call.into(),
+        answer: Answer { outcome, text: text.into(), images: Vec::new() },
+    };
+    Step::Results { results: results.iter().map(result).collect() }
+}

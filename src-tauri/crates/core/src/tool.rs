@@ -1,0 +1,176 @@
+//! A tool: a name, a description and a JSON Schema, sent again with every request.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+
+use crate::catalog::{self, Offer};
+use crate::conversation::Answer;
+use crate::dialect::Dialect;
+use crate::json::{Json, Ordered, Source, object};
+use crate::schema::{self, Row};
+use crate::{Finding, arguments, is_default};
+
+/// Follows a tool through renames and moves while its project is open. Never stored.
+pub type ToolId = u32;
+
+/// One tool of a project.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tool {
+    #[serde(skip)]
+    pub id: ToolId,
+    pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: String,
+    /// Kept in the project and left out of requests.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub off: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub options: ToolOptions,
+    /// Null for a provider's own tool.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub schema: Ordered,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub provided: Option<Provided>,
+    /// Sample arguments to show the model, each as JSON text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub examples: Vec<String>,
+    /// Imported fields that only one format has, by the format's name. They go back to it alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) extras: BTreeMap<String, Ordered>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub results: Vec<SavedResult>,
+}
+
+/// How a tool is offered to the model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct ToolOptions {
+    /// The provider holds arguments to the schema.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub strict: bool,
+    /// Hidden from the model until a tool search finds it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub defer: bool,
+    /// A cache breakpoint follows it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cache: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub callers: Callers,
+}
+
+/// Who may call a tool: the model directly, code that the model writes, or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Callers {
+    #[default]
+    Direct,
+    Code,
+    Both,
+}
+
+/// A server tool or a provider-defined tool, as its own dialect declares it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provided {
+    pub dialect: Dialect,
+    pub(crate) definition: Ordered,
+}
+
+impl Provided {
+    /// The tool's type, with its version. generateContent has no `type` and names it by the only key.
+    pub(crate) fn type_name(&self) -> &str {
+        let key = || self.definition.as_object()?.keys().next().map(String::as_str);
+        self.definition["type"].as_str().or_else(key).unwrap_or_default()
+    }
+
+    /// Its entry in the gallery, if Toolroom knows it.
+    pub fn offer(&self) -> Option<&'static Offer> {
+        catalog::offer_for(self.dialect, self.type_name())
+    }
+}
+
+/// A result kept with its tool, to use again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedResult {
+    pub name: String,
+    pub answer: Answer,
+}
+
+impl Tool {
+    pub(crate) fn blank(name: String) -> Self {
+        Self { name, schema: Ordered(json!({"type": "object", "properties": {}})), ..Self::default() }
+    }
+
+    /// Without what is never sent.
+    pub(crate) fn as_sent(&self) -> Self {
+        Self { id: 0, results: Vec::new(), ..self.clone() }
+    }
+
+    pub(crate) fn sends_as(self: &Arc<Self>, other: &Arc<Self>) -> bool {
+        Arc::ptr_eq(self, other) || self.as_sent() == other.as_sent()
+    }
+
+    /// The description, unless there is none.
+    pub(crate) fn described(&self) -> Option<&str> {
+        Some(self.description.as_str()).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn extras_for(&self, format: &str) -> Json {
+        self.extras.get(format).map(Json::from).unwrap_or_default()
+    }
+
+    /// What the JSON tab shows: the schema, or the definition of a provider's own tool.
+    pub fn json_text(&self) -> String {
+        Json::from(self.provided.as_ref().map_or(&self.schema, |provided| &provided.definition)).pretty()
+    }
+
+    pub fn outline(&self) -> Row {
+        schema::outline::outline(&self.schema)
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        if let Some(provided) = &self.provided {
+            return provided
+                .offer()
+                .map(|offer| arguments::validate(&offer.options, &self.json_text()))
+                .unwrap_or_default();
+        }
+        let mut found = schema::check::findings(&self.schema);
+        if !found.iter().any(Finding::is_error) {
+            for (index, example) in self.examples.iter().enumerate() {
+                let problem = arguments::validate(&self.schema, example).into_iter().find(Finding::is_error);
+                let message =
+                    |problem: Finding| format!("Example {} does not fit: {}", index + 1, problem.message);
+                found.extend(problem.map(|problem| Finding::error("invalid-example", "", message(problem))));
+            }
+        }
+        found
+    }
+}
+
+/// Places a tool's `findings` in the `text` of its JSON tab, and adds those about the text itself.
+pub fn findings_in_text(findings: &[Finding], text: &str) -> Vec<Finding> {
+    let source = match Source::strict(text) {
+        Ok(source) => source,
+        Err(error) => return vec![Finding::malformed(&error)],
+    };
+    let losses = source.losses().into_iter().map(|(at, loss)| Finding::warning("inexact", &at, loss));
+    findings.iter().cloned().chain(losses).map(|finding| finding.placed_in(&source)).collect()
+}
+
+/// An MCP `tools/list` result, with schemas as they were written. Providers' own tools have no MCP form.
+pub fn to_mcp(tools: &[Arc<Tool>]) -> String {
+    let entry = |tool: &Arc<Tool>| {
+        let mut entry = object! {"name": tool.name.as_str(), "description": tool.described(), "inputSchema": &tool.schema};
+        entry.merge(&tool.extras_for("mcp"));
+        entry
+    };
+    let entries: Vec<_> = tools.iter().filter(|tool| tool.provided.is_none()).map(entry).collect();
+    object! {"tools": entries}.pretty() + "\n"
+}

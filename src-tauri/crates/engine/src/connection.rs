@@ -1,0 +1,134 @@
+//! A connection: a dialect, an address and where its key is. It is the user's, never a project's.
+
+use reqwest::Url;
+use serde::{Deserialize, Serialize};
+use toolroom_core::catalog::{self, Models};
+use toolroom_core::dialect::{Address, Dialect};
+use toolroom_core::project::Project;
+use toolroom_core::request::{Provider, Setup};
+use toolroom_core::{Refusal, refuse};
+use ts_rs::TS;
+
+const COMPATIBLE: &str = "compatible";
+
+/// One server that can reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Connection {
+    /// Names its key in the keychain, and outlasts a rename. Empty until it is saved.
+    pub(crate) id: String,
+    pub name: String,
+    pub(crate) host: String,
+    pub dialect: Dialect,
+    pub(crate) base_url: String,
+    /// Absent means the project's.
+    pub(crate) model: Option<String>,
+    pub(crate) key: KeySource,
+    /// The secret is an OAuth or Entra token, not an API key.
+    pub(crate) token: bool,
+    pub stream: bool,
+    /// How long the server may be silent.
+    pub timeout_seconds: u32,
+}
+
+/// Where a connection's key is kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "in", rename_all = "camelCase")]
+pub enum KeySource {
+    None,
+    Keychain,
+    Environment { variable: String },
+}
+
+impl Connection {
+    /// A connection to a server that is known only by its dialect and address.
+    pub fn direct(dialect: Dialect, base_url: &str, key: KeySource) -> Result<Self, Refusal> {
+        let connection = Self {
+            id: String::new(),
+            name: "direct".to_owned(),
+            host: COMPATIBLE.to_owned(),
+            dialect,
+            base_url: base_url.to_owned(),
+            model: None,
+            key,
+            token: false,
+            stream: true,
+            timeout_seconds: 300,
+        };
+        connection.check().map(|()| connection)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        if self.name.trim().is_empty() {
+            refuse!("A connection needs a name");
+        }
+        if !catalog::host(&self.host).is_some_and(|host| host.dialects.contains(&self.dialect)) {
+            refuse!("That kind of server does not speak {}", self.dialect);
+        }
+        if let Some((_, rest)) = self.base_url.split_once('{') {
+            refuse!(
+                "Replace {{{}}} in the address with your own",
+                rest.split('}').next().unwrap_or_default()
+            );
+        }
+        let Some(url) =
+            Url::parse(&self.base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+        else {
+            refuse!("The address must be like https://host/v1");
+        };
+        if !url.username().is_empty()
+            || url.password().is_some()
+            || url.query().is_some()
+            || url.fragment().is_some()
+        {
+            refuse!(
+                "The address may hold no password and no query: it is shown and stored, and a key must not be"
+            );
+        }
+        let is_name = |name: &str| {
+            name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && name.starts_with(|c: char| !c.is_ascii_digit())
+        };
+        if let KeySource::Environment { variable } = &self.key
+            && !is_name(variable)
+        {
+            refuse!(
+                "Give the name of an environment variable, such as OPENAI_API_KEY, and not the key itself"
+            );
+        }
+        if self.timeout_seconds == 0 {
+            refuse!("The time-out must be at least a second");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn provider(&self) -> Provider {
+        Provider {
+            dialect: self.dialect,
+            host: Some(self.host.clone()),
+            server: (self.host == COMPATIBLE).then(|| self.id.clone()),
+        }
+    }
+
+    pub(crate) fn address<'a>(&'a self, provider: &'a Provider) -> Address<'a> {
+        Address { provider, base_url: &self.base_url, token: self.token }
+    }
+
+    /// The project's tools and settings as they go to this server. `model` overrides every other.
+    pub fn setup(&self, project: &Project, models: &Models, model: Option<&str>) -> Setup {
+        let mut setup = Setup::of(project, models, Some(self.provider()), model.or(self.model.as_deref()));
+        setup.stream = self.stream;
+        setup
+    }
+
+    /// The variable that stands for the key in a curl command.
+    pub(crate) fn key_variable(&self) -> Option<&str> {
+        match &self.key {
+            KeySource::None => None,
+            KeySource::Environment { variable } => Some(variable),
+            KeySource::Keychain => {
+                catalog::host(&self.host).and_then(|host| host.key_variable.as_deref()).or(Some("API_KEY"))
+            }
+        }
+    }
+}

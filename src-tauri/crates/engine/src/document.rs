@@ -1,0 +1,125 @@
+//! Everything about an open project that undo restores.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use toolroom_core::conversation::{Cursor, Step, Tree};
+use toolroom_core::project::Project;
+use toolroom_core::request::Setup;
+use toolroom_core::tool::ToolId;
+use toolroom_core::{Refusal, names};
+use ts_rs::TS;
+
+use crate::files;
+
+pub(crate) const UNTITLED: &str = "New conversation";
+
+/// Each conversation's steps, by its id. They are only ever added to, so undo leaves them alone.
+pub(crate) type Trees = HashMap<String, Tree>;
+
+/// A clone is a snapshot, and shares every tool and text with the original.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Document {
+    pub(crate) project: Project,
+    /// Never empty once the project is open.
+    pub(crate) conversations: Vec<Conversation>,
+    pub(crate) scratch: BTreeMap<ToolId, Scratch>,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Conversation {
+    /// Its file's name without `.jsonl`.
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) cursor: Cursor,
+}
+
+/// What the user has typed beside a tool.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Scratch {
+    /// The JSON tab's text as typed, until a visual edit replaces it.
+    pub(crate) json: Option<Arc<str>>,
+    /// Why that text is not the tool's schema yet.
+    pub(crate) unapplied: Option<String>,
+    /// The arguments being tried.
+    pub(crate) arguments: Arc<str>,
+}
+
+/// What is on show. Undo goes back to it, so that the user sees what was undone.
+#[derive(Clone, Default, PartialEq, Serialize, TS)]
+pub(crate) struct Place {
+    pub(crate) view: Mode,
+    /// None means the system prompt.
+    pub(crate) tool: Option<ToolId>,
+    pub(crate) conversation: String,
+}
+
+/// The middle of the window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    #[default]
+    Design,
+    Step,
+}
+
+impl Document {
+    /// The conversation on show.
+    pub(crate) fn conversation(&self) -> &Conversation {
+        &self.conversations[self.position(&self.place.conversation).unwrap_or(0)]
+    }
+
+    pub(crate) fn conversation_mut(&mut self) -> &mut Conversation {
+        let index = self.position(&self.place.conversation).unwrap_or(0);
+        &mut self.conversations[index]
+    }
+
+    pub(crate) fn position(&self, id: &str) -> Result<usize, Refusal> {
+        let found = self.conversations.iter().position(|conversation| conversation.id == id);
+        found.ok_or_else(|| Refusal("That conversation is no longer in the project".to_owned()))
+    }
+
+    /// Adds a conversation that has taken `steps`, and shows it.
+    pub(crate) fn start_conversation(
+        &mut self,
+        trees: &mut Trees,
+        title: &str,
+        history: Option<(Vec<Step>, &Arc<Setup>)>,
+    ) {
+        let stem = if title == UNTITLED { "conversation".to_owned() } else { files::slug(title) };
+        let id = names::free(&stem, |id| trees.contains_key(id));
+        let tree = trees.entry(id.clone()).or_default();
+        let cursor = history.map(|(steps, setup)| Cursor::replay(tree, steps, setup)).unwrap_or_default();
+        self.place.conversation.clone_from(&id);
+        self.conversations.push(Conversation { id, title: title.to_owned(), cursor });
+    }
+
+    /// Makes sure that there is a conversation, and that the place names things that exist.
+    pub(crate) fn tidy(&mut self, trees: &mut Trees) {
+        if self.conversations.is_empty() {
+            self.start_conversation(trees, UNTITLED, None);
+        }
+        self.place.conversation = self.conversation().id.clone();
+        self.scratch.retain(|id, _| self.project.tool(*id).is_some());
+        if self.place.tool.is_some_and(|id| self.project.tool(id).is_none()) {
+            self.place.tool = self.project.tools.first().map(|tool| tool.id);
+        }
+    }
+}
+
+/// A title from the first words of a question.
+pub(crate) fn title_for(steps: &[impl std::borrow::Borrow<Step>]) -> String {
+    const LONGEST: usize = 40;
+    let Some(Step::Message { text }) = steps.first().map(std::borrow::Borrow::borrow) else {
+        return UNTITLED.to_owned();
+    };
+    let line = text.trim().lines().next().unwrap_or_default();
+    match line.char_indices().nth(LONGEST) {
+        Some((end, _)) => {
+            format!("{}…", line[..end].rsplit_once(' ').map_or(&line[..end], |(words, _)| words))
+        }
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,98 @@
+//! Reading and writing files, with errors that name the file.
+
+use std::fmt::Display;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use toolroom_core::conversation::{Answer, Image};
+use toolroom_core::{Refusal, limits, refuse};
+
+/// For `map_err`: puts the path before the cause.
+pub fn at<E: Display>(path: &Path) -> impl Fn(E) -> Refusal {
+    move |cause| Refusal(format!("{}: {cause}", path.display()))
+}
+
+/// A user's file as text. `-` is standard input.
+pub fn read_text(path: &Path) -> Result<String, Refusal> {
+    decode(&read_bytes(path, limits::FILE_BYTES)?).map_err(at(path))
+}
+
+/// A file as a tool's answer: an image if it is one, and otherwise text.
+pub(crate) fn add_to_answer(path: &Path, mut answer: Answer) -> Result<Answer, Refusal> {
+    let bytes = read_bytes(path, limits::RESULT_BYTES)?;
+    match infer::get(&bytes).map(|kind| kind.mime_type()) {
+        Some(kind @ ("image/png" | "image/jpeg" | "image/gif" | "image/webp")) => {
+            answer
+                .images
+                .push(Image { media_type: kind.to_owned(), data: BASE64_STANDARD.encode(&bytes).into() });
+        }
+        _ => answer.text = decode(&bytes).map_err(at(path))?.into(),
+    }
+    Ok(answer)
+}
+
+fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Refusal> {
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).map_err(at(path))?)
+    };
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(at(path))?;
+    limits::check_size("It", bytes.len(), limit).map_err(at(path))?;
+    Ok(bytes)
+}
+
+/// UTF-8, or whatever a byte-order mark says.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, Refusal> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+        refuse!("Line {line} is not {} text. Save the file as UTF-8", encoding.name());
+    }
+    Ok(text.into_owned())
+}
+
+/// Replaces the file whole or not at all. A symbolic link keeps pointing at it.
+pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Refusal> {
+    let write = || {
+        let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+        file.write_all(text.as_bytes())?;
+        file.commit()
+    };
+    write().map_err(at(path))
+}
+
+pub(crate) fn append(path: &Path, text: &str) -> Result<(), Refusal> {
+    let write = || {
+        let mut file = std::fs::OpenOptions::new().append(true).open(path)?;
+        file.write_all(text.as_bytes())?;
+        file.sync_data()
+    };
+    write().map_err(at(path))
+}
+
+/// One of our own JSON files, or the default if there is none yet.
+pub(crate) fn read_json<T: serde::de::DeserializeOwned + Default>(path: &Path) -> Result<T, Refusal> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(T::default()),
+        bytes => {
+            serde_json::from_str(&decode(&bytes.map_err(at(path))?).map_err(at(path))?).map_err(at(path))
+        }
+    }
+}
+
+pub(crate) fn to_json(value: &impl serde::Serialize) -> Result<String, Refusal> {
+    Ok(serde_json::to_string_pretty(value).map_err(|error| Refusal(error.to_string()))? + "\n")
+}
+
+/// A file name made from any text. It cannot leave its folder.
+pub(crate) fn slug(text: &str) -> String {
+    let lower = text.to_lowercase();
+    let words: Vec<_> =
+        lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
+    if words.is_empty() { "untitled".to_owned() } else { words.join("-").chars().take(60).collect() }
+}

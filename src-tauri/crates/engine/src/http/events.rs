@@ -1,0 +1,89 @@
+//! Reads server-sent events into a reply.
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use sse_stream::SseByteStream;
+use toolroom_core::conversation::Reply;
+use toolroom_core::dialect::{self, Dialect, Failure};
+
+use super::{Live, failure};
+use crate::keys::Key;
+
+pub(super) async fn read(
+    chunks: impl Stream<Item = Result<Bytes, Failure>>,
+    dialect: Dialect,
+    key: &Key,
+    live: &Live,
+) -> Result<Reply, Failure> {
+    // An event ends at a blank line, which some servers and most saved files leave off the last one.
+    let closing = futures_util::stream::iter([Ok(Bytes::from_static(b"\n\n"))]);
+    let mut events = std::pin::pin!(SseByteStream::new(chunks.chain(closing)));
+    while let Some(event) = events.next().await {
+        let event = event.map_err(|error| match error {
+            sse_stream::Error::Body(cause) => failure(cause),
+            malformed => failure(format!("The event stream is malformed: {malformed}")),
+        })?;
+        let data = key.hide_in(event.data.unwrap_or_default());
+        live.stream.lock().get_or_insert_with(|| dialect::Stream::new(dialect)).push(&data)?;
+        (live.changed)();
+    }
+    live.stream.lock().get_or_insert_with(|| dialect::Stream::new(dialect)).finish()
+}
+
+/// Reads a reply that was saved: a JSON body or a raw event stream.
+pub async fn decode_saved(text: &str, dialect: Dialect) -> Result<Reply, Failure> {
+    let text = text.trim_start();
+    if ["data:", "event:", "id:", "retry:", ":"].iter().any(|field| text.starts_with(field)) {
+        let whole = futures_util::stream::iter([Ok(Bytes::copy_from_slice(text.as_bytes()))]);
+        return read(whole, dialect, &Key::default(), &Live::new(|| ())).await;
+    }
+    dialect.decode(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    fn in_pieces(text: &str, dialect: Dialect, mut size: impl FnMut() -> usize) -> Result<Reply, Failure> {
+        let mut rest = Bytes::copy_from_slice(text.as_bytes());
+        let pieces =
+            std::iter::from_fn(|| (!rest.is_empty()).then(|| Ok(rest.split_to(size().min(rest.len())))));
+        read(futures_util::stream::iter(pieces), dialect, &Key::default(), &Live::new(|| ()))
+            .now_or_never()
+            .unwrap()
+    }
+
+    #[test]
+    fn a_split_inside_a_character_or_a_line_ending_changes_nothing() {
+        let text =
+            ": hello\r\n\r\ndata: {\"choices\": [{\"delta\": {\"content\": \"é😀\"}}]}\r\n\r\ndata: [DONE]";
+        for size in 1..text.len() {
+            assert_eq!(in_pieces(text, Dialect::OpenaiChat, || size).unwrap().text(), "é😀");
+        }
+    }
+
+    #[test]
+    fn every_recorded_stream_gives_the_same_reply_however_it_is_split() {
+        let data = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/data");
+        if !data.exists() {
+            return eprintln!("skipped: this test reads ../shared/data, which is absent");
+        }
+        let mut random = fastrand::Rng::with_seed(2026);
+        for (dialect, folder) in
+            Dialect::ALL.into_iter().flat_map(|dialect| [(dialect, "exchanges"), (dialect, "responses")])
+        {
+            for line in std::fs::read_to_string(data.join(folder).join(format!("{}.jsonl", dialect.name())))
+                .unwrap()
+                .lines()
+            {
+                let record: serde_json::Value = serde_json::from_str(line).unwrap();
+                let Some(text) = record["sse"].as_str().filter(|_| record["status"] == 200) else { continue };
+                let whole = in_pieces(text, dialect, || usize::MAX);
+                assert!(whole.is_ok(), "{}: {whole:?}", record["id"]);
+                assert_eq!(in_pieces(text, dialect, || random.usize(1..40)), whole, "{}", record["id"]);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The user's own settings, which belong to no project.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use toolroom_core::Refusal;
+use toolroom_core::catalog::{Model, Models};
+
+use crate::connection::Connection;
+use crate::files::{self, at};
+
+const MOST_RECENT: usize = 10;
+
+/// Where Toolroom keeps what is the user's.
+#[derive(Clone)]
+pub struct Home {
+    config: PathBuf,
+    data: PathBuf,
+}
+
+impl Home {
+    /// `TOOLROOM_HOME`, or else the system's usual folders.
+    pub fn find() -> Result<Self, Refusal> {
+        if let Some(folder) = std::env::var_os("TOOLROOM_HOME") {
+            return Ok(Self::within(Path::new(&folder)));
+        }
+        let folders = directories::ProjectDirs::from("", "", "Toolroom");
+        let folders =
+            folders.ok_or_else(|| Refusal("There is no home folder. Set TOOLROOM_HOME".to_owned()))?;
+        Ok(Self { config: folders.config_dir().to_owned(), data: folders.data_dir().to_owned() })
+    }
+
+    pub(crate) fn within(folder: &Path) -> Self {
+        Self { config: folder.to_owned(), data: folder.to_owned() }
+    }
+
+    /// Where a project lives until the user saves it somewhere else.
+    pub(crate) fn projects(&self) -> PathBuf {
+        self.data.join("projects")
+    }
+
+    pub fn preferences(&self) -> Result<Preferences, Refusal> {
+        files::read_json(&self.config.join("settings.json"))
+    }
+
+    /// Changes the settings as they are on disk, so that another window's changes stay.
+    pub(crate) fn update(
+        &self,
+        change: impl FnOnce(&mut Preferences) -> Result<(), Refusal>,
+    ) -> Result<Preferences, Refusal> {
+        let mut preferences = self.preferences()?;
+        change(&mut preferences)?;
+        std::fs::create_dir_all(&self.config).map_err(at(&self.config))?;
+        files::replace(&self.config.join("settings.json"), &files::to_json(&preferences)?)?;
+        Ok(preferences)
+    }
+}
+
+/// What `settings.json` holds. No key is in it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Preferences {
+    pub connections: Vec<Connection>,
+    /// The id of the connection that replies. Absent when the user plays the model.
+    pub(crate) replies_from: Option<String>,
+    /// Rows laid over the model table.
+    pub(crate) models: Vec<Model>,
+    /// Project folders, the last one opened first.
+    pub(crate) recent: Vec<PathBuf>,
+}
+
+impl Preferences {
+    pub fn models(&self) -> Models {
+        Models::with(&self.models)
+    }
+
+    pub(crate) fn connection(&self, id: &str) -> Result<&Connection, Refusal> {
+        self.connections
+            .iter()
+            .find(|connection| connection.id == id)
+            .ok_or_else(|| Refusal("That connection no longer exists".to_owned()))
+    }
+
+    pub(crate) fn replier(&self) -> Option<&Connection> {
+        self.connection(self.replies_from.as_ref()?).ok()
+    }
+
+    pub(crate) fn remember(&mut self, folder: &Path) {
+        self.recent.retain(|known| known != folder);
+        self.recent.insert(0, folder.to_owned());
+        self.recent.truncate(MOST_RECENT);
+    }
+}

@@ -1,0 +1,65 @@
+//! What the window needs to know that never changes.
+
+use serde::Serialize;
+use toolroom_core::catalog::{self, Host};
+use toolroom_core::dialect::Dialect;
+use toolroom_core::schema::{KEYWORDS, Keyword};
+use ts_rs::TS;
+
+use crate::examples::{EXAMPLES, Example};
+
+/// Dialects, hosts, keywords, the gallery and the examples.
+#[derive(Serialize, TS)]
+pub struct Catalog {
+    dialects: Vec<DialectEntry>,
+    hosts: &'static [Host],
+    keywords: &'static [Keyword],
+    gallery: Vec<GalleryEntry>,
+    examples: &'static [Example],
+}
+
+#[derive(Serialize, TS)]
+struct DialectEntry {
+    id: Dialect,
+    label: &'static str,
+    efforts: &'static [&'static str],
+}
+
+#[derive(Serialize, TS)]
+pub(super) struct GalleryEntry {
+    dialect: Dialect,
+    id: &'static str,
+    label: &'static str,
+    hint: &'static str,
+    beta: Option<&'static str>,
+    /// The provider runs it. Otherwise the user writes its results.
+    server: bool,
+}
+
+impl From<&'static catalog::Offer> for GalleryEntry {
+    fn from(offer: &'static catalog::Offer) -> Self {
+        let beta = offer.beta.as_deref();
+        Self {
+            dialect: offer.dialect,
+            id: &offer.id,
+            label: &offer.label,
+            hint: &offer.hint,
+            beta,
+            server: offer.runs_on_server(),
+        }
+    }
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self {
+            dialects: Dialect::ALL
+                .map(|id| DialectEntry { id, label: id.label(), efforts: id.efforts() })
+                .into(),
+            hosts: catalog::hosts(),
+            keywords: KEYWORDS,
+            gallery: catalog::gallery().iter().map(GalleryEntry::from).collect(),
+            examples: &EXAMPLES,
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What the window draws, worked out afresh after each intent and sent as a difference.
+//!
+//! The user's JSON crosses only as text or as ordered rows, never as a value that JavaScript could
+//! reorder or round.
+
+mod bill;
+mod catalog;
+
+mod sidebar;
+mod step;
+mod tool;
+mod transcript;
+mod wire;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use catalog::Catalog;
+use serde::Serialize;
+use toolroom_core::catalog::Model;
+use toolroom_core::conversation::Step;
+use toolroom_core::dialect::{Dialect, Encoded, Note};
+use toolroom_core::request::{Part, Request, Settings, Setup};
+use toolroom_core::tokens::{self, Count, Counter};
+use toolroom_core::tool::Tool;
+use toolroom_core::{Finding, Memo};
+use ts_rs::TS;
+pub(crate) use wire::Shown;
+
+use crate::connection::Connection;
+use crate::document::{Mode, Place};
+use crate::workbench::{Bench, Lens, Probe, Saving};
+
+/// The whole window. Counts are absent until the vocabulary has loaded.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct View {
+    project: ProjectView,
+    place: Place,
+    lens: Lens,
+    sidebar: sidebar::Sidebar,
+    /// The system prompt's text, while it is on show.
+    system: Option<Arc<str>>,
+    tool: Option<tool::ToolView>,
+    step: Option<step::StepView>,
+    problems: Vec<tool::Problem>,
+    /// About the next request.
+    notes: Vec<Note>,
+    wire: wire::Wire,
+    bill: Option<bill::Bill>,
+    model: ModelView,
+    connections: Vec<ConnectionView>,
+    replies_from: Option<String>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct ProjectView {
+    /// Differs for each project opened.
+    serial: u32,
+    name: String,
+    folder: String,
+    /// It is still in Toolroom's own folder.
+    unfiled: bool,
+    saving: Saving,
+    can_undo: bool,
+    can_redo: bool,
+    settings: Settings,
+    recent: Vec<String>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct ModelView {
+    id: String,
+    dialect: Dialect,
+    row: Option<Model>,
+    overridden: bool,
+    table: Vec<String>,
+    table_date: String,
+}
+
+#[derive(Serialize, TS)]
+struct ConnectionView {
+    connection: Connection,
+    probe: Option<Probe>,
+}
+
+/// Work that is kept from one view to the next.
+#[derive(Default)]
+pub(crate) struct Caches {
+    counter: Counter,
+    findings: Memo<Tool, (), Vec<Finding>>,
+    reviews: Memo<Step, (), Arc<transcript::Review>>,
+    estimates: Memo<Step, (), u32>,
+}
+
+/// A request with its body and its count.
+struct Priced<'a> {
+    request: Request<'a>,
+    encoded: Encoded,
+    count: Option<Count>,
+    by_part: HashMap<Part, u32>,
+}
+
+impl<'a> Priced<'a> {
+    fn new(setup: &'a Setup, steps: &'a [Arc<Step>], caches: &mut Caches) -> Self {
+        let request = Request { setup, steps };
+        let encoded = request.encode();
+        let count = tokens::is_ready().then(|| caches.counter.count(&request, &encoded));
+        let components = count.iter().flat_map(|count| &count.components);
+        let by_part = components.filter_map(|component| Some((component.part?, component.tokens))).collect();
+        Self { request, encoded, count, by_part }
+    }
+
+    fn tokens(&self, part: Part) -> Option<u32> {
+        self.by_part.get(&part).copied()
+    }
+}
+
+pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
+    let (document, setup) = (&bench.document, bench.setup());
+    let history = document.conversation().cursor.history(bench.tree(), &setup);
+    let next = Priced::new(&setup, &history, caches);
+    let designing = document.place.view == Mode::Design;
+    let shown_tool = document.place.tool.filter(|_| designing).and_then(|id| document.project.tool(id));
+    let problems = tool::problems(document, caches);
+    let view = View {
+        project: project(bench),
+        place: document.place.clone(),
+        lens: bench.lens.clone(),
+        sidebar: sidebar::build(bench, &next, &problems, caches),
+        system: (designing && shown_tool.is_none()).then(|| document.project.system.clone()),
+        tool: shown_tool.map(|shown| tool::build(document, shown, &next, caches)),
+        step: (!designing).then(|| step::build(bench, &next, caches)),
+        problems,
+        notes: next.encoded.notes.clone(),
+        wire: wire::build(bench, &next, caches),
+        bill: next.count.as_ref().map(|count| bill::build(count, bench.models.find(&setup.model))),
+        model: ModelView {
+            id: setup.model.clone(),
+            dialect: setup.provider.dialect,
+            row: bench.models.find(&setup.model).cloned(),
+            overridden: bench
+                .models
+                .find(&setup.model)
+                .is_some_and(|row| bench.preferences.models.contains(row)),
+            table: bench.models.rows.iter().map(|row| row.id.clone()).collect(),
+            table_date: bench.models.date.clone(),
+        },
+        connections: (bench.preferences.connections.iter())
+            .map(|connection| ConnectionView {
+                connection: connection.clone(),
+                probe: bench.probes.get(&connection.id).cloned(),
+            })
+            .collect(),
+        replies_from: bench.preferences.replier().map(|connection| connection.id.clone()),
+    };
+    caches.findings.sweep();
+    caches.reviews.sweep();
+    caches.estimates.sweep();
+    view
+}
+
+fn project(bench: &Bench) -> ProjectView {
+    let folder = bench.store.as_ref().map(|store| store.folder.clone()).unwrap_or_default();
+    ProjectView {
+        serial: bench.opened,
+        name: folder
+            .file_name()
+            .map_or_else(|| "untitled".to_owned(), |name| name.to_string_lossy().into_owned()),
+        folder: folder.display().to_string(),
+        unfiled: folder.starts_with(bench.home.projects()),
+        saving: bench.saving.clone(),
+        can_undo: !bench.history.past.is_empty(),
+        can_redo: !bench.history.future.is_empty(),
+        settings: bench.document.project.settings.clone(),
+        recent: bench
+            .preferences
+            .recent
+            .iter()
+            .filter(|known| **known != folder)
+            .map(|known| known.display().to_string())
+            .collect(),
+    }
+}

@@ -1,0 +1,89 @@
+//! The project's tools and conversations, as lists.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolroom_core::Severity;
+use toolroom_core::request::Part;
+use toolroom_core::tool::{Tool, ToolId};
+use ts_rs::TS;
+
+use super::tool::Problem;
+use super::{Caches, Priced};
+use crate::workbench::Bench;
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Sidebar {
+    system_tokens: Option<u32>,
+    tools: Vec<ToolItem>,
+    output: Option<ToolItem>,
+    conversations: Vec<ConversationItem>,
+}
+
+#[derive(Serialize, TS)]
+struct ToolItem {
+    id: ToolId,
+    name: String,
+    off: bool,
+    /// What sets it apart from a plain custom tool.
+    tag: Option<&'static str>,
+    /// What it costs when it is sent.
+    tokens: Option<u32>,
+    /// Whether those tokens are in the next request.
+    counted: bool,
+    worst: Option<Severity>,
+}
+
+#[derive(Serialize, TS)]
+struct ConversationItem {
+    id: String,
+    title: String,
+    /// None once the model has answered.
+    step: Option<usize>,
+}
+
+pub(super) fn build(bench: &Bench, next: &Priced, problems: &[Problem], caches: &mut Caches) -> Sidebar {
+    let setup = next.request.setup;
+    let parts = (setup.tools.iter().enumerate().map(|(index, tool)| (tool.id, Part::Tool(index))))
+        .chain(setup.output.iter().map(|output| (output.id, Part::Output)));
+    let counted: HashMap<_, _> = parts.filter_map(|(id, part)| Some((id, next.tokens(part)?))).collect();
+    let mut worst = HashMap::new();
+    for problem in problems {
+        worst
+            .entry(problem.tool)
+            .and_modify(|known: &mut Severity| *known = problem.finding.severity.min(*known))
+            .or_insert(problem.finding.severity);
+    }
+    let mut item = |tool: &Arc<Tool>| ToolItem {
+        id: tool.id,
+        name: tool.name.clone(),
+        off: tool.off,
+        tag: match tool.provided.as_ref().map(|provided| provided.offer()) {
+            Some(Some(offer)) if offer.runs_on_server() => Some("server"),
+            Some(_) => Some("provider"),
+            None => tool.options.defer.then_some("deferred"),
+        },
+        tokens: next
+            .count
+            .as_ref()
+            .and_then(|_| caches.counter.tool(tool, &next.request))
+            .map(|component| component.tokens),
+        counted: counted.contains_key(&tool.id),
+        worst: worst.get(&tool.id).copied(),
+    };
+    let document = &bench.document;
+    Sidebar {
+        system_tokens: next.count.as_ref().map(|_| next.tokens(Part::System).unwrap_or(0)),
+        tools: document.project.tools.iter().map(&mut item).collect(),
+        output: document.project.output.as_ref().map(item),
+        conversations: (document.conversations.iter())
+            .map(|known| ConversationItem {
+                id: known.id.clone(),
+                title: known.title.clone(),
+                step: known.cursor.progress(&bench.trees[&known.id]).current,
+            })
+            .collect(),
+    }
+}

@@ -1,0 +1,158 @@
+//! The tool being designed, and the problems of every tool.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolroom_core::arguments::{self, Field};
+use toolroom_core::schema::Row;
+use toolroom_core::tokens::{self, Component, Kind};
+use toolroom_core::tool::{Tool, ToolId, ToolOptions, findings_in_text};
+use toolroom_core::{Finding, Ordered};
+use ts_rs::TS;
+
+use super::catalog::GalleryEntry;
+use super::transcript::AnswerView;
+use super::{Caches, Priced};
+use crate::document::Document;
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ToolView {
+    id: ToolId,
+    name: String,
+    description: String,
+    off: bool,
+    /// It is the structured output format, not a tool.
+    is_output: bool,
+    options: ToolOptions,
+    body: ToolBody,
+    json: String,
+    /// Why the JSON tab's text is not the tool's yet.
+    unapplied: Option<String>,
+    /// Placed in `json`.
+    findings: Vec<Finding>,
+    tokens: Option<ToolTokens>,
+    examples: Vec<String>,
+    results: Vec<(String, AnswerView)>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum ToolBody {
+    Custom {
+        outline: Row,
+        trial: ArgumentsView,
+    },
+    /// `offer` is absent for a type that the gallery does not know.
+    Provided {
+        offer: Option<GalleryEntry>,
+        form: Option<Field>,
+    },
+}
+
+/// Arguments being written: as text, as a form, and what is wrong with them.
+#[derive(Serialize, TS)]
+pub(super) struct ArgumentsView {
+    text: String,
+    /// Absent while the text is not JSON.
+    form: Option<Field>,
+    findings: Vec<Finding>,
+}
+
+impl ArgumentsView {
+    pub(super) fn new(schema: &Ordered, text: &str, findings: Vec<Finding>) -> Self {
+        Self { text: text.to_owned(), form: arguments::form(schema, text), findings }
+    }
+}
+
+#[derive(Serialize, TS)]
+struct ToolTokens {
+    total: u32,
+    description: u32,
+    /// By pointer.
+    parameters: BTreeMap<String, u32>,
+}
+
+#[derive(Serialize, TS)]
+pub(super) struct Problem {
+    pub(super) tool: ToolId,
+    name: String,
+    pub(super) finding: Finding,
+}
+
+/// Like counts, findings wait until the window has painted.
+fn findings(document: &Document, tool: &Arc<Tool>, caches: &mut Caches) -> Vec<Finding> {
+    let own = if tokens::is_ready() { caches.findings.get(tool, (), || tool.findings()) } else { Vec::new() };
+    match document.scratch.get(&tool.id).and_then(|scratch| scratch.json.as_ref()) {
+        Some(text) => findings_in_text(&own, text),
+        None => own,
+    }
+}
+
+pub(super) fn problems(document: &Document, caches: &mut Caches) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for tool in document.project.all_tools() {
+        problems.extend(findings(document, tool, caches).into_iter().map(|finding| Problem {
+            tool: tool.id,
+            name: tool.name.clone(),
+            finding,
+        }));
+    }
+    problems
+}
+
+pub(super) fn build(document: &Document, tool: &Arc<Tool>, next: &Priced, caches: &mut Caches) -> ToolView {
+    let scratch = document.scratch.get(&tool.id).cloned().unwrap_or_default();
+    let json = scratch.json.as_deref().map_or_else(|| tool.json_text(), str::to_owned);
+    let found = findings(document, tool, caches);
+    let body = match tool.provided.as_ref().map(|provided| provided.offer()) {
+        Some(offer) => ToolBody::Provided {
+            offer: offer.map(GalleryEntry::from),
+            form: offer.and_then(|offer| arguments::form(&offer.options, &tool.json_text())),
+        },
+        None => {
+            let tried = &scratch.arguments;
+            let findings =
+                if tried.is_empty() { Vec::new() } else { arguments::validate(&tool.schema, tried) };
+            ToolBody::Custom {
+                outline: tool.outline(),
+                trial: ArgumentsView::new(&tool.schema, tried, findings),
+            }
+        }
+    };
+    ToolView {
+        id: tool.id,
+        name: tool.name.clone(),
+        description: tool.description.clone(),
+        off: tool.off,
+        is_output: document.project.output.as_ref().is_some_and(|output| output.id == tool.id),
+        options: tool.options,
+        body,
+        findings: if scratch.json.is_some() { found } else { findings_in_text(&found, &json) },
+        json,
+        unapplied: scratch.unapplied,
+        tokens: next
+            .count
+            .as_ref()
+            .and_then(|_| caches.counter.tool(tool, &next.request))
+            .map(|component| tool_tokens(&component)),
+        examples: tool.examples.clone(),
+        results: tool
+            .results
+            .iter()
+            .map(|saved| (saved.name.clone(), AnswerView::new(&saved.answer, None)))
+            .collect(),
+    }
+}
+
+fn tool_tokens(tool: &Component) -> ToolTokens {
+    let (mut parameters, mut pending) = (BTreeMap::new(), vec![tool]);
+    while let Some(component) = pending.pop() {
+        parameters.extend(component.pointer.clone().map(|pointer| (pointer, component.tokens)));
+        pending.extend(component.children.iter());
+    }
+    let description =
+        tool.children.iter().filter(|child| child.kind == Kind::Description).map(|child| child.tokens).sum();
+    ToolTokens { total: tool.tokens, description, parameters }
+}

@@ -1,0 +1,186 @@
+//! The steps of one branch, with each result beside its call.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolroom_core::Finding;
+use toolroom_core::conversation::{
+    self, Answer, CallKind, Content, DraftCall, Outcome, Reply, Step, StepId, Stop, Usage,
+};
+use toolroom_core::request::{Part, Request};
+use ts_rs::TS;
+
+use super::{Caches, Priced};
+
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(super) enum Turn {
+    Message {
+        id: StepId,
+        text: Arc<str>,
+        tokens: Option<u32>,
+    },
+    Reply {
+        id: StepId,
+        /// Absent when the user played the model.
+        model: Option<String>,
+        blocks: Vec<BlockView>,
+        stop: Stop,
+        detail: Option<String>,
+        usage: Option<Usage>,
+        /// Our count of the request that it answered, to set beside the provider's.
+        estimate: Option<u32>,
+        /// Present where an output format applies; empty if the answer fits it.
+        output: Option<Vec<Finding>>,
+        /// The step that holds its results, once they are sent.
+        results: Option<StepId>,
+    },
+    Tools {
+        id: StepId,
+        added: Vec<String>,
+        removed: Vec<String>,
+    },
+}
+
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(super) enum BlockView {
+    Text { text: String, tokens: Option<u32> },
+    Thinking { text: String },
+    Call(CallView),
+    Server { name: String, detail: String },
+    Search { query: String, found: Vec<String> },
+    Unknown { name: String },
+}
+
+#[derive(Serialize, TS)]
+pub(super) struct CallView {
+    /// Its position among the reply's calls.
+    index: usize,
+    id: String,
+    name: String,
+    kind: CallKind,
+    arguments: String,
+    findings: Vec<Finding>,
+    tokens: Option<u32>,
+    answer: Option<AnswerView>,
+    /// The names of its tool's saved results.
+    saved: Vec<String>,
+}
+
+#[derive(Serialize, TS)]
+pub(super) struct AnswerView {
+    outcome: Outcome,
+    text: Arc<str>,
+    /// As `data:` addresses.
+    images: Vec<String>,
+    tokens: Option<u32>,
+}
+
+impl AnswerView {
+    pub(super) fn new(answer: &Answer, tokens: Option<u32>) -> Self {
+        Self {
+            outcome: answer.outcome,
+            text: answer.text.clone(),
+            images: answer.images.iter().map(|image| image.data_url()).collect(),
+            tokens,
+        }
+    }
+}
+
+/// What was found in one reply. It never changes, since neither the reply nor its request does.
+#[derive(Default)]
+pub(super) struct Review {
+    calls: Vec<Vec<Finding>>,
+    output: Option<Vec<Finding>>,
+}
+
+/// A turn for each of `ids`. `priced` has those steps, and may have the results being written as one more.
+pub(super) fn turns(ids: &[StepId], priced: &Priced, caches: &mut Caches) -> Vec<Turn> {
+    let steps = priced.request.steps;
+    let turn = |(index, &id): (usize, &StepId)| match &*steps[index] {
+        Step::Message { text } => {
+            Some(Turn::Message { id, text: text.clone(), tokens: priced.tokens(Part::Item(index, 0)) })
+        }
+        Step::Reply(reply) => Some(reply_turn(reply, ids, index, priced, caches)),
+        Step::Results { .. } => None,
+        Step::Tools { added, removed } => {
+            Some(Turn::Tools { id, added: added.clone(), removed: removed.clone() })
+        }
+    };
+    ids.iter().enumerate().filter_map(turn).collect()
+}
+
+fn reply_turn(reply: &Reply, ids: &[StepId], index: usize, priced: &Priced, caches: &mut Caches) -> Turn {
+    let steps = priced.request.steps;
+    let answered = Request::answered_by(&steps[..=index]);
+    let review = caches.reviews.get(&steps[index], (), || {
+        Arc::new(answered.map_or_else(Review::default, |request| Review {
+            calls: reply.calls().map(|call| conversation::review_call(call, &request)).collect(),
+            output: conversation::review_output(reply, request.setup),
+        }))
+    });
+    let estimate = answered.filter(|_| reply.usage.is_some() && priced.count.is_some());
+    let results = match steps.get(index + 1).map(|step| &**step) {
+        Some(Step::Results { results }) => &results[..],
+        _ => &[],
+    };
+    let mut blocks = blocks(reply, |block| priced.tokens(Part::Item(index, block)));
+    let views = blocks
+        .iter_mut()
+        .filter_map(|block| if let BlockView::Call(view) = block { Some(view) } else { None });
+    for (view, call) in views.zip(reply.calls()) {
+        let result = results.iter().enumerate().find(|(_, result)| result.call == call.id);
+        view.findings = review.calls.get(view.index).cloned().unwrap_or_default();
+        view.answer = result
+            .map(|(at, result)| AnswerView::new(&result.answer, priced.tokens(Part::Item(index + 1, at))));
+        if index + 1 == ids.len() {
+            view.saved = priced
+                .request
+                .setup
+                .tool_for(call)
+                .iter()
+                .flat_map(|tool| &tool.results)
+                .map(|saved| saved.name.clone())
+                .collect();
+        }
+    }
+    Turn::Reply {
+        id: ids[index],
+        model: answered.filter(|_| reply.origin.is_some()).map(|request| request.setup.model.clone()),
+        blocks,
+        stop: reply.stop,
+        detail: reply.detail.clone(),
+        usage: reply.usage,
+        estimate: estimate.map(|request| {
+            caches
+                .estimates
+                .get(&steps[index], (), || caches.counter.count(&request, &request.encode()).total)
+        }),
+        output: review.output.clone(),
+        results: ids.get(index + 1).copied().filter(|_| !results.is_empty()),
+    }
+}
+
+pub(super) fn blocks(reply: &Reply, tokens: impl Fn(usize) -> Option<u32>) -> Vec<BlockView> {
+    let mut calls = 0..;
+    let block = |(at, block): (usize, &conversation::Block)| match block.content.clone() {
+        Content::Text(text) => (!text.is_empty()).then(|| BlockView::Text { text, tokens: tokens(at) }),
+        Content::Thinking(text) => Some(BlockView::Thinking { text }),
+        Content::Call(call) => Some(BlockView::Call(CallView {
+            index: calls.next().unwrap_or_default(),
+            name: DraftCall::from(&call).name,
+            id: call.id,
+            kind: call.kind,
+            arguments: call.arguments,
+            findings: Vec::new(),
+            tokens: tokens(at),
+            answer: None,
+            saved: Vec::new(),
+        })),
+        Content::Server { name, detail } => Some(BlockView::Server { name, detail }),
+        Content::Search { query, found } => Some(BlockView::Search { query, found }),
+        Content::Unknown(name) => Some(BlockView::Unknown { name }),
+    };
+    reply.blocks.iter().enumerate().filter_map(block).collect()
+}

@@ -1,0 +1,100 @@
+//! Changes to the tools.
+
+use std::sync::Arc;
+
+use toolroom_core::arguments::ArgumentEdit;
+use toolroom_core::dialect::Dialect;
+use toolroom_core::import::{Imported, import};
+use toolroom_core::project::{ProjectEdit, ToolEdit};
+use toolroom_core::request::{Provider, Request, Setup};
+use toolroom_core::schema::SchemaEdit;
+use toolroom_core::tool::{ToolId, to_mcp};
+use toolroom_core::{Edited, Refusal, names, refuse};
+
+use super::Bench;
+use super::intent::DesignIntent;
+use crate::document::{Mode, Scratch};
+use crate::input;
+
+impl Bench {
+    pub(super) fn design(&mut self, intent: DesignIntent) -> Result<Edited, Refusal> {
+        match intent {
+            DesignIntent::Project { edit } => return self.edit_project(&edit),
+            DesignIntent::TypeJson { tool, text } => self.type_json(tool, text),
+            DesignIntent::DiscardJson { tool } => self.discard_json(tool),
+            DesignIntent::TryArguments { tool, edit } => {
+                let scratch = self.scratch(tool);
+                scratch.arguments = edit.apply(&scratch.arguments)?.into();
+            }
+            DesignIntent::ImportText { text } => return self.add(import(&text, None)?),
+            DesignIntent::ImportFile { path } => return self.add(input::import_file(&path, None)?),
+        }
+        Ok(Edited::default())
+    }
+
+    fn scratch(&mut self, tool: ToolId) -> &mut Scratch {
+        self.document.scratch.entry(tool).or_default()
+    }
+
+    fn edit_project(&mut self, edit: &ProjectEdit) -> Result<Edited, Refusal> {
+        if let ProjectEdit::Tool { tool, edit: ToolEdit::Schema { .. } | ToolEdit::Definition { .. } } = edit
+        {
+            if self.scratch(*tool).unapplied.is_some() {
+                refuse!("The JSON tab has unfinished text. Mend it or discard it first");
+            }
+            self.discard_json(*tool);
+        }
+        let shown =
+            self.document.project.tools.iter().position(|tool| Some(tool.id) == self.document.place.tool);
+        let edited = self.document.project.apply(edit)?;
+        let (place, project) = (&mut self.document.place, &self.document.project);
+        if edited.tool.is_some() {
+            (place.view, place.tool) = (Mode::Design, edited.tool);
+        } else if let Some(index) = shown.filter(|_| place.tool.and_then(|id| project.tool(id)).is_none()) {
+            place.tool = project.tools.get(index).or(project.tools.last()).map(|tool| tool.id);
+        }
+        Ok(edited)
+    }
+
+    /// Text that cannot be applied yet is kept, and the tool stays as it was.
+    fn type_json(&mut self, tool: ToolId, text: String) {
+        let json = Some(Arc::from(text.as_str()));
+        let edit = match self.document.project.tool(tool).and_then(|tool| tool.provided.as_ref()) {
+            Some(_) => ToolEdit::Definition { edit: ArgumentEdit::Replace { text } },
+            None => ToolEdit::Schema { edit: SchemaEdit::Replace { text } },
+        };
+        let unapplied = self.document.project.apply(&ProjectEdit::Tool { tool, edit }).err().map(|why| why.0);
+        let scratch = self.scratch(tool);
+        (scratch.json, scratch.unapplied) = (json, unapplied);
+    }
+
+    fn discard_json(&mut self, tool: ToolId) {
+        let scratch = self.scratch(tool);
+        (scratch.json, scratch.unapplied) = (None, None);
+    }
+
+    fn add(&mut self, imported: Imported) -> Result<Edited, Refusal> {
+        let before = self.document.project.tools.len();
+        self.document.place.view = if imported.steps.is_empty() { Mode::Design } else { Mode::Step };
+        let mut notes = input::add_import(&mut self.document, &mut self.trees, imported)?;
+        notes.insert(
+            0,
+            format!("Added {}.", names::counted(self.document.project.tools.len() - before, "tool")),
+        );
+        Ok(Edited { notice: Some(notes.join("\n")), ..Edited::default() })
+    }
+
+    /// One tool, even if it is switched off, or all that are on.
+    pub(super) fn export_tools(&self, only: Option<ToolId>, dialect: Option<Dialect>) -> String {
+        let project = &self.document.project;
+        let mut setup = Setup::of(project, &self.models, dialect.map(Provider::speaking), None);
+        if let Some(tool) = only.and_then(|id| project.tool(id)) {
+            setup.tools = vec![tool.clone()];
+        }
+        if dialect.is_some() {
+            Request { setup: &setup, steps: &[] }.encode_tools().body
+        } else {
+            to_mcp(&setup.tools)
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Every command that the window can give, declared once. Its TypeScript is generated from here.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toolroom_core::Refusal;
+use toolroom_core::arguments::ArgumentEdit;
+use toolroom_core::catalog::Model;
+use toolroom_core::conversation::{DraftEdit, StepId};
+use toolroom_core::dialect::Dialect;
+use toolroom_core::project::{ProjectEdit, ToolEdit};
+use toolroom_core::schema::SchemaEdit;
+use toolroom_core::tool::ToolId;
+use ts_rs::TS;
+
+use super::{Bench, Update};
+use crate::connection::Connection;
+use crate::document::Mode;
+use crate::view;
+
+/// What the user wants. It has no `Debug`, since one variant carries a key.
+#[derive(Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Intent {
+    /// Asks for the whole view, as a page that has just loaded does.
+    Hello,
+    /// Asks for what has changed in the background.
+    Sync,
+    Undo,
+    Redo,
+
+    NewProject,
+    /// A project folder, or a file to import into a new project.
+    Open {
+        path: PathBuf,
+    },
+    OpenExample {
+        id: String,
+    },
+    SaveAs {
+        path: PathBuf,
+    },
+    /// Settles a clash with a change made outside.
+    Resolve {
+        mine: bool,
+    },
+
+    ShowView {
+        view: Mode,
+    },
+    /// No tool means the system prompt.
+    ShowTool {
+        tool: Option<ToolId>,
+    },
+    ShowConversation {
+        id: String,
+    },
+    ShowRequest {
+        reply: Option<StepId>,
+    },
+    PreviewDialect {
+        dialect: Option<Dialect>,
+    },
+    Compare {
+        leaves: Vec<StepId>,
+    },
+    Copy {
+        what: Export,
+    },
+
+    Design {
+        edit: DesignIntent,
+    },
+    Step {
+        edit: StepIntent,
+    },
+    /// Sends the next request to the chosen connection, or to each of `targets`.
+    Ask {
+        targets: Vec<Target>,
+    },
+    /// Stops this conversation's requests, and clears its failures.
+    Stop,
+
+    /// For the chosen connection, or else for the project.
+    SetModel {
+        model: String,
+    },
+    /// None means that the user plays the model.
+    SetRepliesFrom {
+        id: Option<String>,
+    },
+    SaveConnection {
+        connection: Connection,
+        key: Option<String>,
+    },
+    DeleteConnection {
+        id: String,
+    },
+    TestConnection {
+        id: String,
+    },
+    OverrideModel {
+        model: Model,
+    },
+    ResetModel {
+        id: String,
+    },
+}
+
+/// An undoable change to the tools.
+#[derive(Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum DesignIntent {
+    Project {
+        edit: ProjectEdit,
+    },
+    /// The JSON tab's whole text, whether or not it is JSON yet.
+    TypeJson {
+        tool: ToolId,
+        text: String,
+    },
+    DiscardJson {
+        tool: ToolId,
+    },
+    TryArguments {
+        tool: ToolId,
+        edit: ArgumentEdit,
+    },
+    ImportText {
+        text: String,
+    },
+    ImportFile {
+        path: PathBuf,
+    },
+}
+
+/// An undoable change to the conversations. `call` is a position among the last reply's calls.
+#[derive(Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum StepIntent {
+    NewConversation,
+    RenameConversation {
+        id: String,
+        title: String,
+    },
+    DeleteConversation {
+        id: String,
+    },
+    /// Starts a conversation in which the model makes the call being tried.
+    StepWithCall {
+        tool: ToolId,
+    },
+    Write {
+        edit: DraftEdit,
+    },
+    Advance,
+    Back,
+    Forward,
+    Edit {
+        step: StepId,
+    },
+    Retry {
+        step: StepId,
+    },
+    SwitchBranch {
+        leaf: StepId,
+    },
+    ChangeTools {
+        added: Vec<String>,
+        removed: Vec<String>,
+    },
+    UseSavedResult {
+        call: usize,
+        index: usize,
+    },
+    UseValidationError {
+        call: usize,
+    },
+    UseFile {
+        call: usize,
+        path: PathBuf,
+    },
+    SaveResult {
+        call: usize,
+        name: String,
+    },
+}
+
+/// A model to ask.
+#[derive(Deserialize, TS)]
+pub struct Target {
+    pub(super) connection: String,
+    pub(super) model: Option<String>,
+}
+
+/// Something to copy.
+#[derive(Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Export {
+    /// The request that the Wire pane shows.
+    Body,
+    Curl,
+    /// One tool or all of them, for a dialect or else for MCP.
+    Tools {
+        tool: Option<ToolId>,
+        dialect: Option<Dialect>,
+    },
+}
+
+impl Bench {
+    pub(super) fn handle(&mut self, intent: Intent, update: &mut Update) -> Result<(), Refusal> {
+        match intent {
+            Intent::Hello => self.sent = serde_json::Value::Null,
+            Intent::Sync => {}
+            Intent::Undo => self.travel(false),
+            Intent::Redo => self.travel(true),
+            Intent::NewProject => self.new_project()?,
+            Intent::Open { path } => self.open(&path)?,
+            Intent::OpenExample { id } => self.open_example(&id)?,
+            Intent::SaveAs { path } => self.save_as(&path)?,
+            Intent::Resolve { mine } => self.resolve(mine)?,
+            Intent::ShowView { view } => self.show(|place| place.view = view),
+            Intent::ShowTool { tool } => self.show(|place| (place.view, place.tool) = (Mode::Design, tool)),
+            Intent::ShowConversation { id } => {
+                self.show(|place| (place.view, place.conversation) = (Mode::Step, id))
+            }
+            Intent::ShowRequest { reply } => self.lens.request = reply,
+            Intent::PreviewDialect { dialect } => self.lens.dialect = dialect,
+            Intent::Compare { leaves } => self.lens.compared = leaves,
+            Intent::Copy { what } => update.text = Some(self.export(&what)),
+            Intent::Design { edit } => {
+                update.edited = self.undoably(edit.field(), |bench| bench.design(edit))?
+            }
+            Intent::Step { edit } => update.edited = self.undoably(edit.field(), |bench| bench.step(edit))?,
+            Intent::Ask { targets } => self.ask(targets)?,
+            Intent::Stop => self.stop(),
+            Intent::SetModel { model } => self.set_model(model.trim())?,
+            Intent::SetRepliesFrom { id } => self.set_replies_from(id)?,
+            Intent::SaveConnection { connection, key } => {
+                update.text = Some(self.save_connection(connection, key)?)
+            }
+            Intent::DeleteConnection { id } => self.delete_connection(&id)?,
+            Intent::TestConnection { id } => self.test_connection(&id)?,
+            Intent::OverrideModel { model } => self.override_model(&model.id.clone(), Some(model))?,
+            Intent::ResetModel { id } => self.override_model(&id, None)?,
+        }
+        Ok(())
+    }
+
+    fn export(&self, what: &Export) -> String {
+        match what {
+            Export::Body => view::Shown::by(self).request().encode().body,
+            Export::Curl => view::Shown::by(self).curl(self),
+            Export::Tools { tool, dialect } => self.export_tools(*tool, *dialect),
+        }
+    }
+}
+
+impl DesignIntent {
+    /// Names the field, for an edit that comes with each key. A run of those is undone as one.
+    fn field(&self) -> Option<String> {
+        Some(match self {
+            Self::Project { edit: ProjectEdit::SetSystem { .. } } => "system".to_owned(),
+            Self::Project { edit: ProjectEdit::Tool { tool, edit } } => match edit {
+                ToolEdit::SetDescription { .. } => format!("description {tool}"),
+                ToolEdit::Schema { edit: SchemaEdit::SetDescription { at, .. } } => {
+                    format!("description {tool} at {at}")
+                }
+                ToolEdit::Definition { edit } => format!("definition {tool} {}", typed_at(edit)?),
+                _ => return None,
+            },
+            Self::TypeJson { tool, .. } => format!("json {tool}"),
+            Self::TryArguments { tool, edit } => format!("try {tool} {}", typed_at(edit)?),
+            _ => return None,
+        })
+    }
+}
+
+impl StepIntent {
+    fn field(&self) -> Option<String> {
+        match self {
+            Self::Write { edit: DraftEdit::SetText { .. } } => Some("text".to_owned()),
+            Self::Write { edit: DraftEdit::SetResult { call, .. } } => Some(format!("result {call}")),
+            Self::Write { edit: DraftEdit::Arguments { call, edit } } => {
+                Some(format!("call {call} {}", typed_at(edit)?))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn typed_at(edit: &ArgumentEdit) -> Option<&str> {
+    match edit {
+        ArgumentEdit::Replace { .. } => Some(""),
+        ArgumentEdit::SetString { at, .. } | ArgumentEdit::SetJson { at, .. } => Some(at),
+        _ => None,
+    }
+}

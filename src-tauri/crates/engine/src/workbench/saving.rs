@@ -1,0 +1,154 @@
+//! Saves by itself, and takes in changes that were made outside.
+
+use std::path::Path;
+use std::time::Duration;
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use serde::Serialize;
+use toolroom_core::project::Project;
+use toolroom_core::{Refusal, refuse};
+use ts_rs::TS;
+
+use super::Bench;
+use crate::store::{ASIDE_FILE, Outside, PROJECT_FILE, Store};
+
+/// Edits within this long are saved together.
+const DELAY: Duration = Duration::from_millis(400);
+
+/// Whether the folder holds what the window shows.
+#[derive(Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum Saving {
+    Saved,
+    Pending,
+    Failed {
+        message: String,
+    },
+    /// `toolroom.json` is someone else's now. Both versions are kept until the user chooses.
+    Clash {
+        message: String,
+        readable: bool,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Saver {
+    scheduled: bool,
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl Bench {
+    pub(super) fn save_soon(&mut self) {
+        if self.saving == Saving::Saved {
+            self.saving = Saving::Pending;
+        }
+        self.settle_soon();
+    }
+
+    fn settle_soon(&mut self) {
+        if !std::mem::replace(&mut self.saver.scheduled, true) {
+            self.link.spawn(async { tokio::time::sleep(DELAY).await }, |bench, _| {
+                bench.saver.scheduled = false;
+                // A failure stays in `saving`, which the window shows.
+                drop(bench.flush());
+            });
+        }
+    }
+
+    /// Without a watcher, an outside change is still noticed before the next save.
+    pub(super) fn watch(&mut self, folder: &Path) {
+        let link = self.link.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if event.is_ok_and(|event| {
+                !event.kind.is_access() && event.paths.iter().any(|path| path.ends_with(PROJECT_FILE))
+            }) {
+                link.spawn(async {}, |bench, _| bench.settle_soon());
+            }
+        });
+        self.saver.watcher = watcher
+            .and_then(|mut watcher| watcher.watch(folder, RecursiveMode::NonRecursive).map(|()| watcher))
+            .ok();
+    }
+
+    pub(super) fn flush(&mut self) -> Result<(), Refusal> {
+        let outcome = self.settle();
+        match &outcome {
+            Err(why) if !matches!(self.saving, Saving::Clash { .. }) => {
+                self.saving = Saving::Failed { message: why.0.clone() }
+            }
+            _ => {}
+        }
+        outcome
+    }
+
+    fn settle(&mut self) -> Result<(), Refusal> {
+        let store = filed(&mut self.store)?;
+        let clash = match store.outside_change() {
+            None => None,
+            Some(Outside::Changed { bytes, project }) if store.has_saved(&self.document.project) => {
+                self.reload(bytes, project)?;
+                None
+            }
+            Some(Outside::Changed { .. }) => {
+                let message = format!(
+                    "{PROJECT_FILE} changed outside while you were editing. Your version is kept in {ASIDE_FILE}"
+                );
+                Some(Saving::Clash { message, readable: true })
+            }
+            Some(Outside::Unreadable(why)) => Some(Saving::Clash { message: why.0, readable: false }),
+        };
+        let (store, project) = (filed(&mut self.store)?, &self.document.project);
+        self.saving = clash.clone().unwrap_or(Saving::Saved);
+        if clash.is_some() { store.save_aside(project) } else { store.save_project(project) }?;
+        store.save_rest(&self.document, &self.trees)
+    }
+
+    /// Takes the file's version as an edit that can be undone.
+    fn reload(&mut self, bytes: Vec<u8>, mut project: Project) -> Result<(), Refusal> {
+        project.take_ids_from(&self.document.project);
+        filed(&mut self.store)?.acknowledge(bytes, project.clone());
+        if project != self.document.project {
+            self.notices.push(format!(
+                "{PROJECT_FILE} changed outside and was reloaded. Undo brings back what was here."
+            ));
+        }
+        self.undoably(None, |bench| {
+            bench.document.project = project;
+            bench
+                .document
+                .scratch
+                .values_mut()
+                .filter(|scratch| scratch.unapplied.is_none())
+                .for_each(|scratch| scratch.json = None);
+            Ok(())
+        })
+    }
+
+    /// Whichever version is chosen, undo reaches the other if it could be read.
+    pub(super) fn resolve(&mut self, mine: bool) -> Result<(), Refusal> {
+        match filed(&mut self.store)?.outside_change() {
+            Some(Outside::Changed { bytes, project }) => {
+                let ours = self.document.clone();
+                self.reload(bytes, project)?;
+                if mine {
+                    self.notices.clear();
+                    self.undoably(None, |bench| {
+                        bench.document = ours;
+                        Ok(())
+                    })?;
+                }
+            }
+            Some(Outside::Unreadable(_)) if mine => {
+                filed(&mut self.store)?.overwrite_project(&self.document.project)?
+            }
+            Some(Outside::Unreadable(why)) => return Err(why),
+            None => {}
+        }
+        self.flush()
+    }
+}
+
+fn filed(store: &mut Option<Store>) -> Result<&mut Store, Refusal> {
+    let Some(store) = store else { refuse!("The project has no folder yet") };
+    Ok(store)
+}
