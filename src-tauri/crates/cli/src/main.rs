@@ -1,1 +1,111 @@
-fn main() {}
+//! Toolroom's command line: arguments, terminal output and exit codes. The logic is the engine's.
+
+mod decode;
+mod export;
+mod open;
+mod run;
+mod source;
+mod terminal;
+mod tokens;
+mod validate;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use toolroom_core::names;
+use toolroom_engine::input;
+
+use crate::source::Source;
+
+/// Design LLM tools: count their tokens, see the exact request, and run the tool cycle.
+#[derive(Parser)]
+#[command(name = "toolroom", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_CODES: &str =
+    "Exit 0: fine. Exit 1: it ran, and found errors or a budget passed. Exit 2: it could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the window
+    Open {
+        /// A project folder, or a file to import
+        input: Option<PathBuf>,
+    },
+    /// Make a project, or add tools to one
+    Import {
+        #[command(flatten)]
+        source: Source,
+        /// The project's folder
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// Print the tools, or the whole next request, as a provider gets them
+    Export(export::Arguments),
+    /// Count the next request, by component
+    Tokens(tokens::Arguments),
+    /// Check arguments against a tool's schema
+    Validate(validate::Arguments),
+    /// Read a saved reply: a JSON body or a raw event stream
+    Decode(decode::Arguments),
+    /// Run the tool cycle against a model, asking for the results it lacks
+    Run(run::Arguments),
+}
+
+/// How a command that could run came out.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Fine,
+    Faulty,
+}
+
+impl Verdict {
+    fn faulty_if(faulty: bool) -> Self {
+        if faulty { Self::Faulty } else { Self::Fine }
+    }
+}
+
+impl Command {
+    async fn run(self) -> Result<Verdict> {
+        match self {
+            Self::Open { input } => open::window(input.as_deref()),
+            Self::Import { source, output } => {
+                let (added, notes) = input::import_into(&source.input, source.from, &output)?;
+                notes.iter().for_each(terminal::note);
+                terminal::line(format!("Added {} to {}.", names::counted(added, "tool"), output.display()))?;
+                Ok(Verdict::Fine)
+            }
+            Self::Export(arguments) => export::run(&arguments),
+            Self::Tokens(arguments) => tokens::run(&arguments),
+            Self::Validate(arguments) => validate::run(&arguments),
+            Self::Decode(arguments) => decode::run(&arguments).await,
+            Self::Run(arguments) => run::run(&arguments).await,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let outcome = toolroom_engine::runtime().map_err(anyhow::Error::from).and_then(|runtime| {
+        // The runtime's threads have the stack that the deepest schema needs.
+        runtime.block_on(runtime.spawn(command.run()))?
+    });
+    let reader_left = |error: &anyhow::Error| {
+        error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    };
+    match outcome {
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
+        Ok(Verdict::Faulty) => ExitCode::from(1),
+        Err(error) if reader_left(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::note(format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -57,3 +57,9 @@ impl Finding {
         self.severity == Severity::Error
     }
 }
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}: {}", if self.is_error() { "error" } else { "warning" }, self.message)
+    }
+}

@@ -134,6 +134,11 @@ impl Tool {
         schema::outline::outline(&self.schema)
     }
 
+    /// The first thing that keeps the schema from judging arguments.
+    pub fn schema_mistake(&self) -> Option<Finding> {
+        schema::check::findings(&self.schema).into_iter().find(Finding::is_error)
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
         if let Some(provided) = &self.provided {
             return provided

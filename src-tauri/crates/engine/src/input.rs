@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use toolroom_core::catalog::Models;
-use toolroom_core::conversation::{Cursor, Step, Tree};
+use toolroom_core::conversation::{self, Cursor, Next, Step, Tree};
 use toolroom_core::dialect::Dialect;
 use toolroom_core::import::{Imported, import};
 use toolroom_core::project::Project;
-use toolroom_core::request::Setup;
+use toolroom_core::request::{Provider, Setup};
 use toolroom_core::{Refusal, refuse};
 
 use crate::document::{Document, Trees, title_for};
@@ -19,7 +19,7 @@ use crate::store::{self, PROJECT_FILE, Store};
 pub struct Input {
     pub project: Project,
     /// Whether it was read from a project folder.
-    pub is_folder: bool,
+    is_folder: bool,
     pub notes: Vec<String>,
     /// The conversation that was last open, or a request's history.
     conversation: (Cursor, Tree),
@@ -44,9 +44,25 @@ impl Input {
         Ok(Self { project, is_folder: false, notes, conversation: (cursor, tree) })
     }
 
-    /// The history of the next request, as the window's footer counts it.
-    pub fn history(&self, setup: &Arc<Setup>) -> Vec<Arc<Step>> {
-        self.conversation.0.history(&self.conversation.1, setup)
+    /// `provider` and `model` override the input's own.
+    pub fn setup(&self, models: &Models, provider: Option<Provider>, model: Option<&str>) -> Setup {
+        Setup::of(&self.project, models, provider, model)
+    }
+
+    /// The history of the next request, as the window's footer counts it. A `question` follows a request's
+    /// history; in a project it starts a conversation of its own.
+    pub fn history(&self, setup: &Arc<Setup>, question: Option<&str>) -> Result<Vec<Arc<Step>>, Refusal> {
+        let (cursor, tree) = &self.conversation;
+        let Some(question) = question else { return Ok(cursor.history(tree, setup)) };
+        if question.trim().is_empty() {
+            refuse!("The question is empty");
+        }
+        let mut steps = if self.is_folder { Vec::new() } else { tree.steps(cursor.at()) };
+        if let Next::Results(_) = conversation::next(&steps) {
+            refuse!("The request ends with calls that have no results, so no question can follow yet");
+        }
+        steps.push(Arc::new(Step::Message { text: question.into() }));
+        Ok(steps)
     }
 }
 

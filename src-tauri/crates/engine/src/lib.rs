@@ -20,3 +20,15 @@ pub use examples::EXAMPLES;
 pub use settings::{Home, Preferences};
 pub use view::Catalog;
 pub use workbench::{Intent, Update, Workbench};
+
+/// A thread's stack must be this large to hold the deepest schema that the limits allow.
+pub const STACK_BYTES: usize = 16 << 20;
+
+/// The runtime that hosts run the engine on.
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build()
+}

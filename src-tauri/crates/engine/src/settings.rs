@@ -60,7 +60,7 @@ impl Home {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Preferences {
-    pub connections: Vec<Connection>,
+    pub(crate) connections: Vec<Connection>,
     /// The id of the connection that replies. Absent when the user plays the model.
     pub(crate) replies_from: Option<String>,
     /// Rows laid over the model table.
@@ -79,6 +79,20 @@ impl Preferences {
             .iter()
             .find(|connection| connection.id == id)
             .ok_or_else(|| Refusal("That connection no longer exists".to_owned()))
+    }
+
+    /// By the name that the user gave it.
+    pub fn named(&self, name: &str) -> Result<&Connection, Refusal> {
+        self.connections.iter().find(|connection| connection.name == name).ok_or_else(|| {
+            let known: Vec<_> = self.connections.iter().map(|connection| &connection.name).collect();
+            Refusal(match known[..] {
+                [] => "There are no connections yet. Add one in the window, or use --base-url".to_owned(),
+                _ => format!(
+                    "There is no connection named `{name}`. There are {}",
+                    toolroom_core::names::listed(&known)
+                ),
+            })
+        })
     }
 
     pub(crate) fn replier(&self) -> Option<&Connection> {

@@ -22,7 +22,7 @@ enum Line {
     Tool(Arc<Tool>),
     System(Arc<str>),
     Setup {
-        request: Setup,
+        request: Box<Setup>,
         system: usize,
         tools: Vec<usize>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -89,7 +89,7 @@ impl Log {
         let mut tool = |tool: &Arc<Tool>| self.once(&Line::Tool(Arc::new(tool.as_sent())), out);
         let tools = setup.tools.iter().map(&mut tool).collect();
         let output = setup.output.as_ref().map(tool);
-        self.once(&Line::Setup { request: setup.clone(), system, tools, output }, out)
+        self.once(&Line::Setup { request: Box::new(setup.clone()), system, tools, output }, out)
     }
 
     fn once(&mut self, line: &Line, out: &mut String) -> usize {
@@ -148,7 +148,7 @@ impl Reader {
                 request.system = self.systems.get(&system)?.clone();
                 request.tools = tools.into_iter().map(tool).collect::<Option<_>>()?;
                 request.output = output.map_or(Some(None), |number| tool(number).map(Some))?;
-                self.setups.insert(number, Arc::new(request));
+                self.setups.insert(number, Arc::from(request));
             }
             Line::Step { id, parent, setup, is } => {
                 let mut step = Arc::unwrap_or_clone(is);

@@ -52,7 +52,7 @@ fn settle(reply: &mut Reply) {
     match stop {
         Stop::Done | Stop::Calls => reply.stop = if count > 0 { Stop::Calls } else { Stop::Done },
         Stop::CutOff => {
-            drop(reply.detail.get_or_insert_with(|| "The reply reached the output limit.".to_owned()))
+            reply.detail.get_or_insert_with(|| "The reply reached the output limit.".to_owned());
         }
         _ => {}
     }

@@ -35,6 +35,18 @@ pub struct Note {
     pub tools: Vec<String>,
 }
 
+impl std::fmt::Display for Note {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let level = match self.level {
+            Level::Refused => "will be refused",
+            Level::Dropped => "dropped",
+            Level::Changed => "changed",
+        };
+        write!(out, "{level}: {}", self.message)?;
+        if self.tools.is_empty() { Ok(()) } else { write!(out, " ({})", crate::names::listed(&self.tools)) }
+    }
+}
+
 /// A result, with what its dialect needs to know about its call.
 pub(super) struct Answered<'a> {
     pub(super) result: &'a ToolResult,
@@ -164,7 +176,7 @@ impl<'a> Encoder<'a> {
         self.renamed.clear();
         for (index, call) in reply.calls().enumerate() {
             let fresh = self.sent_ids.insert(call.id.clone());
-            if !self.replayed && !(fresh && is_portable(&call.id)) {
+            if !(self.replayed || fresh && is_portable(&call.id)) {
                 self.renamed.insert(&call.id, format!("call_{step}_{index}"));
                 self.note(
                     Level::Changed,

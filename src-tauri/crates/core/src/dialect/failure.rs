@@ -38,6 +38,16 @@ pub enum Culprit {
     },
 }
 
+impl std::fmt::Display for Culprit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Tool { name, pointer } if pointer.is_empty() => write!(out, "It names the tool `{name}`."),
+            Self::Tool { name, pointer } => write!(out, "It names `{pointer}` in the tool `{name}`."),
+            Self::Call { id } => write!(out, "It names the call `{id}`."),
+        }
+    }
+}
+
 impl Failure {
     pub fn new(message: String, body: &str) -> Self {
         Self { message, body: body.to_owned(), ..Self::default() }

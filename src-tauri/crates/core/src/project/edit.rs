@@ -24,6 +24,10 @@ pub enum ProjectEdit {
     SetSettings {
         settings: Settings,
     },
+    /// As typed. Nothing means the default.
+    SetOutputLimit {
+        text: String,
+    },
     /// No dialect means the model's own.
     SetDialect {
         dialect: Option<Dialect>,
@@ -91,6 +95,13 @@ impl Project {
         match edit {
             ProjectEdit::SetSystem { text } => self.system = text.as_str().into(),
             ProjectEdit::SetSettings { settings } => self.settings = settings.clone(),
+            ProjectEdit::SetOutputLimit { text } => {
+                self.settings.output_limit = match (text.trim(), text.trim().parse()) {
+                    ("", _) => None,
+                    (_, Ok(limit @ 1..)) => Some(limit),
+                    _ => refuse!("Give a whole number of tokens, such as 4096"),
+                }
+            }
             ProjectEdit::SetDialect { dialect } => self.dialect = *dialect,
             ProjectEdit::AddTool => return self.insert(self.tools.len(), Tool::blank("new_tool".to_owned())),
             ProjectEdit::AddProvided { dialect, id } => {

@@ -81,7 +81,7 @@ mod tests {
                 let record: serde_json::Value = serde_json::from_str(line).unwrap();
                 let Some(text) = record["sse"].as_str().filter(|_| record["status"] == 200) else { continue };
                 let whole = in_pieces(text, dialect, || usize::MAX);
-                assert!(whole.is_ok(), "{}: {whole:?}", record["id"]);
+                assert_eq!(whole.is_err(), text.contains("insufficient_quota"), "{}", record["id"]);
                 assert_eq!(in_pieces(text, dialect, || random.usize(1..40)), whole, "{}", record["id"]);
             }
         }

@@ -34,15 +34,22 @@ pub struct Live {
 /// A wait before the next attempt.
 #[derive(Clone, PartialEq)]
 pub struct Retry {
-    pub cause: String,
-    pub attempt: u32,
-    pub attempts: u32,
+    cause: String,
+    attempt: u32,
+    attempts: u32,
     until: Instant,
 }
 
-impl Retry {
-    pub fn seconds_left(&self) -> u32 {
-        self.until.saturating_duration_since(Instant::now()).as_secs_f32().ceil() as u32
+impl std::fmt::Display for Retry {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let seconds = self.until.saturating_duration_since(Instant::now()).as_secs_f32().ceil();
+        write!(
+            out,
+            "{}. Attempt {} of {} in {seconds} s.",
+            self.cause.trim_end_matches('.'),
+            self.attempt,
+            self.attempts
+        )
     }
 }
 

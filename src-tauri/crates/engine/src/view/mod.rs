@@ -5,7 +5,6 @@
 
 mod bill;
 mod catalog;
-
 mod sidebar;
 mod step;
 mod tool;
@@ -76,6 +75,7 @@ struct ModelView {
     dialect: Dialect,
     row: Option<Model>,
     overridden: bool,
+    changes_tools: bool,
     table: Vec<String>,
     table_date: String,
 }
@@ -147,6 +147,7 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
                 .is_some_and(|row| bench.preferences.models.contains(row)),
             table: bench.models.rows.iter().map(|row| row.id.clone()).collect(),
             table_date: bench.models.date.clone(),
+            changes_tools: setup.changes_tools(),
         },
         connections: (bench.preferences.connections.iter())
             .map(|connection| ConnectionView {

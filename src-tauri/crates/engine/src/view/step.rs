@@ -136,20 +136,11 @@ fn composer(draft: Draft, next: &Priced) -> Composer {
 }
 
 fn flight(flight: &Flight) -> FlightView {
-    let countdown = |retry: crate::http::Retry| {
-        format!(
-            "{}. Attempt {} of {} in {} s.",
-            retry.cause,
-            retry.attempt,
-            retry.attempts,
-            retry.seconds_left()
-        )
-    };
     FlightView {
         model: flight.model.clone(),
         connection: flight.connection.clone(),
         blocks: transcript::blocks(&flight.live.so_far(), |_| None),
-        retry: flight.live.retry().map(countdown),
+        retry: flight.live.retry().map(|retry| retry.to_string()),
         failure: flight.failure.clone(),
     }
 }

@@ -5,7 +5,7 @@ use toolroom_core::catalog::Model;
 use toolroom_core::conversation::Step;
 use toolroom_core::dialect::{Dialect, Failure};
 use toolroom_core::project::Project;
-use toolroom_core::request::Request;
+use toolroom_core::request::{Request, Setup};
 use toolroom_core::{Refusal, names, refuse};
 use ts_rs::TS;
 
@@ -65,6 +65,7 @@ impl Bench {
         &mut self,
         mut connection: Connection,
         key: Option<String>,
+        test: bool,
     ) -> Result<String, Refusal> {
         (connection.name, connection.base_url) =
             (connection.name.trim().to_owned(), connection.base_url.trim().to_owned());
@@ -91,16 +92,12 @@ impl Bench {
         })?;
         let id = connection.id.clone();
         self.probes.remove(&id);
-        match key.filter(|key| !key.trim().is_empty()) {
-            Some(key) if connection.key == KeySource::Keychain => {
-                self.probe(&id, "Waiting for the keychain…", async move {
-                    keys::store(&connection.id, key)
-                        .await
-                        .map(|()| ("The key is in the keychain.".to_owned(), Vec::new()))
-                })
-            }
-            _ if had_key && connection.key != KeySource::Keychain => self.forget_key(connection),
-            _ => {}
+        if had_key && connection.key != KeySource::Keychain {
+            self.forget_key(connection.clone());
+        }
+        let key = key.filter(|key| !key.trim().is_empty() && connection.key == KeySource::Keychain);
+        if key.is_some() || test {
+            self.probe(connection, key, test);
         }
         Ok(id)
     }
@@ -130,44 +127,46 @@ impl Bench {
         });
     }
 
-    /// Lists the server's models. A host that has no list is asked for a few tokens instead.
-    pub(super) fn test_connection(&mut self, id: &str) -> Result<(), Refusal> {
-        let connection = self.preferences.connection(id)?.clone();
+    /// Stores the key, then tries the connection, in the background.
+    fn probe(&mut self, connection: Connection, key: Option<String>, test: bool) {
         let mut tiny = Project::default();
         (tiny.model, tiny.settings.output_limit) = (self.document.project.model.clone(), Some(16));
-        let setup = connection.setup(&tiny, &self.models, None);
-        let test = async move {
-            if let Some(models) = http::list_models(&connection).await? {
-                return Ok((
-                    format!("It works, and lists {}.", names::counted(models.len(), "model")),
-                    models,
-                ));
-            }
-            let steps = [Step::Message { text: "Hi".into() }.into()];
-            http::send(&connection, Request { setup: &setup, steps: &steps }, &http::Live::new(|| ()))
-                .await?;
-            Ok((format!("It works: {} replied. This host lists no models.", setup.model), Vec::new()))
-        };
-        let explain =
-            |failure: Failure| Refusal(format!("{failure}. {}", failure.advice.unwrap_or_default()));
-        self.probe(id, "Testing…", async move { test.await.map_err(explain) });
-        Ok(())
-    }
-
-    fn probe(
-        &mut self,
-        id: &str,
-        message: &'static str,
-        work: impl Future<Output = Result<(String, Vec<String>), Refusal>> + Send + 'static,
-    ) {
-        let id = id.to_owned();
+        let (id, setup) = (connection.id.clone(), connection.setup(&tiny, &self.models, None));
+        let message = if test { "Testing…" } else { "Waiting for the keychain…" };
         self.probes.insert(id.clone(), Probe::Busy { message });
+        let work = async move {
+            if let Some(key) = key {
+                keys::store(&connection.id, key).await?;
+            }
+            if !test {
+                return Ok(Probe::Worked {
+                    message: "The key is in the keychain.".to_owned(),
+                    models: Vec::new(),
+                });
+            }
+            let explain = |failure: Failure| {
+                Refusal(format!(
+                    "{}. {}",
+                    failure.message.trim_end_matches('.'),
+                    failure.advice.unwrap_or_default()
+                ))
+            };
+            try_out(&connection, &setup).await.map_err(explain)
+        };
         self.link.spawn(work, move |bench, outcome| {
-            let probe = outcome.flatten().map_or_else(
-                |why| Probe::Failed { message: why.0 },
-                |(message, models)| Probe::Worked { message, models },
-            );
-            bench.probes.insert(id, probe);
+            bench.probes.insert(id, outcome.flatten().unwrap_or_else(|why| Probe::Failed { message: why.0 }));
         });
     }
+}
+
+/// Lists the server's models. A host that has no list is asked for a few tokens instead.
+async fn try_out(connection: &Connection, setup: &Setup) -> Result<Probe, Failure> {
+    if let Some(models) = http::list_models(connection).await? {
+        let message = format!("It works, and lists {}.", names::counted(models.len(), "model"));
+        return Ok(Probe::Worked { message, models });
+    }
+    let steps = [Step::Message { text: "Hi".into() }.into()];
+    http::send(connection, Request { setup, steps: &steps }, &http::Live::new(|| ())).await?;
+    let message = format!("It works: {} replied. This host lists no models.", setup.model);
+    Ok(Probe::Worked { message, models: Vec::new() })
 }

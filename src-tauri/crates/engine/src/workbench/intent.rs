@@ -92,13 +92,13 @@ pub enum Intent {
     SaveConnection {
         connection: Connection,
         key: Option<String>,
+        /// Also tries it, once the key is stored.
+        test: bool,
     },
     DeleteConnection {
         id: String,
     },
-    TestConnection {
-        id: String,
-    },
+
     OverrideModel {
         model: Model,
     },
@@ -236,11 +236,11 @@ impl Bench {
             Intent::Stop => self.stop(),
             Intent::SetModel { model } => self.set_model(model.trim())?,
             Intent::SetRepliesFrom { id } => self.set_replies_from(id)?,
-            Intent::SaveConnection { connection, key } => {
-                update.text = Some(self.save_connection(connection, key)?)
+            Intent::SaveConnection { connection, key, test } => {
+                update.text = Some(self.save_connection(connection, key, test)?)
             }
             Intent::DeleteConnection { id } => self.delete_connection(&id)?,
-            Intent::TestConnection { id } => self.test_connection(&id)?,
+
             Intent::OverrideModel { model } => self.override_model(&model.id.clone(), Some(model))?,
             Intent::ResetModel { id } => self.override_model(&id, None)?,
         }

@@ -16,7 +16,7 @@ mod stepping;
 mod tests;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
@@ -205,11 +205,6 @@ impl Workbench {
     /// Saves now. Says why if something is not on disk.
     pub fn flush(&self) -> Result<(), Refusal> {
         self.0.lock().flush()
-    }
-
-    /// The project folders opened last, the open one first.
-    pub fn recent(&self) -> Vec<PathBuf> {
-        self.0.lock().preferences.recent.clone()
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) static PROTOCOL: super::Protocol = super::Protocol {
     home: "anthropic",
     key_header: Some("x-api-key"),
     efforts: &["low", "medium", "high", "xhigh", "max"],
-    path: path,
+    path,
     encode: encode::encode,
     decode: decode::decode,
     absorb: stream::absorb,

@@ -13,7 +13,7 @@ pub(super) static PROTOCOL: super::Protocol = super::Protocol {
     home: "google",
     key_header: Some("x-goog-api-key"),
     efforts: &["minimal", "low", "medium", "high"],
-    path: path,
+    path,
     encode: encode::encode,
     decode: decode::decode,
     absorb: stream::absorb,

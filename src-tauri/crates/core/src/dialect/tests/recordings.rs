@@ -55,7 +55,9 @@ fn every_recorded_reply_decodes_to_its_calls_and_its_input_count() {
         }
     }
     println!("{decoded} replies");
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    // This record has status 200, but its stream is a quota error, which is what it decodes to.
+    let no_reply = "openai-responses e4c9f6d26ca063cb: You exceeded your current quota";
+    assert!(matches!(&wrong[..], [only] if only.starts_with(no_reply)), "{}", wrong.join("\n"));
 }
 
 #[test]
