@@ -1,0 +1,55 @@
+//! The native menus. An item's id is the name of one of the page's commands, which does the work.
+
+use tauri::menu::{MenuBuilder, MenuItem, SubmenuBuilder};
+use tauri::{AppHandle, Emitter};
+use toolroom_engine::EXAMPLES;
+
+use crate::closing;
+
+pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
+    let item = |id: &str, label: &str, keys: &str| {
+        MenuItem::with_id(app, id, label, true, Some(format!("CmdOrCtrl+{keys}")))
+    };
+    let examples = EXAMPLES.iter().fold(SubmenuBuilder::new(app, "Open &Example"), |menu, example| {
+        menu.text(format!("example:{}", example.id), example.label)
+    });
+    let file = SubmenuBuilder::new(app, "&File")
+        .item(&item("new-project", "&New Project", "N")?)
+        .item(&item("open-project", "&Open Project…", "O")?)
+        .text("open-file", "Open &File as a Project…")
+        .text("open-recent", "Open &Recent…")
+        .item(&examples.build()?)
+        .separator()
+        .item(&item("import", "&Import Tools…", "I")?)
+        .item(&item("save-as", "Save &As…", "Shift+S")?)
+        .separator()
+        .item(&item("connections", "&Connections…", ",")?)
+        .separator()
+        .item(&item("quit", "&Quit", "Q")?);
+    let edit = SubmenuBuilder::new(app, "&Edit")
+        .item(&item("undo", "&Undo", "Z")?)
+        .item(&item("redo", "&Redo", "Shift+Z")?)
+        .separator()
+        .cut()
+        .copy()
+        .paste()
+        .select_all();
+    let view = SubmenuBuilder::new(app, "&View")
+        .item(&item("design", "&Design", "1")?)
+        .item(&item("step", "&Step", "2")?)
+        .separator()
+        .text("problems", "&Problems")
+        .text("wire", "&Wire")
+        .separator()
+        .item(&item("toggle-sidebar", "Show or Hide the P&roject", "B")?)
+        .item(&item("toggle-inspector", "Show or Hide Problems &and Wire", "J")?)
+        .item(&item("palette", "Search &or Run…", "K")?);
+    let menus = MenuBuilder::new(app);
+    #[cfg(target_os = "macos")]
+    let menus = menus.item(&SubmenuBuilder::new(app, "Toolroom").about(None).separator().hide().build()?);
+    app.set_menu(menus.items(&[&file.build()?, &edit.build()?, &view.build()?]).build()?).map(drop)
+}
+
+pub(crate) fn chosen(app: &AppHandle, id: &str) {
+    if id == "quit" { closing::request(app) } else { drop(app.emit("command", id)) }
+}

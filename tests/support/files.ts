@@ -1,0 +1,55 @@
+// Where things are, and scratch folders that go away with their test.
+
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { onTestFinished } from "vitest";
+
+export const root = resolve(import.meta.dirname, "../..");
+
+export const binary = (name) =>
+  resolve(root, process.env.CARGO_TARGET_DIR ?? "target", process.env.TOOLROOM_PROFILE ?? "debug", name);
+
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), "toolroom-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** A new file that holds text, bytes, or a value as JSON. */
+export function file(content, name = "tools.json") {
+  const path = join(scratch(), name);
+  writeFileSync(
+    path,
+    typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+  );
+  return path;
+}
+
+/** Other people's data in `../shared/data`, beside the checkout. Where it is absent the test is skipped. */
+export function outside(context, path) {
+  const full = join(root, "../shared/data", path);
+  if (!existsSync(full)) context.skip(`this test reads ../shared/data/${path}, which is absent`);
+  return full;
+}
+
+export function filesHolding(folder, text) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .filter((path) => readFileSync(path).includes(text));
+}
+
+export const DIALECTS = [
+  "anthropic",
+  "openai-responses",
+  "openai-chat",
+  "google-interactions",
+  "google-generate",
+];
+
+export const tide = {
+  name: "get_tide",
+  description: "The next high tide at a port.",
+  input_schema: { type: "object", properties: { port: { type: "string" } }, required: ["port"] },
+};

@@ -1,0 +1,53 @@
+// A provider on loopback. It gives its answers in order, and keeps what it was sent.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+/** Each answer is a function of the response and the request. */
+export async function provider(...answers) {
+  const requests = [];
+  const server = createServer(async (incoming, response) => {
+    const request = { url: incoming.url, headers: incoming.headers, body: await text(incoming) };
+    requests.push(request);
+    await (answers.shift() ?? json({ error: { message: "No answer is left" } }, 400))(response, request);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, answers };
+}
+
+export const json =
+  (body, status = 200, headers = {}) =>
+  (response) =>
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+
+export const sse = (events) =>
+  events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`).join("");
+
+export const openStream = (response) => response.writeHead(200, { "content-type": "text/event-stream" });
+
+/** A stream that sends `first`, and the rest only when told to. */
+export function heldStream(first, rest = []) {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  const held = {
+    closed: false,
+    release,
+    answer: async (response) => {
+      response.on("close", () => {
+        held.closed = true;
+      });
+      openStream(response).write(sse(first));
+      await released;
+      response.end(sse(rest));
+    },
+  };
+  return held;
+}

@@ -1,0 +1,186 @@
+// The real window, driven as a user would: by what controls are called.
+
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { Key } from "webdriverio";
+
+export { Key };
+
+export class Window {
+  constructor(browser, desktop, driver) {
+    Object.assign(this, { browser, desktop, driver });
+  }
+
+  /** The control with this label, or whose text starts so, inside `within`. */
+  async control(name, within = "body") {
+    const find = (name, within) => {
+      const scope = [...document.querySelectorAll(within)];
+      const all = scope.flatMap((part) => [
+        ...part.querySelectorAll("[aria-label], button, label, summary, [role^=menuitem], [role=option]"),
+      ]);
+      const words = (element) => element.textContent.replace(/\s+/g, " ").trim();
+      const found =
+        all.find(
+          (element) =>
+            element.getAttribute("aria-label") === name &&
+            element.matches("button, input, textarea, select, [contenteditable]"),
+        ) ??
+        all.find((element) => words(element) === name) ??
+        all.find(
+          (element) => element.matches("button, label, summary, [role]") && words(element).startsWith(name),
+        );
+      found?.scrollIntoView({ block: "nearest" });
+      return found;
+    };
+    return this.browser.$(
+      await this.browser.waitUntil(() => this.browser.execute(find, name, within), {
+        timeoutMsg: `There is no “${name}” in ${within}`,
+      }),
+    );
+  }
+
+  async click(name, within) {
+    await (await this.control(name, within)).click();
+  }
+
+  /** Opens a menu and chooses an item. */
+  async choose(menu, item, within) {
+    await this.click(menu, within);
+    await this.click(item, ".menu");
+    await expect.poll(() => this.count(".menu")).toBe(0);
+    await this.settled();
+  }
+
+  async select(name, option, within) {
+    await (await this.control(name, within)).selectByVisibleText(option);
+    await this.settled();
+  }
+
+  /** Replaces a field's text. */
+  async fill(name, text, within) {
+    await this.click(name, within);
+    await this.press(Key.Control, "a");
+    await (text === "" ? this.press(Key.Backspace) : this.type(text));
+  }
+
+  /** Types wherever the focus is, as fast as the driver can. */
+  async type(text) {
+    const active = await this.browser.getActiveElement();
+    await this.browser.elementSendKeys(Object.values(active)[0], text);
+  }
+
+  async press(...keys) {
+    const chord = this.browser.action("key");
+    for (const key of keys) chord.down(key);
+    for (const key of keys.toReversed()) chord.up(key);
+    await chord.perform(true);
+  }
+
+  async paste(text) {
+    await this.browser.execute((text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      document.activeElement.dispatchEvent(
+        new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }),
+      );
+    }, text);
+  }
+
+  async command(label) {
+    await this.press(Key.Control, "k");
+    await this.focusIs("Search or run");
+    await this.type(label + Key.Enter);
+    await this.settled();
+  }
+
+  async focusIs(label) {
+    const name = () =>
+      document.activeElement.getAttribute("aria-label") ??
+      document.getElementById(document.activeElement.getAttribute("aria-labelledby"))?.textContent;
+    await expect.poll(() => this.browser.execute(name)).toBe(label);
+  }
+
+  /** The primary action, and the step that it should lead to. */
+  async advance(to) {
+    await this.press(Key.Control, Key.Enter);
+    await this.isAt(to);
+  }
+
+  async isAt(step) {
+    if (step === "done") await expect.poll(() => this.count(".cycle .current")).toBe(0);
+    else await this.sees(".cycle .current", step);
+  }
+
+  texts(css) {
+    return this.browser.execute(
+      (css) => [...document.querySelectorAll(css)].map((element) => element.value || element.innerText),
+      css,
+    );
+  }
+
+  async text(css) {
+    return (await this.texts(css)).join("\n");
+  }
+
+  async count(css) {
+    return (await this.texts(css)).length;
+  }
+
+  async sees(css, text) {
+    await expect.poll(() => this.text(css)).toContain(text);
+  }
+
+  /** The footer's total. */
+  async total() {
+    await this.settled();
+    return Number((await this.text(".footer .total")).replace(/\D/g, ""));
+  }
+
+  /** Waits until what was done is on disk. */
+  async settled() {
+    await this.browser.executeAsync((done) => setTimeout(done, 60));
+    await expect.poll(() => this.text(".saving")).not.toBe("saving");
+  }
+
+  async folder() {
+    return (await (await this.browser.$(".project button")).getAttribute("title")).replace("Project ", "");
+  }
+
+  /** `toolroom.json`, as text. */
+  async saved() {
+    await this.settled();
+    return readFileSync(join(await this.folder(), "toolroom.json"), "utf8");
+  }
+
+  async schema(index = 0) {
+    return JSON.parse(await this.saved()).tools.at(index).schema;
+  }
+
+  /** Presses one of the buttons that copy, and reads the real clipboard. */
+  async copied(button) {
+    await this.click(button);
+    await this.sees(".notice", "Copied");
+    await this.click("Dismiss");
+    return this.desktop.run("xclip", "-out", "-selection", "clipboard");
+  }
+
+  /** The whole screen, with the native menus. */
+  screenshot(path) {
+    this.desktop.run("import", "-window", this.xid(), path);
+  }
+
+  xid() {
+    return this.desktop.run("xdotool", "search", "--onlyvisible", "--name", "^Toolroom$").trim();
+  }
+
+  /** Quits as a user does, and waits for the program to end. */
+  async quit() {
+    await this.press(Key.Control, "q").catch(() => {});
+    await expect
+      .poll(() => spawnSync("pgrep", ["-r", "R,S,D", "-P", String(this.driver.pid)]).status)
+      .toBe(1);
+    await this.driver.end();
+  }
+}

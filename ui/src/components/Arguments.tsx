@@ -1,0 +1,190 @@
+// Arguments as a form made from the schema, or as JSON. The text is the engine's, and is never parsed here.
+
+import { Plus, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { ArgumentEdit, ArgumentsView, Field, Intent } from "../ipc/bindings";
+import { send } from "../ipc/queue";
+import { CodeEditor } from "./CodeEditor";
+import { CommitField } from "./CommitField";
+import { Button, IconButton, Select, Tabs } from "./controls";
+import { Findings } from "./Findings";
+import { TextField } from "./TextField";
+import "./arguments.css";
+
+type Edit = (edit: ArgumentEdit) => Intent;
+
+const MODES = [
+  ["form", "Form"],
+  ["json", "JSON"],
+] as const;
+
+interface Props {
+  title: ReactNode;
+  actions: ReactNode;
+  value: ArgumentsView;
+  edit: Edit;
+}
+
+export function Arguments({ title, actions, value: { text, form, findings }, edit }: Props) {
+  const [mode, setMode] = useState<"form" | "json">("form");
+  // Malformed text has no form. The editor must not vanish at the key that mends it.
+  if (!form && mode === "form") setMode("json");
+  return (
+    <>
+      <header>
+        {title}
+        <Tabs label="Arguments as" value={mode} options={MODES} onChange={setMode} />
+        <span className="grow" />
+        {actions}
+      </header>
+      {mode === "form" && form ? (
+        <ArgumentForm form={form} edit={edit} />
+      ) : (
+        <CodeEditor
+          label="Arguments as JSON"
+          hint="{}"
+          value={text}
+          findings={findings}
+          intent={(text) => edit({ type: "replace", text })}
+        />
+      )}
+      <Findings findings={findings} />
+    </>
+  );
+}
+
+export function ArgumentForm({ form, edit }: { form: Field; edit: Edit }) {
+  const { control } = form;
+  if (control.type !== "object" || form.variants.length > 0) {
+    return <FieldRow field={{ ...form, name: "arguments" }} edit={edit} />;
+  }
+  if (control.fields.length === 0 && control.entry === null)
+    return <p className="muted">It takes no arguments.</p>;
+  return <Members field={form} edit={edit} />;
+}
+
+function Members({ field: { control, pointer, name }, edit }: { field: Field; edit: Edit }) {
+  if (control.type !== "object" && control.type !== "list") return null;
+  const isList = control.type === "list";
+  const addition: ArgumentEdit | false = isList
+    ? { type: "setJson", at: `${pointer}/${control.items.length}`, text: control.item }
+    : control.entry !== null && { type: "addKey", at: pointer, value: control.entry };
+  return (
+    <div className="fields">
+      {(isList ? control.items : control.fields).map((member, index) => (
+        <FieldRow key={index} field={member} edit={edit} isItem={isList} />
+      ))}
+      {addition && (
+        <Button
+          className="quiet"
+          aria-label={`Add to ${name || "the arguments"}`}
+          onClick={() => send(edit(addition))}
+        >
+          <Plus /> {isList ? "Item" : "Key"}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function FieldRow({ field, edit, isItem = false }: { field: Field; edit: Edit; isItem?: boolean }) {
+  const { pointer: at, name, state, variants } = field;
+  const setJson = (text: string) => send(edit({ type: "setJson", at, text }));
+  const remove = () => send(edit({ type: "remove", at }));
+  const removable = isItem || field.renamable;
+  const states = (
+    [
+      ["present", "value"],
+      ["null", "null"],
+      ["absent", "left out"],
+    ] as const
+  ).filter(([option]) => !removable || option !== "absent");
+  return (
+    <div className="field" data-field={at}>
+      <div className="field-name mono" title={field.description}>
+        {field.renamable ? (
+          <CommitField
+            label={`Key ${name}`}
+            value={name}
+            intent={(name) => edit({ type: "renameKey", at, name })}
+          />
+        ) : (
+          <span>{isItem ? `[${name}]` : name}</span>
+        )}
+        {field.required && <abbr title="Required">*</abbr>}
+      </div>
+      <div className="field-value">
+        {variants.length > 0 && (
+          <Select
+            label={`Form of ${name}`}
+            value={variants[field.variant]?.json ?? ""}
+            options={variants.map(({ json, label }) => [json, label] as const)}
+            onChange={setJson}
+          />
+        )}
+        <Value field={field} edit={edit} removable={removable} />
+      </div>
+      <div className="field-state">
+        <Select
+          label={`State of ${name}`}
+          value={state}
+          options={states}
+          onChange={(wanted) =>
+            wanted === "absent" ? remove() : setJson(wanted === "null" ? "null" : field.blank)
+          }
+        />
+        {removable && <IconButton icon={X} label={`Remove ${name}`} onClick={remove} />}
+      </div>
+      {state === "present" && <Members field={field} edit={edit} />}
+    </div>
+  );
+}
+
+function Value({ field, edit, removable }: { field: Field; edit: Edit; removable: boolean }) {
+  const { pointer: at, name, state, control } = field;
+  const placeholder = { absent: field.hint, null: "null", present: "empty" }[state];
+  const setJson = (text: string) =>
+    edit(text === "" && !removable ? { type: "remove", at } : { type: "setJson", at, text });
+  switch (control.type) {
+    case "string":
+      return (
+        <TextField
+          label={name}
+          placeholder={placeholder}
+          value={control.text}
+          intent={(text) => edit({ type: "setString", at, text })}
+        />
+      );
+    case "json":
+      return (
+        <TextField
+          className="mono"
+          label={name}
+          placeholder={placeholder}
+          value={control.text}
+          intent={setJson}
+        />
+      );
+    case "choice": {
+      const options = control.options.map(({ json, label }) => [json, label] as const);
+      const chosen = control.chosen ?? "";
+      const unlisted = options.some(([json]) => json === chosen)
+        ? []
+        : [[chosen, chosen || "Choose…"] as const];
+      return (
+        <Select
+          label={name}
+          value={chosen}
+          options={[...unlisted, ...options]}
+          onChange={(json) => send(setJson(json))}
+        />
+      );
+    }
+    default:
+      return state === "present" ? null : (
+        <Button className="quiet" aria-label={`Fill in ${name}`} onClick={() => send(setJson(field.blank))}>
+          <Plus /> Fill in
+        </Button>
+      );
+  }
+}

@@ -1,0 +1,88 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type FormEvent, type ReactNode, useState } from "react";
+import { create } from "zustand";
+import { attempt, type Order } from "../ipc/queue";
+import { Button, IconButton } from "./controls";
+import { Words } from "./Words";
+
+export const useDialog = create<{ open: ReactNode }>(() => ({ open: null }));
+
+export const openDialog = (open: ReactNode) => useDialog.setState({ open });
+
+export const closeDialog = () => useDialog.setState({ open: null });
+
+interface Props {
+  title: string;
+  /** One line on what it is for. */
+  about: string;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Dialog({ title, about, className = "", children }: Props) {
+  const [opener] = useState(document.activeElement);
+  // Whatever the dialog's action has focused meanwhile keeps the focus.
+  const onCloseAutoFocus = (event: Event) => {
+    event.preventDefault();
+    if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+  };
+  return (
+    <Radix.Root open onOpenChange={closeDialog}>
+      <Radix.Portal>
+        <Radix.Overlay className="overlay" />
+        <Radix.Content className={`dialog ${className}`} onCloseAutoFocus={onCloseAutoFocus}>
+          <header>
+            <Radix.Title>{title}</Radix.Title>
+            <Radix.Description className="muted">{about}</Radix.Description>
+          </header>
+          {children}
+          <IconButton icon={X} label="Close" className="close" onClick={closeDialog} />
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+interface FormProps extends Props {
+  action: string;
+  intent: () => Order;
+  disabled?: boolean;
+  /** Other buttons. */
+  beside?: ReactNode;
+}
+
+/** A dialog that sends one intent. A refusal shows in it, and what was typed stays. */
+export function FormDialog({ action, intent, disabled, beside, children, ...dialog }: FormProps) {
+  const [refusal, setRefusal] = useState<string | null>(null);
+  const submit = async (event: FormEvent) => {
+    event.preventDefault();
+    const why = (await attempt(intent())).refusal;
+    setRefusal(why);
+    if (!why) closeDialog();
+  };
+  return (
+    <Dialog {...dialog}>
+      <form onSubmit={submit}>
+        {children}
+        <Refusal text={refusal} />
+        <footer>
+          {beside}
+          <Button type="submit" className="primary" disabled={disabled}>
+            {action}
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}
+
+export function Refusal({ text }: { text: string | null }) {
+  return (
+    text && (
+      <p role="alert" className="callout bad">
+        <Words text={text} />
+      </p>
+    )
+  );
+}

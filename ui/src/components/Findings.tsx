@@ -1,0 +1,54 @@
+import { CircleX, TriangleAlert } from "lucide-react";
+import type { Finding, Note, Severity } from "../ipc/bindings";
+import { counted } from "./numbers";
+import { Words } from "./Words";
+
+const MOST_SHOWN = 20;
+
+export function SeverityIcon({ severity }: { severity: Severity }) {
+  const Icon = severity === "error" ? CircleX : TriangleAlert;
+  return <Icon className={`severity ${severity}`} role="img" aria-label={severity} />;
+}
+
+export function Findings({ findings }: { findings: Finding[] }) {
+  if (findings.length === 0) return null;
+  return (
+    <ul className="findings">
+      {findings.slice(0, MOST_SHOWN).map(({ severity, message }, index) => (
+        <li key={index} className={severity}>
+          <SeverityIcon severity={severity} />
+          <span>
+            <Words text={message} />
+          </span>
+        </li>
+      ))}
+      {findings.length > MOST_SHOWN && <li className="muted">and {findings.length - MOST_SHOWN} more</li>}
+    </ul>
+  );
+}
+
+const LEVELS = {
+  refused: ["bad", "Will be refused"],
+  dropped: ["warn", "Left out"],
+  changed: ["", "Changed"],
+};
+
+/** How a request differs from what the user wrote, or will fail. */
+export function Notes({ notes, named = true }: { notes: Note[]; named?: boolean }) {
+  if (notes.length === 0) return null;
+  return (
+    <ul className="notes">
+      {notes.map(({ level, message, tools }) => (
+        <li key={message}>
+          <span className={`badge ${LEVELS[level][0]}`}>{LEVELS[level][1]}</span> <Words text={message} />
+          {named && tools.length > 0 && (
+            <span className="muted" title={tools.join(", ")}>
+              {" "}
+              ({tools.length > 3 ? counted(tools.length, "tool") : tools.join(", ")})
+            </span>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

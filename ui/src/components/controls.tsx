@@ -1,0 +1,112 @@
+// The small controls.
+
+import type { LucideIcon } from "lucide-react";
+import type { ButtonHTMLAttributes, ReactNode } from "react";
+
+type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
+
+export function Button({ className = "", ...rest }: ButtonProps) {
+  return <button type="button" className={`button ${className}`} {...rest} />;
+}
+
+export function IconButton({
+  icon: Icon,
+  label,
+  className = "",
+  ...rest
+}: ButtonProps & { icon: LucideIcon; label: string }) {
+  return (
+    <button type="button" className={`icon ${className}`} aria-label={label} title={label} {...rest}>
+      <Icon />
+    </button>
+  );
+}
+
+interface CheckboxProps {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  /** Shown beside it. Without one, `label` names it for screen readers. */
+  children?: ReactNode;
+  label?: string;
+  title?: string;
+}
+
+export function Checkbox({ checked, onChange, children, label, title }: CheckboxProps) {
+  return (
+    <label className="checkbox" title={title ?? label}>
+      <input
+        type="checkbox"
+        aria-label={label}
+        checked={checked}
+        onChange={({ target }) => onChange(target.checked)}
+      />
+      {children}
+    </label>
+  );
+}
+
+interface ChoiceProps<T> {
+  label: string;
+  value: T;
+  options: readonly (readonly [T, string])[];
+  onChange: (value: T) => void;
+}
+
+export function Tabs<T extends string>({ label, value, options, onChange }: ChoiceProps<T>) {
+  return (
+    <fieldset className="tabs" aria-label={label}>
+      {options.map(([option, text]) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {text}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Select<T>({ label, value, options, onChange }: ChoiceProps<T>) {
+  const pick = (index: number) => {
+    const option = options[index];
+    if (option) onChange(option[0]);
+  };
+  return (
+    <select
+      aria-label={label}
+      value={options.findIndex(([option]) => option === value)}
+      onChange={({ target }) => pick(Number(target.value))}
+    >
+      {options.map(([, text], index) => (
+        <option key={index} value={index}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** One line of a form in a dialog. */
+export function Labelled({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <div className="labelled">
+      <span>{label}</span>
+      <div>
+        {children}
+        {hint && <p className="hint">{hint}</p>}
+      </div>
+    </div>
+  );
+}
+
+export const modifier = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
+
+export function Keys({ keys }: { keys: string }) {
+  return <kbd>{`${modifier} ${keys}`}</kbd>;
+}

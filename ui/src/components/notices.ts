@@ -1,0 +1,28 @@
+// Short messages at the foot of the window.
+
+import { create } from "zustand";
+
+export interface Notice {
+  id: number;
+  text: string;
+  /** A lasting notice stays until it is dismissed. An undoable one offers Undo. */
+  kind: "passing" | "undoable" | "error" | "lasting";
+}
+
+const SECONDS = { passing: 2, undoable: 8, error: 12 };
+
+export const useNotices = create<{ all: Notice[] }>(() => ({ all: [] }));
+let count = 0;
+
+export function notify(text: string, kind: Notice["kind"] = "passing") {
+  const id = ++count;
+  useNotices.setState(({ all }) => ({
+    all: [...all.filter((shown) => shown.kind === "lasting" && shown.text !== text), { id, text, kind }],
+  }));
+  // Several lines take longer to read than any timer allows.
+  if (kind !== "lasting" && !text.includes("\n")) setTimeout(() => dismiss(id), SECONDS[kind] * 1000);
+}
+
+export function dismiss(id: number) {
+  useNotices.setState(({ all }) => ({ all: all.filter((shown) => shown.id !== id) }));
+}

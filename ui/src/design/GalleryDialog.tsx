@@ -1,0 +1,57 @@
+import { useState } from "react";
+import { Select } from "../components/controls";
+import { closeDialog, Dialog } from "../components/Dialog";
+import { editProject } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { catalog, currentView } from "../ipc/store";
+
+const GROUPS = [
+  [true, "Server tools: the provider runs them"],
+  [false, "Provider-defined: you write their results"],
+] as const;
+
+export function GalleryDialog() {
+  const { gallery, dialects } = catalog();
+  const stocked = dialects.filter(({ id }) => gallery.some((offer) => offer.dialect === id));
+  const [dialect, setDialect] = useState(
+    () => stocked.find(({ id }) => id === currentView().model.dialect)?.id ?? "openai-responses",
+  );
+  const add = (id: string) => {
+    closeDialog();
+    void send(editProject({ type: "addProvided", dialect, id }));
+  };
+  return (
+    <Dialog
+      className="wide"
+      title="A provider's tool"
+      about="It has no schema of yours, and goes only to its own dialect."
+    >
+      <div>
+        <Select
+          label="Dialect"
+          value={dialect}
+          options={stocked.map(({ id, label }) => [id, label] as const)}
+          onChange={setDialect}
+        />
+      </div>
+      {GROUPS.map(([server, heading]) => {
+        const offers = gallery.filter((offer) => offer.dialect === dialect && offer.server === server);
+        return (
+          offers.length > 0 && (
+            <section key={heading} className="gallery">
+              <h3 className="heading">{heading}</h3>
+              {offers.map(({ id, label, hint, beta }) => (
+                <button key={id} type="button" className="card" onClick={() => add(id)}>
+                  <strong>
+                    {label} {beta && <span className="badge">beta</span>}
+                  </strong>
+                  <span className="hint">{hint}</span>
+                </button>
+              ))}
+            </section>
+          )
+        );
+      })}
+    </Dialog>
+  );
+}

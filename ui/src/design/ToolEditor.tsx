@@ -1,0 +1,172 @@
+import { ArrowRight, Ellipsis } from "lucide-react";
+import { ArgumentForm, Arguments } from "../components/Arguments";
+import { CommitField } from "../components/CommitField";
+import { Button, Checkbox, Keys } from "../components/controls";
+import { Findings, Notes } from "../components/Findings";
+import { type Entry, Menu } from "../components/Menu";
+import { TextField } from "../components/TextField";
+import { Tokens } from "../components/Tokens";
+import type { ArgumentsView, ToolBody, ToolView } from "../ipc/bindings";
+import { copy, design, editTool } from "../ipc/intents";
+import { catalog, useView } from "../ipc/store";
+import { run } from "../shell/commands";
+import { deleteTool, duplicateTool } from "./actions";
+import { JsonTab, Parameters } from "./Parameters";
+import { changeOptions, ToolExtras } from "./ToolExtras";
+
+export function ToolEditor({ tool }: { tool: ToolView }) {
+  const { id, name, body, isOutput } = tool;
+  const notes = useView((view) => view.notes).filter(({ tools }) => tools.includes(name));
+  return (
+    <>
+      <Title tool={tool} />
+      {tool.off && (
+        <p className="callout">This is switched off: it stays in the project and is left out of requests.</p>
+      )}
+      <Notes notes={notes} named={false} />
+      {body.type === "provided" ? (
+        <Provided tool={tool} body={body} />
+      ) : (
+        <>
+          <section className="card">
+            <header>
+              <h2 className="grow">Description</h2>
+              <Tokens count={tool.tokens?.description} unit />
+            </header>
+            <TextField
+              label="Description"
+              placeholder={
+                isOutput
+                  ? "What the answer is for."
+                  : "What it does, when to use it, and when not to. The model chooses by this."
+              }
+              value={tool.description}
+              intent={(text) => editTool(id, { type: "setDescription", text })}
+            />
+          </section>
+          <Parameters tool={tool} outline={body.outline} />
+          <Trial tool={tool} trial={body.trial} />
+        </>
+      )}
+      {!isOutput && <ToolExtras tool={tool} />}
+    </>
+  );
+}
+
+function Title({ tool }: { tool: ToolView }) {
+  const { id, name, body, isOutput, options } = tool;
+  const kind = body.type === "custom" ? "custom" : body.offer?.server ? "server" : "provider-defined";
+  const exports = (only: number | null): Entry[] => [
+    ...catalog().dialects.map(({ id: dialect, label }) => ({
+      label,
+      run: () => copy({ type: "tools", tool: only, dialect }),
+    })),
+    { label: "MCP", run: () => copy({ type: "tools", tool: only, dialect: null }) },
+  ];
+  const actions = (): Entry[] => [
+    !isOutput && { label: "Duplicate", run: () => duplicateTool(id) },
+    { label: "Delete", run: () => deleteTool(id) },
+  ];
+  return (
+    <header className="row tool-title">
+      <h1>
+        {body.type === "custom" ? (
+          <CommitField
+            label="Tool name"
+            spot="tool name"
+            value={name}
+            intent={(name) => editTool(id, { type: "rename", name })}
+          />
+        ) : (
+          name
+        )}
+      </h1>
+      <span className="badge">{isOutput ? "structured output" : kind}</span>
+      <span className="grow" />
+      <Tokens count={tool.tokens?.total} unit />
+      {body.type === "custom" && (
+        <Checkbox
+          title="The provider holds the model to the schema"
+          checked={options.strict ?? false}
+          onChange={(strict) => changeOptions(tool, { strict })}
+        >
+          Strict
+        </Checkbox>
+      )}
+      {!isOutput && (
+        <Menu
+          label="Export"
+          entries={() => ["Copy this tool for", ...exports(id), "Copy all tools for", ...exports(null)]}
+        >
+          Export
+        </Menu>
+      )}
+      <Menu label="Tool actions" className="icon" entries={actions}>
+        <Ellipsis />
+      </Menu>
+    </header>
+  );
+}
+
+function Trial({ tool: { id, isOutput }, trial }: { tool: ToolView; trial: ArgumentsView }) {
+  const fits = trial.text !== "" && trial.findings.length === 0;
+  const actions = (
+    <>
+      {fits && <span className="badge good">✓ matches schema</span>}
+      {!isOutput && (
+        <Button onClick={() => run("primary")}>
+          Step with this call <ArrowRight />{" "}
+          <span className="muted">
+            <Keys keys="↵" />
+          </span>
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <section className="card trial">
+      <Arguments
+        title={<h2>{isOutput ? "Try an answer" : "Try arguments"}</h2>}
+        actions={actions}
+        value={trial}
+        edit={(edit) => design({ type: "tryArguments", tool: id, edit })}
+      />
+    </section>
+  );
+}
+
+function Provided({
+  tool,
+  body: { offer, form },
+}: {
+  tool: ToolView;
+  body: Extract<ToolBody, { type: "provided" }>;
+}) {
+  return (
+    <>
+      <section className="card">
+        <h2>{offer?.label ?? "A tool that Toolroom does not know"}</h2>
+        <p>{offer?.hint ?? "It is sent to its own provider as written."}</p>
+        {offer && (
+          <p className="muted">
+            {offer.server
+              ? "The provider runs it, and asks you for no result."
+              : "The provider defines its schema. You write its results; Toolroom runs nothing."}
+            {offer.beta && ` It is sent with the beta header ${offer.beta}.`}
+          </p>
+        )}
+      </section>
+      {form && (
+        <section className="card">
+          <h2>Options</h2>
+          <ArgumentForm form={form} edit={(edit) => editTool(tool.id, { type: "definition", edit })} />
+        </section>
+      )}
+      <section className="card">
+        <h2>Definition</h2>
+        <JsonTab tool={tool} />
+        <Findings findings={tool.findings} />
+      </section>
+    </>
+  );
+}

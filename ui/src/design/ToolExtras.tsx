@@ -1,0 +1,112 @@
+// A tool's rarer settings, behind one disclosure.
+
+import { X } from "lucide-react";
+import { Clipped } from "../components/Clipped";
+import { Button, Checkbox, IconButton, Labelled, Select } from "../components/controls";
+import { counted } from "../components/numbers";
+import type { Dialect, ToolOptions, ToolView } from "../ipc/bindings";
+import { editTool } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { currentView, useView } from "../ipc/store";
+
+const CALLERS = [
+  ["direct", "The model"],
+  ["code", "Code that the model writes"],
+  ["both", "Both"],
+] as const;
+
+export function changeOptions({ id, options }: ToolView, change: Partial<ToolOptions>) {
+  return send(() => {
+    const { tool } = currentView();
+    return editTool(id, {
+      type: "setOptions",
+      options: { ...(tool?.id === id ? tool.options : options), ...change },
+    });
+  });
+}
+
+export function ToolExtras({ tool }: { tool: ToolView }) {
+  const { id, body, examples, results } = tool;
+  const { defer = false, cache = false, callers = "direct" } = tool.options;
+  const dialect = useView((view) => view.model.dialect);
+  // A setting shows where the dialect has it, and wherever it is in use.
+  const on = (...dialects: Dialect[]) => dialects.includes(dialect);
+  const inUse = [
+    defer && "deferred",
+    cache && "cache breakpoint",
+    callers !== "direct" && "called from code",
+    examples.length > 0 && counted(examples.length, "example"),
+    results.length > 0 && counted(results.length, "saved result"),
+  ].filter(Boolean);
+  return (
+    <details className="extras">
+      <summary>More{inUse.length > 0 && `: ${inUse.join(", ")}`}</summary>
+      <div className="card">
+        {(defer || on("anthropic", "openai-responses", "google-interactions")) && (
+          <Labelled
+            label="Loading"
+            hint="It costs nothing until it is found. Add the provider's tool search too."
+          >
+            <Checkbox checked={defer} onChange={(defer) => changeOptions(tool, { defer })}>
+              Defer until a tool search finds it
+            </Checkbox>
+          </Labelled>
+        )}
+        {(cache || on("anthropic")) && (
+          <Labelled label="Cache">
+            <Checkbox checked={cache} onChange={(cache) => changeOptions(tool, { cache })}>
+              Put a breakpoint after this tool
+            </Checkbox>
+          </Labelled>
+        )}
+        {body.type === "custom" && (callers !== "direct" || on("anthropic", "openai-responses")) && (
+          <Labelled label="Called by">
+            <Select
+              label="Called by"
+              value={callers}
+              options={CALLERS}
+              onChange={(callers) => changeOptions(tool, { callers })}
+            />
+          </Labelled>
+        )}
+        {body.type === "custom" && (examples.length > 0 || on("anthropic")) && (
+          <Labelled label="Input examples">
+            {examples.map((example, index) => (
+              <div key={index} className="kept">
+                <pre>{example}</pre>
+                <IconButton
+                  icon={X}
+                  label={`Remove example ${index + 1}`}
+                  onClick={() => send(editTool(id, { type: "removeExample", index }))}
+                />
+              </div>
+            ))}
+            <Button onClick={() => send(editTool(id, { type: "addExample", arguments: body.trial.text }))}>
+              Add the arguments tried above
+            </Button>
+          </Labelled>
+        )}
+        <Labelled
+          label="Saved results"
+          hint={results.length === 0 && "Save one while you write it, at step 3."}
+        >
+          {results.map(([name, answer], index) => (
+            <div key={name} className="kept">
+              <div className="grow">
+                {name} {answer.outcome !== "result" && <span className="badge">{answer.outcome}</span>}
+                <pre className="muted">
+                  <Clipped text={answer.text} first={160} />
+                </pre>
+              </div>
+              <IconButton
+                icon={X}
+                label={`Remove ${name}`}
+                onClick={() => send(editTool(id, { type: "removeResult", index }))}
+              />
+            </div>
+          ))}
+        </Labelled>
+      </div>
+    </details>
+  );
+}

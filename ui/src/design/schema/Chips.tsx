@@ -1,0 +1,150 @@
+// A row's keywords, each edited where it stands.
+
+import { X } from "lucide-react";
+import { useState } from "react";
+import { CommitField } from "../../components/CommitField";
+import { IconButton } from "../../components/controls";
+import { focusSpot } from "../../components/focus";
+import type { Entry } from "../../components/Menu";
+import type { Chip, Keyword, Row } from "../../ipc/bindings";
+import { catalog } from "../../ipc/store";
+import { useRowEdits } from "./editing";
+
+const known = (name: string) => catalog().keywords.find((keyword) => keyword.name === name);
+
+/** The keyword that was chosen and has no value yet. An empty name is still to be typed. */
+export function useNewKeyword(row: Row) {
+  const [name, setName] = useState<string>();
+  const { change } = useRowEdits(row);
+  const start = ({ name, input, suggestions }: Keyword) =>
+    input === "flag"
+      ? change({ type: "setKeyword", keyword: name, text: suggestions[0] ?? "true" })
+      : setName(name);
+  const isOffered = ({ name, kinds }: Keyword) =>
+    (kinds.length === 0 || kinds.includes(row.kind)) && !row.chips.some(({ keyword }) => keyword === name);
+  const entries = (): Entry[] => [
+    "Add",
+    ...catalog()
+      .keywords.filter(isOffered)
+      .map((keyword) => ({ label: keyword.name, hint: keyword.hint, mono: true, run: () => start(keyword) })),
+    { label: "Another keyword…", run: () => setName("") },
+  ];
+  return { name, setName, entries };
+}
+
+export function Chips({
+  row,
+  label,
+  pending,
+}: {
+  row: Row;
+  label: string;
+  pending: ReturnType<typeof useNewKeyword>;
+}) {
+  const { intent, change } = useRowEdits(row);
+  if (row.chips.length === 0 && pending.name === undefined) return null;
+  return (
+    <div className="chips mono">
+      {row.chips.map((chip) => {
+        const { keyword } = chip;
+        return chip.list ? (
+          <Values key={keyword} row={row} chip={chip} label={label} />
+        ) : (
+          <span key={keyword} className="chip">
+            <span className="muted">{keyword}</span>
+            <CommitField
+              label={`${keyword} of ${label}`}
+              value={chip.values[0] ?? ""}
+              suggestions={known(keyword)?.suggestions}
+              intent={(text) => intent({ type: "setKeyword", keyword, text })}
+            />
+            <IconButton
+              icon={X}
+              label={`Remove ${keyword} from ${label}`}
+              onClick={() => change({ type: "removeKeyword", keyword })}
+            />
+          </span>
+        );
+      })}
+      {pending.name !== undefined && <NewChip row={row} name={pending.name} setName={pending.setName} />}
+    </div>
+  );
+}
+
+function Values({ row, chip: { keyword, values }, label }: { row: Row; chip: Chip; label: string }) {
+  const { intent, change } = useRowEdits(row);
+  return (
+    <>
+      {keyword !== "enum" && <span className="muted">{keyword}</span>}
+      {values.map((value, index) => (
+        <span key={index} className="chip value">
+          <CommitField
+            label={`${keyword} value ${index + 1} of ${label}`}
+            value={value}
+            intent={(text) => intent({ type: "setValue", keyword, index, text })}
+          />
+          <IconButton
+            icon={X}
+            label={`Remove ${value} from ${label}`}
+            onClick={() => change({ type: "removeValue", keyword, index })}
+          />
+        </span>
+      ))}
+      <span className="chip value new">
+        <CommitField
+          label={`Add to ${keyword} of ${label}`}
+          spot={`add ${keyword} ${row.pointer}`}
+          placeholder="+ value"
+          value=""
+          intent={(text) => intent({ type: "setValue", keyword, index: null, text })}
+        />
+      </span>
+    </>
+  );
+}
+
+function NewChip({ row, name, setName }: { row: Row; name: string; setName: (name?: string) => void }) {
+  const { intent } = useRowEdits(row);
+  const keyword = known(name);
+  if (name === "") {
+    return (
+      <span className="chip value new commit-field">
+        <input
+          // biome-ignore lint/a11y/noAutofocus: the user has just asked for this field
+          autoFocus
+          aria-label="New keyword"
+          placeholder="keyword"
+          size={16}
+          onKeyDown={({ key, currentTarget }) =>
+            (key === "Enter" && currentTarget.blur()) || (key === "Escape" && setName())
+          }
+          onBlur={({ target }) => setName(target.value.trim() || undefined)}
+        />
+      </span>
+    );
+  }
+  const onDone = (how: "entered" | "left") => {
+    setName();
+    if (how === "entered" && !focusSpot(`add ${name} ${row.pointer}`)) focusSpot(`type ${row.pointer}`);
+  };
+  const edit = (text: string) =>
+    intent(
+      keyword?.input === "values"
+        ? { type: "setValue", keyword: name, index: null, text }
+        : { type: "setKeyword", keyword: name, text },
+    );
+  return (
+    <span className="chip new">
+      <span className="muted">{name}</span>
+      <CommitField
+        autoFocus
+        label={`Value of ${name}`}
+        placeholder="value"
+        value=""
+        suggestions={keyword?.suggestions}
+        intent={edit}
+        onDone={onDone}
+      />
+    </span>
+  );
+}

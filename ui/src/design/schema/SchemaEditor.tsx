@@ -1,0 +1,51 @@
+import { useState } from "react";
+import { Button } from "../../components/controls";
+import type { Row, ToolView } from "../../ipc/bindings";
+import { changeSchema, EditingContext, isDefinition, ownFindings } from "./editing";
+import { RowList, SchemaRow } from "./SchemaRow";
+import "./schema.css";
+
+export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }) {
+  const [rootAskedFor, askForRoot] = useState(false);
+  const definitions = outline.children.filter(isDefinition);
+  const members = outline.children.filter((child) => !isDefinition(child));
+  const findings = tool.unapplied === null ? tool.findings : [];
+  const rootHasMore =
+    outline.kind !== "object" ||
+    outline.nullable ||
+    outline.description !== "" ||
+    outline.chips.length > 0 ||
+    ownFindings(findings, outline, outline.children).length > 0;
+  if (rootHasMore && !rootAskedFor) askForRoot(true);
+  return (
+    <EditingContext value={{ tool: tool.id, definitions, tokens: tool.tokens?.parameters ?? {}, findings }}>
+      <div className="schema" inert={tool.unapplied !== null}>
+        {members.length > 0 ? (
+          <div className="schema-row titles" aria-hidden>
+            <span className="name">Name</span>
+            <span className="type">Type</span>
+            <span className="required">Required</span>
+            <span className="about">Description and constraints</span>
+            <span className="tokens">Tokens</span>
+          </div>
+        ) : (
+          <p className="muted none">No parameters yet. Add one, or start from a sample.</p>
+        )}
+        <RowList rows={members} depth={0} />
+        {definitions.length > 0 && <h3 className="heading">Definitions</h3>}
+        <RowList rows={definitions} depth={0} />
+        {rootAskedFor && <SchemaRow row={outline} depth={0} />}
+        <div className="row foot">
+          <Button className="quiet" onClick={() => changeSchema(tool.id, { type: "addDefinition" })}>
+            Add a definition
+          </Button>
+          {!rootAskedFor && (
+            <Button className="quiet" onClick={() => askForRoot(true)}>
+              Rules for the whole schema
+            </Button>
+          )}
+        </div>
+      </div>
+    </EditingContext>
+  );
+}

@@ -1,0 +1,63 @@
+import { useContext } from "react";
+import { focusSpot } from "../../components/focus";
+import { type Entry, Menu } from "../../components/Menu";
+import type { Kind, Row } from "../../ipc/bindings";
+import { EditingContext, useRowEdits } from "./editing";
+
+const KINDS: [kind: Kind, label: string, hint: string][] = [
+  ["string", "string", "Text"],
+  ["choice", "choice", "One of fixed values"],
+  ["integer", "integer", "A whole number"],
+  ["number", "number", "Any number"],
+  ["boolean", "boolean", "True or false"],
+  ["list", "list", "An array"],
+  ["object", "object", "Named fields"],
+  ["map", "map", "Free keys, one type of value"],
+  ["anyOf", "any of", "At least one option fits"],
+  ["oneOf", "one of", "Exactly one option fits"],
+  ["allOf", "all of", "Every part fits"],
+  ["any", "any", "No type"],
+  ["null", "null", "Only null"],
+];
+
+export function TypePicker({ row, label, prefix = "" }: { row: Row; label: string; prefix?: string }) {
+  const { definitions } = useContext(EditingContext);
+  const { change } = useRowEdits(row);
+  const setKind = async (kind: Kind) => {
+    await change({ type: "setKind", kind });
+    if (kind === "choice") focusSpot(`add enum ${row.pointer}`);
+  };
+  const targets = row.pointer === "" ? [] : [...definitions, { pointer: "", name: "the whole schema" }];
+  const entries = (): Entry[] => [
+    ...KINDS.map(([kind, label, hint]) => ({
+      label,
+      hint,
+      checked: kind === row.kind,
+      run: () => kind !== row.kind && setKind(kind),
+    })),
+    "-",
+    {
+      label: "May be null",
+      checked: row.nullable,
+      disabled: row.kind === "null",
+      run: () => change({ type: "setNullable", nullable: !row.nullable }),
+    },
+    targets.length > 0 && "Same as",
+    ...targets.map(({ pointer, name }) => ({
+      label: name ?? "",
+      checked: name === row.target,
+      run: () => change({ type: "setReference", target: pointer }),
+    })),
+  ];
+  const name =
+    row.target === null ? (KINDS.find(([kind]) => kind === row.kind)?.[1] ?? "other") : `→ ${row.target}`;
+  return (
+    <Menu label={label} className="button small" spot={`type ${row.pointer}`} entries={entries}>
+      <span className="ellipsis">
+        {prefix}
+        {name}
+        {row.nullable && " or null"}
+      </span>
+    </Menu>
+  );
+}

@@ -1,0 +1,64 @@
+// What the rows of the visual editor share.
+
+import { createContext, useContext, useRef } from "react";
+import { focusSpot } from "../../components/focus";
+import type { Finding, Intent, Row, SchemaEdit } from "../../ipc/bindings";
+import { editTool } from "../../ipc/intents";
+import { type Order, send } from "../../ipc/queue";
+
+interface Editing {
+  tool: number;
+  /** The rows that a `$ref` can point to. */
+  definitions: Row[];
+  /** By pointer. */
+  tokens: Partial<Record<string, number>>;
+  findings: Finding[];
+}
+
+export const EditingContext = createContext<Editing>({ tool: 0, definitions: [], tokens: {}, findings: [] });
+
+const schemaIntent = (tool: number, edit: SchemaEdit): Intent => editTool(tool, { type: "schema", edit });
+
+/** Sends the edit, and moves the focus to the name of whatever it made. */
+export async function changeSchema(tool: number, edit: SchemaEdit) {
+  const { edited } = await send(schemaIntent(tool, edit));
+  if (edited.pointer !== null)
+    focusSpot(`${edit.type === "move" ? "handle" : "name"} ${edited.pointer}`, true);
+}
+
+/** An edit of one row, without its place. */
+type RowEdit = SchemaEdit extends infer Edit
+  ? Edit extends { at: string }
+    ? Omit<Edit, "at">
+    : never
+  : never;
+
+export function useRowEdits({ pointer }: Row) {
+  const { tool } = useContext(EditingContext);
+  // A rename that is still in the queue moves the row, so its place is read as late as possible.
+  const at = useRef(pointer);
+  at.current = pointer;
+  return {
+    intent:
+      (edit: RowEdit): Order =>
+      () =>
+        schemaIntent(tool, { ...edit, at: at.current }),
+    change: (edit: RowEdit) => changeSchema(tool, { ...edit, at: at.current }),
+  };
+}
+
+export const isDefinition = ({ keyword }: Row) => keyword === "$defs" || keyword === "definitions";
+
+/** Whether the row is known by its position, not by a name. */
+export const isListed = ({ keyword }: Row) =>
+  ["anyOf", "oneOf", "allOf", "prefixItems", "items"].includes(keyword);
+
+const isWithin = (pointer: string, row: Row) =>
+  pointer === row.pointer || pointer.startsWith(`${row.pointer}/`);
+
+/** The findings in `row` that none of the rows below it shows. */
+export function ownFindings(findings: Finding[], row: Row, below: Row[]): Finding[] {
+  return findings.filter(
+    ({ pointer }) => isWithin(pointer, row) && !below.some((child) => isWithin(pointer, child)),
+  );
+}

@@ -1,0 +1,654 @@
+// Generated from the engine's types by `./x bindings`. Do not edit.
+
+/**
+ * How far an estimate can be trusted.
+ */
+export type Accuracy = {
+/**
+ * Whether counts reported for this very model were compared.
+ */
+measured: boolean,
+/**
+ * The family's error on recorded requests with tools, in percent: median and 95th percentile.
+ */
+error: [number, number] | null,
+/**
+ * The same in a sentence.
+ */
+note: string, };
+
+export type AnswerView = { outcome: Outcome, text: string,
+/**
+ * As `data:` addresses.
+ */
+images: Array<string>, tokens: number | null, };
+
+/**
+ * A change to arguments. `at` is a JSON Pointer into them.
+ */
+export type ArgumentEdit = { "type": "replace", text: string, } | { "type": "setString", at: string, text: string, } | { "type": "setJson", at: string, text: string, } | { "type": "remove", at: string, } | { "type": "addKey", at: string, value: string, } | { "type": "renameKey", at: string, name: string, };
+
+/**
+ * Arguments being written: as text, as a form, and what is wrong with them.
+ */
+export type ArgumentsView = { text: string,
+/**
+ * Absent while the text is not JSON.
+ */
+form: Field | null, findings: Array<Finding>, };
+
+export type Bill = { total: number,
+/**
+ * They add up to the total.
+ */
+shares: Array<[Tone, number]>, accuracy: Accuracy, caveat: string | null, window: number | null, };
+
+export type BlockView = { "type": "text", text: string, tokens: number | null, } | { "type": "thinking", text: string, } | { "type": "call" } & CallView | { "type": "server", name: string, detail: string, } | { "type": "search", query: string, found: Array<string>, } | { "type": "unknown", name: string, };
+
+/**
+ * What a call is to.
+ */
+export type CallKind = "custom" | "provider-defined" | "approval";
+
+export type CallView = {
+/**
+ * Its position among the reply's calls.
+ */
+index: number, id: string, name: string, kind: CallKind, arguments: string, findings: Array<Finding>, tokens: number | null, answer: AnswerView | null,
+/**
+ * The names of its tool's saved results.
+ */
+saved: Array<string>, };
+
+/**
+ * Who may call a tool: the model directly, code that the model writes, or both.
+ */
+export type Callers = "direct" | "code" | "both";
+
+/**
+ * Dialects, hosts, keywords, the gallery and the examples.
+ */
+export type Catalog = { dialects: Array<DialectEntry>, hosts: Array<Host>, keywords: Array<Keyword>, gallery: Array<GalleryEntry>, examples: Array<Example>, };
+
+/**
+ * A keyword that is edited in place.
+ */
+export type Chip = { keyword: string,
+/**
+ * One value, or for `enum` and `examples` each of them.
+ */
+values: Array<string>, list: boolean, };
+
+/**
+ * Something to pick, and the JSON that picking it sets.
+ */
+export type Choice = { label: string, json: string, };
+
+export type Column = { leaf: number, turns: Array<Turn>,
+/**
+ * The next request on that branch.
+ */
+tokens: number | null, };
+
+export type Composer = { "type": "message", text: string, tokens: number | null, } | { "type": "reply", text: string, calls: Array<[string, ArgumentsView]>, searches: Array<[string, Array<string>]>, byHand: boolean,
+/**
+ * The calls that the model can make now.
+ */
+callable: Array<string>,
+/**
+ * Each tool, and whether the model can see it now.
+ */
+visible: Array<[string, boolean]>, } | { "type": "results", lacking: number | null, confirmed: boolean, };
+
+/**
+ * One server that can reply.
+ */
+export type Connection = {
+/**
+ * Names its key in the keychain, and outlasts a rename. Empty until it is saved.
+ */
+id: string, name: string, host: string, dialect: Dialect, baseUrl: string,
+/**
+ * Absent means the project's.
+ */
+model: string | null, key: KeySource,
+/**
+ * The secret is an OAuth or Entra token, not an API key.
+ */
+token: boolean, stream: boolean,
+/**
+ * How long the server may be silent.
+ */
+timeoutSeconds: number, };
+
+export type ConnectionView = { connection: Connection, probe: Probe | null, };
+
+/**
+ * What to draw for a field.
+ */
+export type Control = { "type": "string", text: string, } | { "type": "json", text: string, } | { "type": "choice", options: Array<Choice>, chosen: string | null, } | { "type": "object", fields: Array<Field>, entry: string | null, } | { "type": "list", items: Array<Field>, item: string, };
+
+export type ConversationItem = { id: string, title: string,
+/**
+ * None once the model has answered.
+ */
+step: number | null, };
+
+/**
+ * What a provider's error names.
+ */
+export type Culprit = { "type": "tool", name: string, pointer: string, } | { "type": "call", id: string, };
+
+/**
+ * An undoable change to the tools.
+ */
+export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, };
+
+/**
+ * One wire format.
+ */
+export type Dialect = "anthropic" | "openai-responses" | "openai-chat" | "google-interactions" | "google-generate";
+
+export type DialectEntry = { id: Dialect, label: string, efforts: Array<string>, };
+
+/**
+ * A change to the draft. `call` is a position among the reply's calls.
+ */
+export type DraftEdit = { "type": "setText", text: string, } | { "type": "setByHand", on: boolean, } | { "type": "addCall", name: string, arguments: string | null, } | { "type": "removeCall", call: number, } | { "type": "arguments", call: number, edit: ArgumentEdit, } | { "type": "search", query: string, } | { "type": "removeSearch", index: number, } | { "type": "setOutcome", call: number, outcome: Outcome, } | { "type": "setResult", call: number, text: string, } | { "type": "removeImage", call: number, index: number, };
+
+/**
+ * What an edit made or moved, so that the window can show it.
+ */
+export type Edited = { tool: number | null, pointer: string | null,
+/**
+ * A consequence that the user might not expect.
+ */
+notice: string | null, };
+
+/**
+ * One example on offer.
+ */
+export type Example = { id: string, label: string, hint: string, };
+
+/**
+ * Something to copy.
+ */
+export type Export = { "type": "body" } | { "type": "curl" } | { "type": "tools", tool: number | null, dialect: Dialect | null, };
+
+/**
+ * Why there is no reply. The conversation is as it was.
+ */
+export type Failure = { message: string, status: number | null,
+/**
+ * Everything that the provider sent.
+ */
+body: string,
+/**
+ * What to try.
+ */
+advice: string | null, culprit: Culprit | null, };
+
+/**
+ * Something that a model or a host may refuse or ignore.
+ */
+export type Feature = "forced-choice" | "named-choice" | "no-choice" | "one-call" | "strict" | "effort" | "stale-thinking" | "tool-changes" | "chat-tools" | "chat-tools-with-effort" | "cache-breakpoints" | "programmatic-calls" | "max-completion-tokens" | "model-list";
+
+/**
+ * One value in the form.
+ */
+export type Field = { pointer: string, name: string,
+/**
+ * The name is the user's to choose, as in a map.
+ */
+renamable: boolean, description: string,
+/**
+ * A format or a default, to show while the field is absent.
+ */
+hint: string, required: boolean, nullable: boolean, state: Presence, control: Control,
+/**
+ * JSON for this field when it is present and empty.
+ */
+blank: string,
+/**
+ * The forms that an `anyOf` or `oneOf` can take, and which one the value has.
+ */
+variants: Array<Choice>, variant: number, };
+
+/**
+ * One problem. The message marks names and values with backticks.
+ */
+export type Finding = { rule: string, severity: Severity,
+/**
+ * Into the tool's schema, or into the arguments.
+ */
+pointer: string, message: string,
+/**
+ * The place in the JSON text, where there is a text.
+ */
+span: Span | null, };
+
+export type FlightView = { model: string, connection: string,
+/**
+ * What has arrived so far.
+ */
+blocks: Array<BlockView>,
+/**
+ * The countdown to the next attempt, in words.
+ */
+retry: string | null, failure: Failure | null, };
+
+export type GalleryEntry = { dialect: Dialect, id: string, label: string, hint: string, beta: string | null,
+/**
+ * The provider runs it. Otherwise the user writes its results.
+ */
+server: boolean, };
+
+/**
+ * One kind of server.
+ */
+export type Host = { id: string, label: string,
+/**
+ * The usual one first.
+ */
+dialects: Array<Dialect>,
+/**
+ * What the user must fill in stands in braces.
+ */
+baseUrl: string,
+/**
+ * The environment variable that usually holds the key. Absent where none is needed.
+ */
+keyVariable: string | null,
+/**
+ * The header for an API key, where it is not the dialect's own.
+ */
+keyHeader: string | null,
+/**
+ * Whether it takes an OAuth or Entra token as well as a key.
+ */
+takesToken: boolean,
+/**
+ * Vertex AI names the model in the address and the API version in the body.
+ */
+vertex: boolean,
+/**
+ * What it refuses or ignores, whatever the model.
+ */
+lacks: Array<Feature>,
+/**
+ * The providers' own tools that it lacks, by the start of their type.
+ */
+lacksTools: Array<string>,
+/**
+ * The schema keywords that reach the model, where the rest are dropped.
+ */
+keepsKeywords: Array<string>, };
+
+/**
+ * What a keyword's value is.
+ */
+export type Input = "text" | "number" | "count" | "flag" | "value" | "values";
+
+/**
+ * What the user wants. It has no `Debug`, since one variant carries a key.
+ */
+export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
+/**
+ * Also tries it, once the key is stored.
+ */
+test: boolean, } | { "type": "deleteConnection", id: string, } | { "type": "overrideModel", model: Model, } | { "type": "resetModel", id: string, };
+
+/**
+ * Where a connection's key is kept.
+ */
+export type KeySource = { "in": "none" } | { "in": "keychain" } | { "in": "environment", variable: string, };
+
+/**
+ * A keyword on offer.
+ */
+export type Keyword = { name: string, hint: string, input: Input,
+/**
+ * The kinds that it is for. Empty means all.
+ */
+kinds: Array<Kind>, suggestions: Array<string>, };
+
+/**
+ * JSON Schema's types, and the shapes that people think of as types.
+ */
+export type Kind = "string" | "integer" | "number" | "boolean" | "choice" | "object" | "list" | "map" | "null" | "any" | "anyOf" | "oneOf" | "allOf" | "reference" | "other";
+
+/**
+ * Ways of looking that are neither saved nor undone.
+ */
+export type Lens = {
+/**
+ * The reply whose request the Wire pane shows, instead of the next request.
+ */
+request: number | null,
+/**
+ * A dialect to preview, instead of the request's own.
+ */
+dialect: Dialect | null,
+/**
+ * The branches shown side by side.
+ */
+compared: Array<number>, };
+
+/**
+ * What happens to something on its way to the provider.
+ */
+export type Level = "refused" | "dropped" | "changed";
+
+/**
+ * The middle of the window.
+ */
+export type Mode = "design" | "step";
+
+/**
+ * One model. Prices are US dollars per million tokens.
+ */
+export type Model = { id: string, window: number | null, outputLimit: number | null, inputPrice: number | null, outputPrice: number | null, cacheReadPrice: number | null, refuses: Array<Feature>, };
+
+export type ModelView = { id: string, dialect: Dialect, row: Model | null, overridden: boolean, changesTools: boolean, table: Array<string>, tableDate: string, };
+
+/**
+ * One way in which the request differs from what the user wrote, or will fail.
+ */
+export type Note = { level: Level, message: string,
+/**
+ * The tools that it is about, if it is about any.
+ */
+tools: Array<string>, };
+
+/**
+ * How a call ended. Only an error is flagged on the wire; a decline is an ordinary result.
+ */
+export type Outcome = "result" | "error" | "decline";
+
+/**
+ * Where one of the five steps stands.
+ */
+export type Phase = "done" | "current" | "ahead" | "skipped";
+
+/**
+ * What is on show. Undo goes back to it, so that the user sees what was undone.
+ */
+export type Place = { view: Mode,
+/**
+ * None means the system prompt.
+ */
+tool: number | null, conversation: string, };
+
+/**
+ * Absent, null and empty are three different things on the wire.
+ */
+export type Presence = "absent" | "null" | "present";
+
+/**
+ * The last thing that was tried with a connection.
+ */
+export type Probe = { "type": "busy", message: string, } | { "type": "worked", message: string, models: Array<string>, } | { "type": "failed", message: string, };
+
+export type Problem = { tool: number, name: string, finding: Finding, };
+
+/**
+ * The cycle that began with the latest question.
+ */
+export type Progress = {
+/**
+ * 1 to 5, or none once the model has answered.
+ */
+current: number | null, phases: [Phase, Phase, Phase, Phase, Phase],
+/**
+ * How many replies since the question have made calls.
+ */
+rounds: number, };
+
+/**
+ * A change to the project as a whole.
+ */
+export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setOutputLimit", text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
+
+export type ProjectView = {
+/**
+ * Differs for each project opened.
+ */
+serial: number, name: string, folder: string,
+/**
+ * It is still in Toolroom's own folder.
+ */
+unfiled: boolean, saving: Saving, canUndo: boolean, canRedo: boolean, settings: Settings, recent: Array<string>, };
+
+/**
+ * One subschema.
+ */
+export type Row = { pointer: string,
+/**
+ * The keyword that it hangs under, such as `properties` or `items`. Empty at the root.
+ */
+keyword: string,
+/**
+ * Its name or index there, if the keyword holds several.
+ */
+name: string | null, kind: Kind,
+/**
+ * For a reference, the name of its target.
+ */
+target: string | null, nullable: boolean,
+/**
+ * Only a property has this.
+ */
+required: boolean | null, description: string, chips: Array<Chip>, children: Array<Row>, };
+
+/**
+ * Whether the folder holds what the window shows.
+ */
+export type Saving = { "type": "saved" } | { "type": "pending" } | { "type": "failed", message: string, } | { "type": "clash", message: string, readable: boolean, };
+
+/**
+ * A change to one schema. `at` is the JSON Pointer of a subschema.
+ */
+export type SchemaEdit = { "type": "addProperty", at: string, } | { "type": "addVariant", at: string, } | { "type": "addItems", at: string, } | { "type": "addDefinition" } | { "type": "rename", at: string, name: string, } | { "type": "duplicate", at: string, } | { "type": "remove", at: string, } | { "type": "move", at: string, to: number, } | { "type": "setRequired", at: string, required: boolean, } | { "type": "setNullable", at: string, nullable: boolean, } | { "type": "setKind", at: string, kind: Kind, } | { "type": "setReference", at: string, target: string, } | { "type": "extract", at: string, } | { "type": "setDescription", at: string, text: string, } | { "type": "setKeyword", at: string, keyword: string, text: string, } | { "type": "removeKeyword", at: string, keyword: string, } | { "type": "setValue", at: string, keyword: string, index: number | null, text: string, } | { "type": "removeValue", at: string, keyword: string, index: number, } | { "type": "replace", text: string, } | { "type": "infer", sample: string, };
+
+/**
+ * A project's request settings.
+ */
+export type Settings = { toolChoice?: ToolChoice,
+/**
+ * At most one call in a reply.
+ */
+oneCall?: boolean, outputLimit?: number | null,
+/**
+ * How hard to think, in the provider's own words.
+ */
+effort?: string | null,
+/**
+ * A cache breakpoint follows the system prompt.
+ */
+cacheSystem?: boolean,
+/**
+ * A cache breakpoint follows the last message.
+ */
+cacheHistory?: boolean, };
+
+/**
+ * How much a finding matters.
+ */
+export type Severity = "error" | "warning";
+
+export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null, conversations: Array<ConversationItem>, };
+
+/**
+ * A stretch of text in UTF-16 code units, which is how the window's editors count.
+ */
+export type Span = { from: number, to: number, };
+
+/**
+ * An undoable change to the conversations. `call` is a position among the last reply's calls.
+ */
+export type StepIntent = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "useFile", call: number, path: string, } | { "type": "saveResult", call: number, name: string, };
+
+export type StepView = {
+/**
+ * The last step taken, or 0.
+ */
+at: number, progress: Progress, turns: Array<Turn>, composer: Composer, flights: Array<FlightView>, canGoForward: boolean,
+/**
+ * Each branch's last step, and this branch's.
+ */
+leaves: Array<number>, leaf: number,
+/**
+ * Branches side by side, from where they part.
+ */
+compared: Array<Column>, };
+
+/**
+ * Why a reply ended.
+ */
+export type Stop = "calls" | "done" | "cut-off" | "refused" | "paused" | "failed";
+
+export type Stretch = { text: string,
+/**
+ * Absent for the JSON around the components.
+ */
+tone: Tone | null, tool: string | null, tokens: number | null,
+/**
+ * The request before this one did not have it.
+ */
+fresh: boolean, };
+
+/**
+ * A model to ask.
+ */
+export type Target = { connection: string, model: string | null, };
+
+/**
+ * A kind of component. Each has one colour, the same in every view.
+ */
+export type Tone = "preamble" | "system" | "tools" | "output" | "user" | "model" | "results" | "framing";
+
+export type ToolBody = { "type": "custom", outline: Row, trial: ArgumentsView, } | { "type": "provided", offer: GalleryEntry | null, form: Field | null, };
+
+/**
+ * Whether the model may, must or must not call a tool.
+ */
+export type ToolChoice = "auto" | "any" | "none" | { "tool": string };
+
+/**
+ * A change to one tool.
+ */
+export type ToolEdit = { "type": "rename", name: string, } | { "type": "setDescription", text: string, } | { "type": "setOff", off: boolean, } | { "type": "setOptions", options: ToolOptions, } | { "type": "schema", edit: SchemaEdit, } | { "type": "definition", edit: ArgumentEdit, } | { "type": "addExample", arguments: string, } | { "type": "removeExample", index: number, } | { "type": "removeResult", index: number, };
+
+export type ToolItem = { id: number, name: string, off: boolean,
+/**
+ * What sets it apart from a plain custom tool.
+ */
+tag: string | null,
+/**
+ * What it costs when it is sent.
+ */
+tokens: number | null,
+/**
+ * Whether those tokens are in the next request.
+ */
+counted: boolean, worst: Severity | null, };
+
+/**
+ * How a tool is offered to the model.
+ */
+export type ToolOptions = {
+/**
+ * The provider holds arguments to the schema.
+ */
+strict?: boolean,
+/**
+ * Hidden from the model until a tool search finds it.
+ */
+defer?: boolean,
+/**
+ * A cache breakpoint follows it.
+ */
+cache?: boolean, callers?: Callers, };
+
+export type ToolTokens = { total: number, description: number,
+/**
+ * By pointer.
+ */
+parameters: { [key in string]: number }, };
+
+export type ToolView = { id: number, name: string, description: string, off: boolean,
+/**
+ * It is the structured output format, not a tool.
+ */
+isOutput: boolean, options: ToolOptions, body: ToolBody, json: string,
+/**
+ * Why the JSON tab's text is not the tool's yet.
+ */
+unapplied: string | null,
+/**
+ * Placed in `json`.
+ */
+findings: Array<Finding>, tokens: ToolTokens | null, examples: Array<string>, results: Array<[string, AnswerView]>, };
+
+export type Turn = { "type": "message", id: number, text: string, tokens: number | null, } | { "type": "reply", id: number,
+/**
+ * Absent when the user played the model.
+ */
+model: string | null, blocks: Array<BlockView>, stop: Stop, detail: string | null, usage: Usage | null,
+/**
+ * Our count of the request that it answered, to set beside the provider's.
+ */
+estimate: number | null,
+/**
+ * Present where an output format applies; empty if the answer fits it.
+ */
+output: Array<Finding> | null,
+/**
+ * The step that holds its results, once they are sent.
+ */
+results: number | null, } | { "type": "tools", id: number, added: Array<string>, removed: Array<string>, };
+
+/**
+ * The answer to an intent.
+ */
+export type Update = {
+/**
+ * A JSON Patch from the view last sent to the view now.
+ */
+patch: { op: "add" | "remove" | "replace"; path: string; value?: unknown }[],
+/**
+ * Why the intent changed nothing.
+ */
+refusal: string | null, edited: Edited,
+/**
+ * The text that was asked for, to copy.
+ */
+text: string | null, notices: Array<string>, };
+
+/**
+ * The provider's own counts. `input` includes `cached`, and `output` includes thinking.
+ */
+export type Usage = { input: number, cached: number, output: number, };
+
+/**
+ * The whole window. Counts are absent until the vocabulary has loaded.
+ */
+export type View = { project: ProjectView, place: Place, lens: Lens, sidebar: Sidebar,
+/**
+ * The system prompt's text, while it is on show.
+ */
+system: string | null, tool: ToolView | null, step: StepView | null, problems: Array<Problem>,
+/**
+ * About the next request.
+ */
+notes: Array<Note>, wire: Wire, bill: Bill | null, model: ModelView, connections: Array<ConnectionView>, repliesFrom: string | null, };
+
+export type Wire = { dialect: Dialect, model: string,
+/**
+ * Put together, their texts are the body, byte for byte.
+ */
+stretches: Array<Stretch>, notes: Array<Note>, total: number | null,
+/**
+ * The two components that are not in the body.
+ */
+preamble: number | null, framing: number | null, };

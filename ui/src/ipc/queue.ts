@@ -1,0 +1,86 @@
+// One ordered queue to the engine. One intent is under way at a time, and nothing waits for it to draw a key.
+
+import { applyPatches, enablePatches, setAutoFreeze } from "immer";
+import { flushSync } from "react-dom";
+import { notify } from "../components/notices";
+import type { Intent, Update } from "./bindings";
+import { host } from "./host";
+import { engine } from "./store";
+
+enablePatches();
+setAutoFreeze(false);
+
+/** A function is called when its turn comes, so that it sees what earlier intents renamed. */
+export type Order = Intent | (() => Intent);
+
+interface Waiting {
+  order: Order;
+  /** Consecutive orders with the same one hold the same field's whole text, so only the last is sent. */
+  field?: unknown;
+  answer: (update: Update) => void;
+  answered: Promise<Update>;
+}
+
+const waiting: Waiting[] = [];
+let running = false;
+
+/** Sends an intent. A refusal is the caller's to show. */
+export function attempt(order: Order, field?: unknown): Promise<Update> {
+  const last = waiting.at(-1);
+  if (last && field !== undefined && last.field === field) {
+    last.order = order;
+    return last.answered;
+  }
+  let answer: Waiting["answer"] = () => {};
+  const answered = new Promise<Update>((resolve) => {
+    answer = resolve;
+  });
+  waiting.push({ order, field, answer, answered });
+  void drain();
+  return answered;
+}
+
+/** Sends an intent, and shows a refusal as a notice. When it settles, the page shows the outcome. */
+export async function send(order: Order, field?: unknown): Promise<Update> {
+  const update = await attempt(order, field);
+  if (update.refusal) notify(update.refusal, "error");
+  return update;
+}
+
+export const sync = () => send({ type: "sync" }, "sync");
+
+async function drain() {
+  if (running) return;
+  running = true;
+  for (let next = waiting.shift(); next; next = waiting.shift()) {
+    next.answer(await deliver(next.order));
+  }
+  running = false;
+}
+
+async function deliver(order: Order): Promise<Update> {
+  try {
+    const update = await host.dispatch(typeof order === "function" ? order() : order);
+    const patches = update.patch.map((change) => ({ ...change, path: ["view", ...keys(change.path)] }));
+    flushSync(() => engine.setState(applyPatches(engine.getState(), patches)));
+    for (const notice of update.notices) notify(notice, "lasting");
+    if (update.edited.notice) notify(update.edited.notice, "undoable");
+    return update;
+  } catch (error) {
+    const edited = { tool: null, pointer: null, notice: null };
+    return { patch: [], refusal: String(error), edited, text: null, notices: [] };
+  }
+}
+
+function keys(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+export async function connect() {
+  const [catalog] = await Promise.all([host.catalog(), host.on("stale", sync), send({ type: "hello" })]);
+  engine.setState({ catalog });
+  await sync();
+}

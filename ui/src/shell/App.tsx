@@ -1,0 +1,45 @@
+import { Group, Panel, Separator } from "react-resizable-panels";
+import { useDialog } from "../components/Dialog";
+import { DesignView } from "../design/DesignView";
+import { useView } from "../ipc/store";
+import { StepView } from "../step/StepView";
+import { Footer } from "./Footer";
+import { Header, SavingBanner } from "./Header";
+import { Inspector } from "./Inspector";
+import { Notices } from "./NoticeList";
+import { panes } from "./panes";
+import { Sidebar } from "./Sidebar";
+import "./shell.css";
+
+export function App() {
+  const serial = useView((view) => view.project.serial);
+  const mode = useView((view) => view.place.view);
+  return (
+    <div className="column">
+      <Header />
+      <SavingBanner />
+      <Group className="grow">
+        <Panel panelRef={panes.sidebar} defaultSize={224} minSize={160} maxSize={420} collapsible>
+          <Sidebar key={serial} />
+        </Panel>
+        <Separator className="separator" aria-label="Resize the project pane" />
+        <Panel minSize={420}>
+          <main key={serial} className="column">
+            {mode === "design" ? <DesignView /> : <StepView />}
+          </main>
+        </Panel>
+        <Separator className="separator" aria-label="Resize the Problems and Wire pane" />
+        <Panel panelRef={panes.inspector} defaultSize="27%" minSize={240} collapsible>
+          <Inspector />
+        </Panel>
+      </Group>
+      <Footer />
+      <Notices />
+      <OpenDialog />
+    </div>
+  );
+}
+
+function OpenDialog() {
+  return useDialog((state) => state.open);
+}

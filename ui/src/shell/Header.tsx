@@ -1,0 +1,76 @@
+import { Redo2, Undo2 } from "lucide-react";
+import { Button, IconButton, Keys, Tabs } from "../components/controls";
+import { type Entry, Menu } from "../components/Menu";
+import { Words } from "../components/Words";
+import { ModelPicker, ReplierPicker } from "../connections/pickers";
+import { send } from "../ipc/queue";
+import { catalog, currentView, useView } from "../ipc/store";
+import { run } from "./commands";
+
+const VIEWS = [
+  ["design", "Design"],
+  ["step", "Step"],
+] as const;
+const SAVING = { saved: "saved", pending: "saving", failed: "not saved", clash: "not saved" };
+
+function projectEntries(): Entry[] {
+  const { recent } = currentView().project;
+  return [
+    { label: "New project", run: () => run("new-project") },
+    { label: "Open a project…", run: () => run("open-project") },
+    { label: "Open a file as a project…", run: () => run("open-file") },
+    { label: "Save as…", run: () => run("save-as") },
+    "Examples",
+    ...catalog().examples.map(({ id, label, hint }) => ({ label, hint, run: () => run(`example:${id}`) })),
+    recent.length > 0 && "Recent",
+    ...recent.map((path) => ({
+      label: `…${/([\\/][^\\/]+){1,2}$/.exec(path)?.[0] ?? path}`,
+      run: () => send({ type: "open", path }),
+    })),
+  ];
+}
+
+export function Header() {
+  const { name, folder, saving, canUndo, canRedo } = useView((view) => view.project);
+  const mode = useView((view) => view.place.view);
+  return (
+    <header className="header">
+      <div className="project">
+        <Menu label={`Project ${folder}`} className="button quiet" entries={projectEntries}>
+          <strong className="ellipsis">{name}</strong>
+        </Menu>
+        <span className="saving hint">{SAVING[saving.type]}</span>
+      </div>
+      <Tabs label="View" value={mode} options={VIEWS} onChange={run} />
+      <span>
+        <IconButton icon={Undo2} label="Undo" disabled={!canUndo} onClick={() => run("undo")} />
+        <IconButton icon={Redo2} label="Redo" disabled={!canRedo} onClick={() => run("redo")} />
+      </span>
+      <span className="grow" />
+      <ModelPicker />
+      <ReplierPicker />
+      <Button className="search" aria-label="Search or run" onClick={() => run("palette")}>
+        <span>Search or run</span> <Keys keys="K" />
+      </Button>
+    </header>
+  );
+}
+
+export function SavingBanner() {
+  const saving = useView((view) => view.project.saving);
+  if (saving.type !== "failed" && saving.type !== "clash") return null;
+  return (
+    <div className="banner callout warn row" role="alert">
+      <span className="grow">
+        Not saved. <Words text={saving.message} />.
+      </span>
+      {saving.type === "clash" && saving.readable && (
+        <Button onClick={() => send({ type: "resolve", mine: false })}>Take the file's</Button>
+      )}
+      {saving.type === "clash" && (
+        <Button onClick={() => send({ type: "resolve", mine: true })}>Keep mine</Button>
+      )}
+      <Button onClick={() => run("save-as")}>Save as…</Button>
+    </div>
+  );
+}

@@ -1,0 +1,207 @@
+import { Ellipsis, Plus } from "lucide-react";
+import { memo, useState } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { CommitField } from "../components/CommitField";
+import { Checkbox, IconButton } from "../components/controls";
+import { SeverityIcon } from "../components/Findings";
+import { focusSpot } from "../components/focus";
+import { type Entry, Menu } from "../components/Menu";
+import { SortableList, useSortableItem } from "../components/Sortable";
+import { Tokens } from "../components/Tokens";
+import type { ConversationItem, ToolItem } from "../ipc/bindings";
+import { editProject, editTool, step } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { catalog, currentView, useView } from "../ipc/store";
+import { run } from "./commands";
+
+export function Sidebar() {
+  const tokens = useView((view) => view.sidebar.systemTokens);
+  const shown = useView((view) => view.system !== null);
+  return (
+    <nav className="column sidebar" aria-label="Project">
+      <div className="entry" aria-current={shown}>
+        <button type="button" className="open" onClick={() => run("system")}>
+          <span className="grow">System prompt</span>
+          <Tokens count={tokens} />
+        </button>
+      </div>
+      <Tools />
+      <Conversations />
+      <Examples />
+    </nav>
+  );
+}
+
+const additions = (): Entry[] => [
+  { label: "New tool", run: () => run("new-tool") },
+  { label: "Paste or open tools…", run: () => run("import") },
+  { label: "A provider's tool…", hint: "Web search, bash…", run: () => run("gallery") },
+  { label: "Structured output", hint: "A schema for the answer", run: () => run("output") },
+];
+
+function Tools() {
+  const [filter, setFilter] = useState("");
+  const { tools, output } = useView((view) => view.sidebar);
+  const shown = useView((view) => view.tool?.id);
+  const matches = ({ name }: ToolItem) => name.toLowerCase().includes(filter.trim().toLowerCase());
+  const ids = useView(useShallow((view) => view.sidebar.tools.filter(matches).map(({ id }) => id)));
+  return (
+    <section className="tools" aria-label="Tools">
+      <header>
+        <h2 className="heading">Tools</h2>
+        <input
+          className="filter"
+          aria-label="Filter the tools"
+          placeholder="Filter"
+          data-spot="filter"
+          value={filter}
+          onChange={({ target }) => setFilter(target.value)}
+          onKeyDown={({ key }) => key === "Escape" && setFilter("")}
+        />
+        <Menu label="Add a tool" className="icon" entries={additions}>
+          <Plus />
+        </Menu>
+      </header>
+      <div className="scroll">
+        <SortableList ids={ids}>
+          {tools.filter(matches).map((tool) => (
+            <SortableTool key={tool.id} tool={tool} shown={tool.id === shown} />
+          ))}
+        </SortableList>
+        {ids.length === 0 && (
+          <p className="hint none">{tools.length > 0 ? "No tool has that name." : "No tools yet."}</p>
+        )}
+        {output && (
+          <div className="entry" aria-current={output.id === shown}>
+            <ToolLine tool={{ ...output, tag: "output" }} />
+          </div>
+        )}
+      </div>
+    </section>
+  );
+}
+
+const SortableTool = memo(({ tool, shown }: { tool: ToolItem; shown: boolean }) => {
+  const { handle, frame } = useSortableItem(tool.id, tool.name, async (other) => {
+    await send(
+      editProject({
+        type: "moveTool",
+        tool: tool.id,
+        to: currentView().sidebar.tools.findIndex(({ id }) => id === other),
+      }),
+    );
+    focusSpot(`handle ${tool.id}`);
+  });
+  return (
+    <div className="entry" aria-current={shown} data-tool={tool.name} {...frame}>
+      {handle}
+      <ToolLine tool={tool} />
+    </div>
+  );
+});
+
+function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { tool: ToolItem }) {
+  return (
+    <>
+      <Checkbox
+        label={`Send ${name}`}
+        checked={!off}
+        onChange={(on) => send(editTool(id, { type: "setOff", off: !on }))}
+      />
+      <button
+        type="button"
+        className={`open ${counted ? "" : "uncounted"}`}
+        title={name}
+        onClick={() => send({ type: "showTool", tool: id })}
+      >
+        <span className={`mono ellipsis ${off ? "muted" : ""}`}>{name}</span>
+        {tag && <span className="badge">{tag}</span>}
+        {worst && <SeverityIcon severity={worst} />}
+        <span className="grow" />
+        <Tokens count={tokens} />
+      </button>
+    </>
+  );
+}
+
+function Conversations() {
+  const conversations = useView((view) => view.sidebar.conversations);
+  const shown = useView((view) => view.step && view.place.conversation);
+  return (
+    <section className="conversations" aria-label="Conversations">
+      <header>
+        <h2 className="heading grow">Conversations</h2>
+        <IconButton icon={Plus} label="New conversation" onClick={() => run("new-conversation")} />
+      </header>
+      <div className="scroll">
+        {conversations.map((conversation) => (
+          <Conversation key={conversation.id} item={conversation} shown={conversation.id === shown} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function Conversation({
+  item: { id, title, step: current },
+  shown,
+}: {
+  item: ConversationItem;
+  shown: boolean;
+}) {
+  const [renaming, setRenaming] = useState(false);
+  const entries = () => [
+    { label: "Rename", run: () => setRenaming(true) },
+    { label: "Delete", run: () => send(step({ type: "deleteConversation", id })) },
+  ];
+  return (
+    <div className="entry" aria-current={shown}>
+      {renaming ? (
+        <CommitField
+          autoFocus
+          label="Title"
+          value={title}
+          intent={(title) => step({ type: "renameConversation", id, title })}
+          onDone={() => setRenaming(false)}
+        />
+      ) : (
+        <>
+          <button
+            type="button"
+            className="open"
+            title={title}
+            onClick={() => send({ type: "showConversation", id })}
+          >
+            <span className="ellipsis grow">{title}</span>
+            <span className="tokens hint">{current === null ? "done" : `step ${current}`}</span>
+          </button>
+          <Menu label={`Actions for ${title}`} className="icon over" entries={entries}>
+            <Ellipsis />
+          </Menu>
+        </>
+      )}
+    </div>
+  );
+}
+
+/** On offer while an example is open. */
+function Examples() {
+  const open = useView(({ project }) =>
+    catalog().examples.find(({ id }) => project.unfiled && project.name.startsWith(id)),
+  );
+  if (!open) return null;
+  return (
+    <section className="examples" aria-label="More examples">
+      <h2 className="heading">More examples</h2>
+      {catalog()
+        .examples.filter((example) => example !== open)
+        .map(({ id, label, hint }) => (
+          <div key={id} className="entry">
+            <button type="button" className="open" onClick={() => run(`example:${id}`)}>
+              {label} <span className="hint">{hint}</span>
+            </button>
+          </div>
+        ))}
+    </section>
+  );
+}

@@ -1,0 +1,127 @@
+// Everything that the palette, the menus and the shortcuts can do, by id.
+
+import { closeDialog, openDialog, useDialog } from "../components/Dialog";
+import { flushDraft } from "../components/drafts";
+import { focusSpot, isTyping } from "../components/focus";
+import { ConnectionsDialog } from "../connections/ConnectionsDialog";
+import { ModelDialog } from "../connections/ModelDialog";
+import { addTool, deleteTool, duplicateTool, withShownTool } from "../design/actions";
+import { GalleryDialog } from "../design/GalleryDialog";
+import { ImportDialog } from "../design/ImportDialog";
+import { copy, editProject, step, withPath } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { catalog, currentView } from "../ipc/store";
+import { advance, newConversation } from "../step/actions";
+import { SettingsDialog } from "../step/Settings";
+import { quit } from "./closing";
+import { Palette } from "./Palette";
+import { inspect, togglePane } from "./panes";
+
+export interface Command {
+  id: string;
+  label: string;
+  /** With Ctrl, or on a Mac with Command. */
+  keys?: string;
+  run: () => unknown;
+}
+
+/** In a dialog's field, undo is the field's own. */
+function travel(type: "undo" | "redo") {
+  if (!useDialog.getState().open) return send({ type });
+  return isTyping() && document.execCommand(type);
+}
+
+function primaryAction() {
+  if (useDialog.getState().open)
+    return document.querySelector<HTMLFormElement>(".dialog form")?.requestSubmit();
+  if (currentView().place.view === "step") return advance();
+  return withShownTool((tool) => send(step({ type: "stepWithCall", tool })));
+}
+
+const open = (wanted: "file" | "folder", title: string) =>
+  withPath(wanted, title, (path) => ({ type: "open", path }));
+
+export const commands = (): Command[] => [
+  { id: "design", label: "Go to Design", keys: "1", run: () => send({ type: "showView", view: "design" }) },
+  { id: "step", label: "Go to Step", keys: "2", run: () => send({ type: "showView", view: "step" }) },
+  { id: "primary", label: "Take the next step", keys: "Enter", run: primaryAction },
+  {
+    id: "back",
+    label: "Step back",
+    keys: "[",
+    run: () => currentView().step && send(step({ type: "back" })),
+  },
+  {
+    id: "forward",
+    label: "Step forward",
+    keys: "]",
+    run: () => currentView().step && send(step({ type: "forward" })),
+  },
+  { id: "new-tool", label: "New tool", keys: "T", run: addTool },
+  { id: "new-conversation", label: "New conversation", keys: "Shift+N", run: newConversation },
+  { id: "import", label: "Import tools…", keys: "I", run: () => openDialog(<ImportDialog />) },
+  { id: "gallery", label: "Add a provider's tool…", run: () => openDialog(<GalleryDialog />) },
+  { id: "output", label: "Structured output", run: () => send(editProject({ type: "addOutput" })) },
+  {
+    id: "system",
+    label: "Edit the system prompt",
+    run: () => send({ type: "showTool", tool: null }).then(() => focusSpot("system")),
+  },
+  { id: "duplicate-tool", label: "Duplicate this tool", run: () => withShownTool(duplicateTool) },
+  { id: "delete-tool", label: "Delete this tool", run: () => withShownTool(deleteTool) },
+  { id: "filter", label: "Filter the tools", keys: "F", run: () => focusSpot("filter", true) },
+  { id: "undo", label: "Undo", keys: "Z", run: () => travel("undo") },
+  { id: "redo", label: "Redo", keys: "Shift+Z", run: () => travel("redo") },
+  { id: "settings", label: "Request settings…", run: () => openDialog(<SettingsDialog />) },
+  { id: "connections", label: "Connections…", keys: ",", run: () => openDialog(<ConnectionsDialog />) },
+  { id: "model", label: "Model details…", run: () => openDialog(<ModelDialog />) },
+  { id: "problems", label: "Show the problems", run: () => inspect("problems") },
+  { id: "wire", label: "Show the request on the wire", run: () => inspect("wire") },
+  { id: "copy-body", label: "Copy the request as JSON", run: () => copy({ type: "body" }) },
+  { id: "copy-curl", label: "Copy the request as curl", run: () => copy({ type: "curl" }) },
+  { id: "toggle-sidebar", label: "Show or hide the project", keys: "B", run: () => togglePane("sidebar") },
+  {
+    id: "toggle-inspector",
+    label: "Show or hide Problems and Wire",
+    keys: "J",
+    run: () => togglePane("inspector"),
+  },
+  { id: "new-project", label: "New project", keys: "N", run: () => send({ type: "newProject" }) },
+  {
+    id: "open-project",
+    label: "Open a project…",
+    keys: "O",
+    run: () => open("folder", "Open a project's folder"),
+  },
+  {
+    id: "open-file",
+    label: "Open a file as a project…",
+    run: () => open("file", "Open a file of tools, or a request"),
+  },
+  { id: "open-recent", label: "Open a recent project…", run: () => openDialog(<Palette query="Recent " />) },
+  {
+    id: "save-as",
+    label: "Save as…",
+    keys: "Shift+S",
+    run: () => withPath("newFolder", "Name the project's folder", (path) => ({ type: "saveAs", path })),
+  },
+  ...catalog().examples.map(({ id, label }) => ({
+    id: `example:${id}`,
+    label: `Example: ${label}`,
+    run: () => send({ type: "openExample", id }),
+  })),
+  {
+    id: "palette",
+    label: "Search or run…",
+    keys: "K",
+    run: () => (useDialog.getState().open ? closeDialog() : openDialog(<Palette />)),
+  },
+  { id: "quit", label: "Quit", keys: "Q", run: quit },
+];
+
+export function run(id: string) {
+  flushDraft();
+  void commands()
+    .find((command) => command.id === id)
+    ?.run();
+}

@@ -1,0 +1,38 @@
+// Input that belongs to the whole window: shortcuts, the native menus, pasting and dropping.
+
+import { modifier } from "../components/controls";
+import { closeDialog, useDialog } from "../components/Dialog";
+import { isTyping } from "../components/focus";
+import { host } from "../ipc/host";
+import { design } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { engine } from "../ipc/store";
+import { commands, run } from "./commands";
+
+function onKeyDown(event: KeyboardEvent) {
+  if (!(modifier === "⌘" ? event.metaKey : event.ctrlKey) || event.altKey || !engine.getState().catalog)
+    return;
+  const pressed = `${event.shiftKey ? "Shift+" : ""}${event.key.length === 1 ? event.key.toUpperCase() : event.key}`;
+  const command = commands().find(({ keys }) => keys === (pressed === "Y" ? "Shift+Z" : pressed));
+  if (!command) return;
+  event.preventDefault();
+  event.stopPropagation();
+  // A held key must not race through the steps, or send a request twice.
+  if (!event.repeat || command.id === "undo" || command.id === "redo") run(command.id);
+}
+
+function onPaste(event: ClipboardEvent) {
+  const text = event.clipboardData?.getData("text/plain");
+  if (text && !isTyping() && !useDialog.getState().open) void send(design({ type: "importText", text }));
+}
+
+function onDrop({ paths }: { paths: string[] }) {
+  closeDialog();
+  for (const path of paths) void send(design({ type: "importFile", path }));
+}
+
+export async function listenForInput() {
+  window.addEventListener("keydown", onKeyDown, { capture: true });
+  window.addEventListener("paste", onPaste);
+  await Promise.all([host.on("command", run), host.on("tauri://drag-drop", onDrop)]);
+}

@@ -1,0 +1,102 @@
+import { ArrowLeft, ArrowRight, ChevronLeft, ChevronRight } from "lucide-react";
+import { Button, IconButton, Keys } from "../components/controls";
+import { Menu } from "../components/Menu";
+import { counted } from "../components/numbers";
+import type { StepView } from "../ipc/bindings";
+import { step } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { useView } from "../ipc/store";
+import { run } from "../shell/commands";
+import { asksModel } from "./actions";
+
+/** What the next press does, and the one thing to know about it. */
+function nextPress(
+  { composer, progress, flights }: StepView,
+  asks: boolean,
+  refused: boolean,
+): [action: string, lesson: string] {
+  switch (composer.type) {
+    case "message":
+      return [
+        "Package",
+        progress.current === null
+          ? "The cycle is complete."
+          : "Tools, history and question make one request.",
+      ];
+    case "results":
+      return composer.confirmed
+        ? ["Send results", "They join the history, and all of it goes again."]
+        : ["Use these results", "Nothing has run: a call is only a request to your app."];
+    case "reply":
+      if (asks)
+        return [
+          flights.length > 0 ? "Retry" : refused ? "Send anyway" : "Ask the model",
+          "Nothing is sent until you press.",
+        ];
+      return [
+        composer.calls.length > 0 ? `Make ${counted(composer.calls.length, "call")}` : "Answer",
+        "The model knows only what the request holds.",
+      ];
+  }
+}
+
+export function ActionBar({ stepping }: { stepping: StepView }) {
+  const { at, canGoForward, flights, compared } = stepping;
+  const refused = useView((view) => view.notes.some(({ level }) => level === "refused"));
+  const [action, lesson] = nextPress(stepping, useView(asksModel), refused);
+  const waiting = flights.some(({ failure }) => !failure);
+  return (
+    <div className="sheet action-bar">
+      <Button disabled={at === 0} onClick={() => run("back")}>
+        <ArrowLeft /> Back
+      </Button>
+      {canGoForward && (
+        <Button onClick={() => run("forward")}>
+          Forward <ArrowRight />
+        </Button>
+      )}
+      <Branches stepping={stepping} />
+      <span className="grow lesson muted">{compared.length === 0 && !waiting && lesson}</span>
+      {waiting ? (
+        <Button data-spot="primary" onClick={() => send({ type: "stop" })}>
+          Stop
+        </Button>
+      ) : compared.length > 0 ? (
+        <Button onClick={() => send({ type: "compare", leaves: [] })}>Close the comparison</Button>
+      ) : (
+        <Button className="primary" data-spot="primary" onClick={() => run("primary")}>
+          {action} <Keys keys="↵" />
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Branches({ stepping: { leaves, leaf } }: { stepping: StepView }) {
+  if (leaves.length < 2) return null;
+  const index = leaves.indexOf(leaf);
+  const go = (by: number) =>
+    send(step({ type: "switchBranch", leaf: leaves.at((index + by) % leaves.length) ?? leaf }));
+  const compare = (other: number) =>
+    send({ type: "compare", leaves: [leaf, other].toSorted((a, b) => a - b) });
+  const others = () =>
+    leaves.flatMap((other, position) =>
+      other === leaf ? [] : [{ label: `With branch ${position + 1}`, run: () => compare(other) }],
+    );
+  return (
+    <>
+      <span className="button branches">
+        <IconButton icon={ChevronLeft} label="Previous branch" onClick={() => go(-1)} />
+        {index < 0 ? `${leaves.length} branches` : `Branch ${index + 1} of ${leaves.length}`}
+        <IconButton icon={ChevronRight} label="Next branch" onClick={() => go(1)} />
+      </span>
+      {leaves.length === 2 ? (
+        <Button onClick={() => send({ type: "compare", leaves })}>Compare</Button>
+      ) : (
+        <Menu label="Compare" entries={others}>
+          Compare
+        </Menu>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,117 @@
+import { X } from "lucide-react";
+import { useState } from "react";
+import { CodeEditor } from "../components/CodeEditor";
+import { Button, IconButton, Tabs } from "../components/controls";
+import { FormDialog, openDialog } from "../components/Dialog";
+import { focusSpot } from "../components/focus";
+import { type Entry, Menu } from "../components/Menu";
+import { counted } from "../components/numbers";
+import type { CallView, Outcome } from "../ipc/bindings";
+import { step, withPath, write } from "../ipc/intents";
+import { send } from "../ipc/queue";
+
+const OUTCOMES = [
+  ["result", "Result"],
+  ["error", "Error"],
+  ["decline", "Decline"],
+] as const;
+
+const HINTS: Record<Outcome, string> = {
+  result: "What the tool gives back: text or JSON.",
+  error: "What went wrong, and what the model should do instead.",
+  decline: "Why the call was not allowed.",
+};
+
+export function ResultEditor({ call: { index: call, name, answer, saved, findings } }: { call: CallView }) {
+  const outcome = answer?.outcome ?? "result";
+  const setOutcome = async (outcome: Outcome) => {
+    await send(write({ type: "setOutcome", call, outcome }));
+    focusSpot(`result ${call}`);
+  };
+  const savedResults = (): Entry[] => [
+    ...saved.map((label, index) => ({
+      label,
+      run: () => send(step({ type: "useSavedResult", call, index })),
+    })),
+    saved.length > 0 && "-",
+    { label: "An empty result", run: () => send(write({ type: "setResult", call, text: "" })) },
+    {
+      label: "Save this result…",
+      disabled: !answer,
+      run: () => openDialog(<SaveDialog call={call} name={name} />),
+    },
+  ];
+  return (
+    <div className="result-editor" data-tone="results">
+      <div className="row">
+        <Tabs label={`Outcome of ${name}`} value={outcome} options={OUTCOMES} onChange={setOutcome} />
+        <span className="grow" />
+        <Menu label="Saved results" entries={savedResults}>
+          Saved results
+        </Menu>
+        <Button
+          onClick={() =>
+            withPath("file", "A text or an image for the result", (path) =>
+              step({ type: "useFile", call, path }),
+            )
+          }
+        >
+          From file…
+        </Button>
+      </div>
+      <CodeEditor
+        label={`Result of ${name}`}
+        spot={`result ${call}`}
+        hint={HINTS[outcome]}
+        value={answer?.text ?? ""}
+        intent={(text) => write({ type: "setResult", call, text })}
+      />
+      {answer?.images.map((image, index) => (
+        <div key={index} className="row">
+          <img src={image} alt={`Result ${index + 1}`} />
+          <IconButton
+            icon={X}
+            label="Remove the image"
+            onClick={() => send(write({ type: "removeImage", call, index }))}
+          />
+        </div>
+      ))}
+      <div className="row">
+        <span className="hint grow cost">
+          {!answer && "No result yet."}
+          {answer?.text === "" &&
+            answer.images.length === 0 &&
+            (outcome === "result" ? "An empty result: " : "Write why. ")}
+          {answer &&
+            answer.tokens !== null &&
+            `${counted(answer.tokens, "token")}, sent again with every later request`}
+        </span>
+        {findings.some(({ severity }) => severity === "error") && (
+          <Button onClick={() => send(step({ type: "useValidationError", call }))}>
+            Answer with the validation error
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function SaveDialog({ call, name: tool }: { call: number; name: string }) {
+  const [name, setName] = useState("");
+  return (
+    <FormDialog
+      title="Save this result"
+      about={`It is kept with ${tool}, to use for any call to it.`}
+      action="Save"
+      intent={() => step({ type: "saveResult", call, name })}
+    >
+      <input
+        className="input"
+        aria-label="Name"
+        placeholder="A name, such as “Not found”"
+        value={name}
+        onChange={({ target }) => setName(target.value)}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,113 @@
+// The project's request settings: the common two in a line, and the rest in a dialog.
+
+import { CommitField } from "../components/CommitField";
+import { Button, Checkbox, Labelled, Select } from "../components/controls";
+import { Dialog } from "../components/Dialog";
+import { Notes } from "../components/Findings";
+import { type Entry, Menu } from "../components/Menu";
+import type { ToolChoice } from "../ipc/bindings";
+import { changeSettings, editProject } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { catalog, currentView, useView } from "../ipc/store";
+import { run } from "../shell/commands";
+
+const CHOICES = [
+  ["auto", "The model decides"],
+  ["any", "It must call some tool"],
+  ["none", "It must not call"],
+] as const;
+
+export function RequestLine() {
+  const { toolChoice = "auto", oneCall = false } = useView((view) => view.project.settings);
+  const chosen = typeof toolChoice === "string" ? toolChoice : toolChoice.tool;
+  const choose = (toolChoice: ToolChoice) => () => send(changeSettings({ toolChoice }));
+  const entries = (): Entry[] => [
+    ...CHOICES.map(([label, hint]) => ({ label, hint, checked: label === toolChoice, run: choose(label) })),
+    "It must call",
+    ...currentView()
+      .sidebar.tools.filter(({ off }) => !off)
+      .map(({ name }) => ({
+        label: name,
+        mono: true,
+        checked: typeof toolChoice !== "string" && name === chosen,
+        run: choose({ tool: name }),
+      })),
+  ];
+  return (
+    <div className="row request-line muted">
+      <Menu label="Tool choice" className="button quiet" entries={entries}>
+        Tool choice: {chosen}
+      </Menu>
+      <Checkbox checked={oneCall} onChange={(oneCall) => send(changeSettings({ oneCall }))}>
+        One call at a time
+      </Checkbox>
+      <Button className="quiet" onClick={() => run("settings")}>
+        More settings…
+      </Button>
+    </div>
+  );
+}
+
+export function SettingsDialog() {
+  const {
+    outputLimit,
+    effort = null,
+    cacheSystem = false,
+    cacheHistory = false,
+  } = useView((view) => view.project.settings);
+  const { id, dialect, row } = useView((view) => view.model);
+  const connected = useView((view) => view.repliesFrom !== null);
+  const notes = useView((view) => view.notes).filter(({ tools }) => tools.length === 0);
+  const { dialects } = catalog();
+  const known = dialects.find(({ id }) => id === dialect)?.efforts ?? [];
+  const efforts = [...new Set([...known, ...(effort ? [effort] : [])])].map((name) => [name, name] as const);
+  return (
+    <Dialog title="Request settings" about={`They are saved with the project. Shown for ${id}.`}>
+      <Labelled label="Dialect" hint={connected && "The connection decides this."}>
+        {connected ? (
+          dialects.find(({ id }) => id === dialect)?.label
+        ) : (
+          <Select
+            label="Dialect"
+            value={dialect}
+            options={dialects.map(({ id, label }) => [id, label] as const)}
+            onChange={(dialect) => send(editProject({ type: "setDialect", dialect }))}
+          />
+        )}
+      </Labelled>
+      <Labelled label="Output limit" hint="The most tokens in one reply, thinking included.">
+        <CommitField
+          className="boxed"
+          label="Output limit"
+          placeholder="The default"
+          value={String(outputLimit ?? "")}
+          intent={(text) => editProject({ type: "setOutputLimit", text })}
+        />
+      </Labelled>
+      {(effort !== null || !row?.refuses.includes("effort")) && (
+        <Labelled label="Thinking effort">
+          <Select<string | null>
+            label="Thinking effort"
+            value={effort}
+            options={[[null, "The model's default"], ...efforts]}
+            onChange={(effort) => send(changeSettings({ effort }))}
+          />
+        </Labelled>
+      )}
+      {(dialect === "anthropic" || cacheSystem || cacheHistory) && (
+        <Labelled label="Cache" hint="Each tool has a breakpoint of its own under More.">
+          <Checkbox checked={cacheSystem} onChange={(cacheSystem) => send(changeSettings({ cacheSystem }))}>
+            A breakpoint after the system prompt
+          </Checkbox>
+          <Checkbox
+            checked={cacheHistory}
+            onChange={(cacheHistory) => send(changeSettings({ cacheHistory }))}
+          >
+            A breakpoint after the last message
+          </Checkbox>
+        </Labelled>
+      )}
+      <Notes notes={notes} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,51 @@
+import { useEffect, useRef } from "react";
+import type { StepView as Stepping } from "../ipc/bindings";
+import { useView } from "../ipc/store";
+import { ActionBar } from "./ActionBar";
+import { Comparison } from "./Comparison";
+import { Composer } from "./Composer";
+import { Cycle } from "./Cycle";
+import { Flights } from "./Flights";
+import { RequestLine } from "./Settings";
+import { Turns } from "./Turns";
+import "./step.css";
+
+export function StepView() {
+  const stepping = useView((view) => view.step);
+  const conversation = useView((view) => view.place.conversation);
+  if (!stepping) return null;
+  return (
+    <div className="column stepping" key={conversation}>
+      <Cycle stepping={stepping} />
+      {stepping.compared.length > 0 ? <Comparison stepping={stepping} /> : <Transcript stepping={stepping} />}
+      <ActionBar stepping={stepping} />
+    </div>
+  );
+}
+
+function Transcript({ stepping: { at, turns, composer, flights } }: { stepping: Stepping }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const toEnd = () => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  // A new step always comes into view. A stream does so only while the user has not scrolled away.
+  useEffect(() => void (document.activeElement?.closest(".result-editor") || toEnd()), [at]);
+  useEffect(() => void (flights.length > 0 && following.current && toEnd()));
+  return (
+    <div
+      className="scroll"
+      ref={scroller}
+      onScroll={({ currentTarget: box }) => {
+        following.current = box.scrollHeight - box.scrollTop - box.clientHeight < 60;
+      }}
+    >
+      <div className="sheet stack transcript">
+        <Turns turns={turns} answering={composer.type === "results"} editable />
+        <Flights flights={flights} />
+        {flights.every(({ failure }) => failure) && (
+          <Composer key={at} composer={composer} first={turns.length === 0} />
+        )}
+        <RequestLine />
+      </div>
+    </div>
+  );
+}

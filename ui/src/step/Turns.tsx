@@ -1,0 +1,132 @@
+// The steps that have been taken.
+
+import { Pencil, RotateCcw } from "lucide-react";
+import { memo } from "react";
+import { Clipped } from "../components/Clipped";
+import { Button, IconButton } from "../components/controls";
+import { Findings } from "../components/Findings";
+import { figure } from "../components/numbers";
+import { Tokens } from "../components/Tokens";
+import type { Stop, Turn } from "../ipc/bindings";
+import { step } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { useView } from "../ipc/store";
+import { inspect } from "../shell/panes";
+import { sendAndFocus } from "./actions";
+import { Blocks } from "./Blocks";
+
+type Reply = Extract<Turn, { type: "reply" }>;
+
+const STOPS: Partial<Record<Stop, string>> = {
+  "cut-off": "Cut off",
+  refused: "Refused",
+  paused: "Paused",
+  failed: "Failed",
+};
+
+interface Props {
+  /** The last turn's calls are waiting for their results. */
+  answering?: boolean;
+  editable?: boolean;
+}
+
+export function Turns({ turns, answering = false, editable = false }: Props & { turns: Turn[] }) {
+  return turns.map((turn, index) => (
+    <TurnCard
+      key={turn.id}
+      turn={turn}
+      answering={answering && index === turns.length - 1}
+      editable={editable}
+    />
+  ));
+}
+
+const edit = (id: number) => sendAndFocus(step({ type: "edit", step: id }));
+
+const TurnCard = memo(({ turn, answering, editable }: Props & { turn: Turn }) => {
+  switch (turn.type) {
+    case "message":
+      return (
+        <article className="card said" data-tone="user">
+          <strong>You</strong>
+          <p className="prose grow" dir="auto">
+            <Clipped text={turn.text} first={2000} />
+          </p>
+          <Tokens count={turn.tokens} />
+          {editable && <IconButton icon={Pencil} label="Edit this question" onClick={() => edit(turn.id)} />}
+        </article>
+      );
+    case "tools":
+      return (
+        <article className="card said" data-tone="tools">
+          <strong>Tools</strong>
+          <p className="mono grow">
+            {[...turn.added.map((name) => `+ ${name}`), ...turn.removed.map((name) => `− ${name}`)].join(
+              "  ",
+            )}
+          </p>
+        </article>
+      );
+    case "reply":
+      return <ReplyCard reply={turn} answering={answering} editable={editable} />;
+  }
+});
+
+function ReplyCard({ reply, answering, editable }: Props & { reply: Reply }) {
+  const { id, model, blocks, stop, detail, usage, estimate, output, results } = reply;
+  const onWire = useView((view) => view.lens.request === id);
+  const showRequest = () => {
+    inspect("wire");
+    void send({ type: "showRequest", reply: onWire ? null : id });
+  };
+  return (
+    <article className="card reply" data-tone="model">
+      <header>
+        <strong>Model</strong>
+        <span className="badge">{model ?? "played by you"}</span>
+        <span className="grow" />
+        {editable && (
+          <span className="turn-actions">
+            <Button
+              className="quiet"
+              aria-pressed={onWire}
+              title="Show the request that this answered"
+              onClick={showRequest}
+            >
+              Request
+            </Button>
+            <IconButton
+              icon={RotateCcw}
+              label="Retry this reply"
+              onClick={() => sendAndFocus(step({ type: "retry", step: id }))}
+            />
+            <IconButton icon={Pencil} label="Edit this reply" onClick={() => edit(id)} />
+          </span>
+        )}
+      </header>
+      <Blocks
+        blocks={blocks}
+        answering={answering}
+        editResults={editable && results !== null ? () => edit(results) : undefined}
+      />
+      {STOPS[stop] && (
+        <p className="callout warn">
+          <strong>{STOPS[stop]}.</strong> {detail} {stop === "paused" && "Ask again and it goes on."}
+        </p>
+      )}
+      {output?.length === 0 && (
+        <p>
+          <span className="badge good">✓ matches the output format</span>
+        </p>
+      )}
+      {output && <Findings findings={output} />}
+      {usage && (
+        <p className="hint usage">
+          The provider counted {figure(usage.input)} in
+          {usage.cached > 0 && ` (${figure(usage.cached)} cached)`} and {figure(usage.output)} out.
+          {estimate !== null && ` Our estimate was ${figure(estimate)} in.`}
+        </p>
+      )}
+    </article>
+  );
+}
