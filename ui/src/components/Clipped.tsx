@@ -1,13 +1,19 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { figure } from "./numbers";
 
+interface Props {
+  text: string;
+  first: number;
+  draw?: (text: string) => ReactNode;
+}
+
 /** The start of a long text. Each press shows ten times more, so that no size stalls the window. */
-export function Clipped({ text, first = 600 }: { text: string; first?: number }) {
+export function Clipped({ text, first, draw = (text) => text }: Props) {
   const [shown, setShown] = useState(first);
-  if (text.length <= shown * 1.25) return text;
+  if (text.length <= shown * 1.25) return draw(text);
   return (
     <>
-      {text.slice(0, shown).replace(/[\ud800-\udbff]$/, "")}
+      {draw(text.slice(0, shown).replace(/[\ud800-\udbff]$/u, ""))}
       <button type="button" className="more" onClick={() => setShown(shown * 10)}>
         … {figure(text.length - shown)} more characters
       </button>

@@ -1,4 +1,4 @@
-// Generated from the engine's types by `./x bindings`. Do not edit.
+// Generated from the engine's types by `./x fix`. Do not edit.
 
 /**
  * How far an estimate can be trusted.

@@ -19,7 +19,14 @@ export function App() {
       <Header />
       <SavingBanner />
       <Group className="grow">
-        <Panel panelRef={panes.sidebar} defaultSize={224} minSize={160} maxSize={420} collapsible>
+        <Panel
+          panelRef={panes.sidebar}
+          defaultSize={224}
+          minSize={160}
+          maxSize={420}
+          groupResizeBehavior="preserve-pixel-size"
+          collapsible
+        >
           <Sidebar key={serial} />
         </Panel>
         <Separator className="separator" aria-label="Resize the project pane" />

@@ -34,7 +34,7 @@ function Shares({ bill: { total, shares, accuracy, caveat, window } }: { bill: B
           <span key={tone} data-tone={tone} style={{ flexGrow: tokens }} />
         ))}
       </span>
-      <ul className="shares grow">
+      <ul className="shares">
         {shares.map(([tone, tokens]) => (
           <li key={tone} data-tone={tone} title={TONES[tone][1]}>
             {TONES[tone][0]} <span className="tokens">{figure(tokens)}</span>

@@ -113,6 +113,8 @@ function Answer({
   return (
     <div className="answer said" data-tone="results">
       <div className="grow">
+        {outcome === "error" && <span className="badge bad">error</span>}
+        {outcome === "decline" && <span className="badge warn">declined</span>}
         <pre>
           {text === "" && images.length === 0 ? (
             <span className="muted">An empty result</span>
@@ -124,9 +126,7 @@ function Answer({
           <img key={index} src={image} alt={`Result ${index + 1}`} />
         ))}
       </div>
-      <span className={`badge ${outcome === "error" ? "bad" : outcome === "decline" ? "warn" : ""}`}>
-        {outcome === "decline" ? "declined" : outcome}
-      </span>
+
       <Tokens count={tokens} />
       {edit && <IconButton icon={Pencil} label="Edit the results" onClick={edit} />}
     </div>

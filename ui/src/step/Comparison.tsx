@@ -14,7 +14,9 @@ export function Comparison({ stepping: { compared, leaves, flights } }: { steppi
         <section key={leaf} className="stack">
           <header className="row">
             <h2>{leaves.includes(leaf) ? `Branch ${leaves.indexOf(leaf) + 1}` : "An earlier reply"}</h2>
-            <span className="tokens grow">{tokens !== null && `≈ ${figure(tokens)} tokens in all`}</span>
+            <span className="tokens grow" title="Tokens in all">
+              {tokens !== null && `≈ ${figure(tokens)}`}
+            </span>
             <Button onClick={() => sendAndFocus(step({ type: "switchBranch", leaf }))}>Go on here</Button>
           </header>
           <Turns turns={turns} />

@@ -167,7 +167,7 @@ function ToolChanges({ visible }: { visible: Reply["visible"] }) {
   ];
   return (
     <Menu label="Add or remove tools as a step" className="button quiet" entries={entries}>
-      Tools
+      Change tools
     </Menu>
   );
 }

@@ -24,14 +24,16 @@ const HINTS: Record<Outcome, string> = {
 
 export function ResultEditor({ call: { index: call, name, answer, saved, findings } }: { call: CallView }) {
   const outcome = answer?.outcome ?? "result";
-  const setOutcome = async (outcome: Outcome) => {
-    await send(write({ type: "setOutcome", call, outcome }));
-    focusSpot(`result ${call}`);
-  };
+  const thenEdit = (sending: Promise<unknown>) => sending.then(() => focusSpot(`result ${call}`));
+  const setOutcome = (outcome: Outcome) => thenEdit(send(write({ type: "setOutcome", call, outcome })));
+  const chooseFile = () =>
+    thenEdit(
+      withPath("file", "A text or an image for the result", (path) => step({ type: "useFile", call, path })),
+    );
   const savedResults = (): Entry[] => [
     ...saved.map((label, index) => ({
       label,
-      run: () => send(step({ type: "useSavedResult", call, index })),
+      run: () => thenEdit(send(step({ type: "useSavedResult", call, index }))),
     })),
     saved.length > 0 && "-",
     { label: "An empty result", run: () => send(write({ type: "setResult", call, text: "" })) },
@@ -49,15 +51,7 @@ export function ResultEditor({ call: { index: call, name, answer, saved, finding
         <Menu label="Saved results" entries={savedResults}>
           Saved results
         </Menu>
-        <Button
-          onClick={() =>
-            withPath("file", "A text or an image for the result", (path) =>
-              step({ type: "useFile", call, path }),
-            )
-          }
-        >
-          From file…
-        </Button>
+        <Button onClick={chooseFile}>From file…</Button>
       </div>
       <CodeEditor
         label={`Result of ${name}`}
@@ -87,7 +81,7 @@ export function ResultEditor({ call: { index: call, name, answer, saved, finding
             `${counted(answer.tokens, "token")}, sent again with every later request`}
         </span>
         {findings.some(({ severity }) => severity === "error") && (
-          <Button onClick={() => send(step({ type: "useValidationError", call }))}>
+          <Button onClick={() => thenEdit(send(step({ type: "useValidationError", call })))}>
             Answer with the validation error
           </Button>
         )}

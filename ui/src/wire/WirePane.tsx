@@ -158,7 +158,23 @@ const Part = memo(({ stretch: { text, tone, tool, tokens, fresh } }: { stretch: 
           {tool}
         </Fold>
       )}
-      {open && <Clipped text={text} first={tool === null ? 1200 : 6000} />}
+      {open && <Clipped text={text} first={tool === null ? 1200 : 6000} draw={hanging} />}
     </Line>
   );
 });
+
+/** A line that wraps goes on under its own start. */
+function hanging(text: string) {
+  return text.split(/(?<=\n)/).map((line, index) => {
+    const indent = Math.min(line.length - line.trimStart().length + 1, 16);
+    return (
+      <span
+        key={index}
+        className="hanging"
+        style={{ paddingLeft: `${indent}ch`, textIndent: `-${indent}ch` }}
+      >
+        {line}
+      </span>
+    );
+  });
+}

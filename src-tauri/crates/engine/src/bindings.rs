@@ -1,4 +1,4 @@
-//! Generates the window's TypeScript types. `./x bindings` writes them, and a test fails when they are stale.
+//! Generates the window's TypeScript types. `./x fix` writes them, and a test fails when they are stale.
 
 use std::collections::BTreeMap;
 
@@ -35,7 +35,7 @@ fn the_typescript_is_up_to_date() {
     collector.visit::<Catalog>();
     let declarations: Vec<_> = collector.declarations.into_values().collect();
     let text = format!(
-        "// Generated from the engine's types by `./x bindings`. Do not edit.\n\n{}",
+        "// Generated from the engine's types by `./x fix`. Do not edit.\n\n{}",
         declarations.join("\n")
     );
     let text: String = text.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
@@ -45,6 +45,6 @@ fn the_typescript_is_up_to_date() {
     }
     assert!(
         std::fs::read_to_string(path).unwrap().lines().eq(text.lines()),
-        "ui/src/ipc/bindings.ts is stale: run ./x bindings"
+        "ui/src/ipc/bindings.ts is stale: run ./x fix"
     );
 }

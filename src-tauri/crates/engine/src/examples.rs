@@ -91,5 +91,5 @@ fn order_history() -> String {
             "audit_log": (["placed", "paid", "packed", "shipped"].into_iter().enumerate().map(event).collect::<Vec<_>>()),
         })
     };
-    format!("{:#}", json!({"customer_id": "C-1042", "orders": (0..247).map(order).collect::<Vec<_>>()}))
+    format!("{:#}", json!({"customer_id": "C-1042", "orders": (0..287).map(order).collect::<Vec<_>>()}))
 }

@@ -118,16 +118,6 @@ fn the_stated_errors_are_the_measured_ones() {
                 f64::from(counter.count(&request, &request.encode()).total),
                 f64::from(record["input_tokens"].as_u32().unwrap()),
             );
-            if std::env::var_os("DUMP").is_some() {
-                println!(
-                    "DUMP\t{}\t{}\t{ours}\t{theirs}\t{}\t{}\t{}",
-                    Family::of(&setup).name,
-                    setup.model,
-                    imported.steps.len(),
-                    setup.tools.len(),
-                    record["id"].text()
-                );
-            }
             let (errors, ids) = by_family.entry(&Family::of(&setup).name).or_default();
             errors.push((ours - theirs).abs() / theirs * 100.0);
             ids.insert(plain_id(&setup.model));
