@@ -45,6 +45,7 @@ export async function desktop({ keyring = false, settings = undefined, env = {} 
     log: [],
     env: { ...process.env, TOOLROOM_HOME: home, NO_AT_BRIDGE: "1", GDK_BACKEND: "x11", ...env },
   };
+  own.env.GSETTINGS_BACKEND = "memory";
   own.env.WEBKIT_DISABLE_DMABUF_RENDERER = "1";
   for (const name of ["DATA_HOME", "CONFIG_HOME", "CACHE_HOME", "RUNTIME_DIR"]) {
     own.env[`XDG_${name}`] = join(folder, name);

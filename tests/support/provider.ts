@@ -51,3 +51,10 @@ export function heldStream(first, rest = []) {
   };
   return held;
 }
+
+/** The events of a text reply in `form`, with one of its deltas repeated. */
+export function longStream(form, deltas) {
+  const { events } = form({ text: "word more " });
+  const at = events.findIndex((event) => JSON.stringify(event).includes('"word "'));
+  return [...events.slice(0, at), ...Array(deltas).fill(events[at]), ...events.slice(at + 1)];
+}

@@ -166,7 +166,40 @@ export class Window {
     return this.desktop.run("xclip", "-out", "-selection", "clipboard");
   }
 
-  /** The whole screen, with the native menus. */
+  /** Real key events, which reach the native menus first. */
+  realKeys(...keys) {
+    this.desktop.run("xdotool", "windowfocus", "--sync", this.xid(), ...keys);
+  }
+
+  /** Types a path into the system's file dialog. */
+  async pickInDialog(title, path) {
+    const find = () =>
+      spawnSync("xdotool", ["search", "--onlyvisible", "--name", title], {
+        env: this.desktop.env,
+        encoding: "utf8",
+      }).stdout.trim();
+    await expect.poll(find).not.toBe("");
+    const dialog = find();
+    this.desktop.run(
+      "xdotool",
+      "windowfocus",
+      "--sync",
+      dialog,
+      "sleep",
+      "0.5",
+      "key",
+      "ctrl+l",
+      "ctrl+a",
+      "type",
+      path,
+    );
+    // The dialog ignores Enter while it is still completing the path.
+    for (let tries = 0; tries < 10 && find() === dialog; tries++)
+      this.desktop.run("xdotool", "key", "Return", "sleep", "1");
+    expect(find()).toBe("");
+  }
+
+  /** With the native menus. */
   screenshot(path) {
     this.desktop.run("import", "-window", this.xid(), path);
   }

@@ -1,0 +1,107 @@
+// The whole cycle against a real model: Granite 4.0 350M on llama.cpp. It checks structure, never wording.
+
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { toolroom } from "../support/cli";
+import { connectedTo, desktop, freePort } from "../support/desktop";
+import { file } from "../support/files";
+import { cache } from "./cache";
+
+const DIALECTS = ["openai-chat", "openai-responses", "anthropic"];
+const QUESTION = "What is the weather in Paris in celsius?";
+const weather = {
+  name: "get_weather",
+  description: "Get the current weather in a city.",
+  input_schema: {
+    type: "object",
+    properties: { city: { type: "string" }, unit: { type: "string", enum: ["celsius", "fahrenheit"] } },
+    required: ["city", "unit"],
+  },
+};
+
+let server;
+let url;
+let unavailable;
+
+beforeAll(async () => {
+  const port = await freePort();
+  let log = "";
+  server = spawn(join(import.meta.dirname, "serve-model.sh"), [cache("model"), String(port)], {
+    detached: true,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  server.stderr.on("data", (chunk) => {
+    log = (log + chunk).slice(-1000);
+  });
+  url = `http://127.0.0.1:${port}/v1`;
+  const deadline = Date.now() + 600_000;
+  while (
+    !(await fetch(`http://127.0.0.1:${port}/health`).then(
+      ({ ok }) => ok,
+      () => false,
+    ))
+  ) {
+    if (server.exitCode !== null || server.signalCode !== null || Date.now() > deadline) {
+      unavailable = "the local model cannot be had";
+      console.warn(`NOT TESTED: ${unavailable}.\n${log}`);
+      return;
+    }
+    await sleep(250);
+  }
+}, 660_000);
+
+afterAll(() => {
+  if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid, "SIGKILL");
+});
+
+beforeEach((context) => context.skip(unavailable !== undefined, unavailable));
+
+test.for(DIALECTS.flatMap((dialect) => [dialect, `${dialect} --no-stream`]))(
+  "toolroom run --dialect %s",
+  async (words) => {
+    const ran = await toolroom([
+      "run",
+      file(weather),
+      "--prompt",
+      QUESTION,
+      "--result",
+      "get_weather=18",
+      "--base-url",
+      url,
+      "--model",
+      "granite",
+      "--json",
+      "--dialect",
+      ...words.split(" "),
+    ]);
+    expect(ran.code, ran.err).toBe(0);
+    expect(ran.json()).toMatchObject({
+      answer: expect.stringContaining("18"),
+      requests: 2,
+      calls: [{ name: "get_weather", result: "18" }],
+    });
+    expect(JSON.parse(ran.json().calls[0].arguments).city).toContain("Paris");
+  },
+);
+
+test.for(DIALECTS)("the window, %s", async (dialect) => {
+  const window = await (
+    await desktop(connectedTo(url, dialect, { host: "llama-cpp", model: "granite" }))
+  ).launch(file(weather));
+  const patiently = (css) => expect.poll(() => window.count(css), { timeout: 120_000 });
+  await window.click("Step", ".header");
+  await window.fill("Question", QUESTION);
+  await window.advance("2 Call");
+  await window.click("Ask the model");
+  await patiently(".result-editor").toBe(1);
+  await window.sees("[data-call]", "matches schema");
+  await window.fill("Result of get_weather", "18");
+  await window.advance("4 Send results");
+  await window.advance("5 Answer");
+  await window.click("Ask the model");
+  await patiently(".usage").toBe(2);
+  await window.isAt("done");
+  await window.sees(".reply:last-of-type .prose", "18");
+});

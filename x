@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Builds, runs and tests Toolroom, installing what is missing first.
+set -euo pipefail
+caller=$PWD
+cd "$(dirname "$0")"
+root=$PWD
+
+usage() {
+  cat <<'TEXT'
+./x run [INPUT]    build and open the window
+./x test           format check, lint and every test
+./x test --real    the same, then a real local model and the providers' SDK types
+./x fix            format, and regenerate the TypeScript types
+./x bench          measure speed
+TEXT
+}
+
+fail() {
+  echo "x: $*" >&2
+  exit 2
+}
+
+# Installs the Debian packages that are missing. Elsewhere it names them, unless PROBE succeeds.
+packages() {
+  local probe=$1 missing=() root_user=()
+  shift
+  if ! command -v apt-get >/dev/null; then
+    eval "$probe" >/dev/null 2>&1 || fail "install your system's equivalents of these Debian packages: $*"
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "x: installing ${missing[*]}" >&2
+  ((EUID == 0)) || root_user=(sudo)
+  "${root_user[@]}" apt-get update -qq || echo "x: some package lists could not be updated" >&2
+  "${root_user[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+build_needs() {
+  command -v cargo >/dev/null || fail "install Rust 1.95 or later: https://rustup.rs"
+  node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b >= 2019 ? 0 : 1)' 2>/dev/null ||
+    fail "install Node.js 20.19 or later, with npm"
+  case $(uname) in
+    Linux) packages 'pkg-config --exists webkit2gtk-4.1 dbus-1' build-essential pkg-config ca-certificates libdbus-1-dev libwebkit2gtk-4.1-dev librsvg2-dev ;;
+    Darwin) xcode-select -p >/dev/null || fail "install the command line tools: xcode-select --install" ;;
+    *) echo "x: Windows needs the Visual Studio C++ build tools and WebView2" >&2 ;;
+  esac
+}
+
+test_needs() {
+  build_needs
+  [[ $(uname) == Linux ]] || fail "the window tests need Linux, with Xvfb and WebKitWebDriver; cargo test --workspace runs anywhere"
+  local driver=webkit2gtk-driver
+  # Ubuntu renamed the package.
+  if apt-cache show webkitgtk-webdriver 2>/dev/null | grep -q '^Package'; then driver=webkitgtk-webdriver; fi
+  packages 'type WebKitWebDriver Xvfb dbus-daemon gnome-keyring-daemon secret-tool xdotool xclip pgrep curl' \
+    "$driver" xvfb dbus-x11 gnome-keyring libsecret-tools xdotool xclip procps curl fonts-dejavu-core
+  cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
+  for folder in ui tests; do
+    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+      (cd $folder && npm ci --include=dev --ignore-scripts --no-audit --no-fund)
+  done
+}
+
+vitest() { (cd tests && npx vitest run "$@"); }
+
+test_all() {
+  test_needs
+  cargo fmt --all --check
+  tests/node_modules/.bin/biome ci --error-on-warnings .
+  (cd ui && npx tsc)
+  cargo clippy --workspace --all-targets --locked -- -D warnings
+  cargo test --workspace --locked
+  cargo build --workspace --locked
+  vitest cli/ window/
+}
+
+test_real() {
+  packages 'python3 -m venv --help' python3 python3-venv
+  vitest real/ --reporter verbose
+}
+
+case "${1:-}" in
+  run)
+    build_needs
+    cargo build --release --workspace --locked
+    cd "$caller"
+    exec "${CARGO_TARGET_DIR:-$root/target}/release/toolroom-desktop" "${@:2}"
+    ;;
+  test)
+    [[ ${2:---real} == --real ]] || fail "./x test takes only --real"
+    test_all
+    if [[ ${2:-} == --real ]]; then test_real; fi
+    ;;
+  fix)
+    test_needs
+    cargo fmt --all
+    UPDATE_BINDINGS=1 cargo test --workspace --lib bindings
+    tests/node_modules/.bin/biome check --write .
+    ;;
+  bench)
+    test_needs
+    cargo build --release --workspace --locked
+    TOOLROOM_PROFILE=release vitest bench/ --reporter verbose
+    ;;
+  *)
+    usage
+    exit 2
+    ;;
+esac
