@@ -10,6 +10,7 @@ macro_rules! refuse {
 }
 
 pub mod arguments;
+pub mod budget;
 pub mod catalog;
 pub mod conversation;
 pub mod dialect;

@@ -3,19 +3,20 @@
 //! Tools, steps and texts are shared through `Arc` and replaced when edited, so the address says
 //! whether one changed. That is all it takes for only what changed to be counted again.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
 
 /// Values of `V`, each worked out from one `Arc<T>` and one `K`.
 pub struct Memo<T: ?Sized, K, V> {
     /// The `Weak` keeps the address from being reused while its entry stands.
-    entries: HashMap<(usize, K), (Weak<T>, V)>,
+    entries: FxHashMap<(usize, K), (Weak<T>, V)>,
 }
 
 impl<T: ?Sized, K, V> Default for Memo<T, K, V> {
     fn default() -> Self {
-        Self { entries: HashMap::new() }
+        Self { entries: FxHashMap::default() }
     }
 }
 

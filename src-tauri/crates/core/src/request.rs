@@ -30,6 +30,15 @@ impl ToolChoice {
     }
 }
 
+/// How Claude thinks, where a request says so apart from the effort.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Thinking {
+    Disabled,
+    Adaptive,
+    Budget(u32),
+}
+
 /// A project's request settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -44,6 +53,9 @@ pub struct Settings {
     /// How hard to think, in the provider's own words.
     #[serde(default, skip_serializing_if = "is_default")]
     pub effort: Option<String>,
+    /// Absent means adaptive if there is an effort.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub thinking: Option<Thinking>,
     /// A cache breakpoint follows the system prompt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cache_system: bool,
@@ -52,8 +64,14 @@ pub struct Settings {
     pub cache_history: bool,
 }
 
+impl Settings {
+    pub(crate) fn thinking(&self) -> Option<Thinking> {
+        self.thinking.or(self.effort.as_ref().map(|_| Thinking::Adaptive))
+    }
+}
+
 /// Who a request is for, or who wrote a reply. It holds no address.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Provider {
     pub dialect: Dialect,
@@ -136,8 +154,17 @@ impl Setup {
     /// The same tools and settings for another dialect. Another provider's model gives way to that dialect's default.
     pub fn in_dialect(&self, dialect: Dialect, models: &Models) -> Self {
         let model = Some(self.model.as_str()).filter(|_| self.provider.dialect.home() == dialect.home());
+        self.retargeted(Some(Provider::speaking(dialect)), model, models)
+    }
+
+    /// The same tools and settings for another model, in that model's dialect.
+    pub(crate) fn on_model(&self, model: &str, models: &Models) -> Self {
+        self.retargeted((model == self.model).then(|| self.provider.clone()), Some(model), models)
+    }
+
+    fn retargeted(&self, provider: Option<Provider>, model: Option<&str>, models: &Models) -> Self {
         let Self { provider, model, refuses, most_output, .. } =
-            Self::of(&Project::default(), models, Some(Provider::speaking(dialect)), model);
+            Self::of(&Project::default(), models, provider, model);
         Self { provider, model, refuses, most_output, ..self.clone() }
     }
 

@@ -16,7 +16,21 @@ pub struct Model {
     pub input_price: Option<f64>,
     pub output_price: Option<f64>,
     pub cache_read_price: Option<f64>,
+    /// For the cache's shortest lifetime. Absent where writing costs nothing extra.
+    pub cache_write_price: Option<f64>,
+    /// A shorter prefix is not cached.
+    pub cache_minimum: Option<u32>,
+    pub surcharge: Option<Surcharge>,
     pub refuses: Vec<Feature>,
+}
+
+/// What prices are multiplied by in a request of more than `above` tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Surcharge {
+    pub(crate) above: u32,
+    pub(crate) input: f64,
+    pub(crate) output: f64,
 }
 
 /// The built-in table, with the user's rows laid over it.

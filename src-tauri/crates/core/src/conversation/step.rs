@@ -73,12 +73,17 @@ pub enum Stop {
     Failed,
 }
 
-/// The provider's own counts. `input` includes `cached`, and `output` includes thinking.
+/// The provider's own counts. `input` includes `cached` and `written`, and `output` includes `thinking`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Usage {
     pub input: u32,
     pub cached: u32,
+    /// Written to the cache.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub written: u32,
     pub output: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub thinking: u32,
 }
 
 /// One part of a reply.

@@ -86,6 +86,8 @@ pub struct Encoded {
     pub(crate) betas: Vec<&'static str>,
     /// Where each component stands in the body, in order. One that was dropped has no span.
     pub(crate) spans: Vec<(Part, Range<usize>)>,
+    /// The same components, each once.
+    parts: Vec<Part>,
 }
 
 impl Encoded {
@@ -93,7 +95,13 @@ impl Encoded {
         let (mut body, mut spans) = (String::new(), Vec::new());
         node.write(&mut body, 0, &mut spans);
         body.push('\n');
-        Self { body, spans, notes: encoder.notes, betas: encoder.betas }
+        let mut seen = rustc_hash::FxHashSet::default();
+        let parts = spans.iter().map(|(part, _)| *part).filter(|part| seen.insert(*part)).collect();
+        Self { body, spans, parts, notes: encoder.notes, betas: encoder.betas }
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+        self.parts.iter().copied()
     }
 
     /// The whole body in runs of lines, each with the component that it holds, if any.

@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Dialect, Encoded, Failure, anthropic};
+use super::{Counting, Dialect, Encoded, Failure, anthropic};
 use crate::catalog::{self, Feature, Host};
 use crate::json::Json;
 use crate::request::{Provider, Setup};
@@ -40,10 +40,19 @@ pub struct ModelPage {
 
 impl Address<'_> {
     pub fn endpoint(&self, setup: &Setup, encoded: &Encoded) -> Endpoint {
-        let mut endpoint = self.at(&(self.provider.dialect.protocol().path)(setup));
+        self.posting(&(self.provider.dialect.protocol().path)(setup), &encoded.betas)
+    }
+
+    pub fn counting(&self, counting: &Counting) -> Endpoint {
+        let provider = Provider { dialect: counting.dialect, ..self.provider.clone() };
+        Address { provider: &provider, ..*self }.posting(&counting.path, &counting.betas)
+    }
+
+    fn posting(&self, path: &str, betas: &[&str]) -> Endpoint {
+        let mut endpoint = self.at(path);
         endpoint.headers.insert(0, ("content-type", "application/json".to_owned()));
-        if !encoded.betas.is_empty() {
-            endpoint.headers.push(("anthropic-beta", encoded.betas.join(",")));
+        if !betas.is_empty() {
+            endpoint.headers.push(("anthropic-beta", betas.join(",")));
         }
         endpoint
     }

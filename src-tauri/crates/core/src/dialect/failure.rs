@@ -75,6 +75,13 @@ impl Failure {
         })
     }
 
+    /// The message with its advice.
+    pub fn advised(&self) -> String {
+        format!("{}. {}", self.message.trim_end_matches('.'), self.advice.unwrap_or_default())
+            .trim_end()
+            .to_owned()
+    }
+
     /// Whether asking again can help. A spent quota or spend cap does not clear by waiting.
     pub fn is_transient(&self) -> bool {
         matches!(self.status, Some(408 | 409 | 429 | 500..)) && !is_spent(&self.body.to_lowercase())

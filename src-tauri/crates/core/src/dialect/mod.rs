@@ -8,6 +8,7 @@
 
 mod anthropic;
 mod body;
+mod counting;
 mod decode;
 mod encoder;
 mod endpoint;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use body::Encoded;
+pub use counting::Counting;
 pub use decode::Stream;
 pub use encoder::{Level, Note};
 pub use endpoint::{Address, Endpoint, ModelPage};

@@ -39,6 +39,9 @@ fn settings(e: &mut Encoder) {
             );
         }
     }
+    if settings.thinking.is_some() && dialect != Dialect::Anthropic {
+        e.cannot_carry("Claude's thinking mode");
+    }
     if let Some(most) = setup.most_output.filter(|&most| settings.output_limit > Some(most)) {
         e.note(
             Level::Refused,

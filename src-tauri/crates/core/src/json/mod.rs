@@ -13,7 +13,7 @@ use std::ops::{Deref, Index};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use parse::Source;
+pub(crate) use parse::{Member, Source};
 pub use parse::{Span, SyntaxError};
 pub(crate) use print::{quote, write_lines};
 

@@ -21,6 +21,31 @@ impl Json {
         out
     }
 
+    /// With every item and member on a line of its own, as most programs indent.
+    pub(crate) fn indented(&self) -> String {
+        fn write(json: &Json, out: &mut String, level: usize) {
+            let inner = |out: &mut String, value| write(value, out, level + 1);
+            match json {
+                Json::Array(items) => {
+                    write_lines(out, level, ['[', ']'], items.iter().map(|item| (None, item)), inner)
+                }
+                Json::Object(members) => {
+                    write_lines(
+                        out,
+                        level,
+                        ['{', '}'],
+                        members.iter().map(|(key, value)| (Some(key.as_str()), value)),
+                        inner,
+                    );
+                }
+                plain => plain.write_inline(out, ",", ":"),
+            }
+        }
+        let mut out = String::new();
+        write(self, &mut out, 0);
+        out
+    }
+
     pub(crate) fn write_pretty(&self, out: &mut String, level: usize) {
         let nested = |value: &Self| matches!(value, Self::Array(_) | Self::Object(_));
         let flat = match self {

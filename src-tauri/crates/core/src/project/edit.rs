@@ -24,8 +24,9 @@ pub enum ProjectEdit {
     SetSettings {
         settings: Settings,
     },
-    /// As typed. Nothing means the default.
-    SetOutputLimit {
+    /// As typed. Nothing means that there is none.
+    SetLimit {
+        limit: Limit,
         text: String,
     },
     /// No dialect means the model's own.
@@ -53,6 +54,15 @@ pub enum ProjectEdit {
         tool: ToolId,
         edit: ToolEdit,
     },
+}
+
+/// A number of tokens that a project sets.
+#[derive(Clone, Copy, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Limit {
+    Output,
+    Tools,
+    Result,
 }
 
 /// A change to one tool.
@@ -95,12 +105,16 @@ impl Project {
         match edit {
             ProjectEdit::SetSystem { text } => self.system = text.as_str().into(),
             ProjectEdit::SetSettings { settings } => self.settings = settings.clone(),
-            ProjectEdit::SetOutputLimit { text } => {
-                self.settings.output_limit = match (text.trim(), text.trim().parse()) {
+            ProjectEdit::SetLimit { limit, text } => {
+                *match limit {
+                    Limit::Output => &mut self.settings.output_limit,
+                    Limit::Tools => &mut self.budgets.tools,
+                    Limit::Result => &mut self.budgets.result,
+                } = match (text.trim(), text.trim().parse()) {
                     ("", _) => None,
-                    (_, Ok(limit @ 1..)) => Some(limit),
-                    _ => refuse!("Give a whole number of tokens, such as 4096"),
-                }
+                    (_, Ok(tokens @ 1..)) => Some(tokens),
+                    _ => refuse!("Give a whole number of tokens in plain digits, such as 4096"),
+                };
             }
             ProjectEdit::SetDialect { dialect } => self.dialect = *dialect,
             ProjectEdit::AddTool => return self.insert(self.tools.len(), Tool::blank("new_tool".to_owned())),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use edit::{ProjectEdit, ToolEdit};
 
+use crate::budget::Budgets;
 use crate::dialect::Dialect;
 use crate::json::Source;
 use crate::request::Settings;
@@ -31,6 +32,8 @@ pub struct Project {
     pub system: Arc<str>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub settings: Settings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub budgets: Budgets,
     #[serde(default)]
     pub tools: Vec<Arc<Tool>>,
     /// Structured output. It has a tool's shape, so the same editor serves it.
@@ -40,8 +43,17 @@ pub struct Project {
 
 impl Default for Project {
     fn default() -> Self {
-        let (system, settings) = Default::default();
-        Self { format: FORMAT, model: None, dialect: None, system, settings, tools: Vec::new(), output: None }
+        let (system, settings, budgets) = Default::default();
+        Self {
+            format: FORMAT,
+            model: None,
+            dialect: None,
+            system,
+            settings,
+            budgets,
+            tools: Vec::new(),
+            output: None,
+        }
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn to_reference(pointer: &str) -> String {
 }
 
 /// The pointer in a reference such as `#/$defs/Stop`.
-pub(super) fn to_pointer(reference: &str) -> Option<String> {
+pub(crate) fn to_pointer(reference: &str) -> Option<String> {
     let fragment = percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?;
     (fragment.is_empty() || fragment.starts_with('/')).then(|| fragment.into_owned())
 }

@@ -12,7 +12,7 @@ pub(super) fn tool(tool: &Tool, [open, close]: [&str; 2]) -> Rendering {
     let mut out = Rendering::default();
     out.push(open);
     out.push(r#"{"description": "#);
-    out.description(&quote(&tool.description));
+    out.description(|out| out.push(&quote(&tool.description)));
     out.push(&format!(r#", "name": {}, "parameters": "#, quote(&tool.name)));
     schema(&mut out, &tool.schema, "");
     out.push("}");

@@ -1,43 +1,84 @@
-//! From version 3, Gemini sees tools in a terse notation with sorted, bare keys. Up to 2.5 it sees
-//! Python stubs, with a class for each nested object.
+//! From version 3, Gemini sees tools in a terse notation with sorted, bare keys, and each quote is a
+//! special token. Before 2.5 it bills only the strings.
 
 use serde_json::Value;
 
-use super::rendering::{Rendering, SPECIAL};
+use super::rendering::Rendering;
 use crate::json::{Json, pointer};
-use crate::names::pascal_case;
-use crate::schema::{kind, refs};
+use crate::schema::{refs, walk};
 use crate::tool::Tool;
 
 const UNSHOWN: [&str; 3] = ["additionalProperties", "$schema", "default"];
 
 pub(super) fn declaration(tool: &Tool) -> Rendering {
-    let mut out = Rendering::from(format!("declaration:{}{{", tool.name));
+    let mut out = Rendering::from(&*format!("declaration:{}{{", tool.name));
+    let parameters = refs::inline(&tool.schema);
+    let has_parameters = shown(&parameters).next().is_some();
     if !tool.description.is_empty() {
-        out.description(&format!("description:{},", terse(&tool.description.as_str().into())));
+        out.description(|out| {
+            out.push("description:");
+            quoted(out, &tool.description);
+            out.push(if has_parameters { "," } else { "" });
+        });
     }
-    out.push("parameters:");
-    schema(&mut out, &refs::inline(&tool.schema), "");
+    if has_parameters {
+        out.push("parameters:");
+        schema(&mut out, &parameters, "");
+    }
+    if let Some(response) = response_schema(tool) {
+        let mut unmarked = Rendering::default();
+        schema(&mut unmarked, &response, "");
+        out.push(",response:");
+        out.append(&unmarked);
+    }
     out.push("}");
     out
 }
 
-/// A call or a response.
-pub(super) fn tagged(tag: &str, name: &str, value: &Json) -> String {
-    format!("{tag}:{name}{}", terse(value))
+/// The schema of its result, which an imported declaration may have.
+fn response_schema(tool: &Tool) -> Option<Value> {
+    let extras = tool.extras_for("google-generate");
+    let declared = extras.any(&["response", "responseJsonSchema", "response_json_schema"]);
+    declared.is_object().then(|| refs::inline(&declared.to_value()))
 }
 
-fn terse(value: &Json) -> String {
+/// A call or a response.
+pub(super) fn tagged(tag: &str, name: &str, value: &Json) -> Rendering {
+    let mut out = Rendering::from(&*format!("{tag}:{name}"));
+    terse(&mut out, value);
+    out
+}
+
+fn quoted(out: &mut Rendering, text: &str) {
+    out.special("\"");
+    out.push(text);
+    out.special("\"");
+}
+
+fn terse(out: &mut Rendering, value: &Json) {
     match value {
-        Json::String(text) => format!("{SPECIAL}{text}{SPECIAL}"),
-        Json::Array(items) => format!("[{}]", items.iter().map(terse).collect::<Vec<_>>().join(",")),
-        Json::Object(members) => {
-            let mut pairs: Vec<_> =
-                members.iter().map(|(key, member)| format!("{key}:{}", terse(member))).collect();
-            pairs.sort();
-            format!("{{{}}}", pairs.join(","))
+        Json::String(text) => quoted(out, text),
+        Json::Array(items) => {
+            out.push("[");
+            for (index, item) in items.iter().enumerate() {
+                out.push(if index == 0 { "" } else { "," });
+                terse(out, item);
+            }
+            out.push("]");
         }
-        other => other.compact(),
+        Json::Object(members) => {
+            let mut members: Vec<_> = members.iter().collect();
+            members.sort_by_key(|(key, _)| key);
+            out.push("{");
+            for (index, (key, member)) in members.into_iter().enumerate() {
+                out.field(key, |out| {
+                    out.push(&format!("{}{key}:", if index == 0 { "" } else { "," }));
+                    terse(out, member);
+                });
+            }
+            out.push("}");
+        }
+        other => out.push(&other.compact()),
     }
 }
 
@@ -47,14 +88,21 @@ fn sorted(object: &Value) -> Vec<(&String, &Value)> {
     members
 }
 
-fn schema(out: &mut Rendering, value: &Value, at: &str) {
-    let is_empty =
-        |value: &Value| value.is_null() || ["\"\"", "[]", "{}"].contains(&value.to_string().as_str());
-    let shown = sorted(value)
+fn shown(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let is_empty = |value: &Value| match value {
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        other => other.is_null(),
+    };
+    sorted(schema)
         .into_iter()
-        .filter(|(keyword, value)| !UNSHOWN.contains(&keyword.as_str()) && !is_empty(value));
+        .filter(move |(keyword, value)| !UNSHOWN.contains(&keyword.as_str()) && !is_empty(value))
+}
+
+fn schema(out: &mut Rendering, value: &Value, at: &str) {
     out.push("{");
-    for (index, (keyword, value)) in shown.enumerate() {
+    for (index, (keyword, value)) in shown(value).enumerate() {
         out.push(&format!("{}{keyword}:", if index == 0 { "" } else { "," }));
         let at = pointer::join(at, keyword);
         match (keyword.as_str(), value) {
@@ -77,77 +125,64 @@ fn schema(out: &mut Rendering, value: &Value, at: &str) {
                 out.push("]");
             }
             ("items", _) => schema(out, value, &at),
-            ("type", Value::String(name)) => out.push(&terse(&name.to_uppercase().into())),
-            _ => out.push(&terse(&value.into())),
+            ("type", Value::String(name)) => quoted(out, &name.to_uppercase()),
+            _ => {
+                let mut unmarked = Rendering::default();
+                terse(&mut unmarked, &value.into());
+                out.append(&unmarked);
+            }
         }
     }
     out.push("}");
 }
 
-/// A parameter's annotation and its line of documentation stand apart in the real stub. Here they
-/// stand together, which gives the same tokens and lets one mark cover both.
-pub(super) fn python_stub(tool: &Tool) -> Rendering {
-    let mut out = Rendering::from(format!("def {}(\n) -> dict:\n  \"\"\"", tool.name));
-    out.description(&tool.description);
-    out.push("\n\n  Args:\n");
-    fields(&mut out, &refs::inline(&tool.schema), &pascal_case(&tool.name), "");
-    out.push("  \"\"\"\n");
+fn alone(out: &mut Rendering, text: &str) {
+    out.push(text);
+    out.special("");
+}
+
+/// `heading`, and a schema's names, descriptions and choices, each counted alone. A type is one token.
+pub(super) fn declared_strings(tool: &Tool, heading: &[&str]) -> Rendering {
+    fn write(out: &mut Rendering, schema: &Value, at: &str) {
+        let listed =
+            ["enum", "required"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+        let texts = [&schema["description"], &schema["format"]].into_iter().chain(listed);
+        texts.filter_map(Value::as_str).for_each(|text| alone(out, text));
+        out.special(if schema.get("type").is_some() { "\n" } else { "" });
+        for child in walk::children(schema) {
+            let at = child.pointer(at);
+            match (child.keyword, &child.name) {
+                ("properties", Some(name)) => out.parameter(name, &at, |out| {
+                    alone(out, name);
+                    write(out, child.schema, &at);
+                }),
+                ("items", _) => write(out, child.schema, &at),
+                _ => {}
+            }
+        }
+    }
+    let mut out = Rendering::default();
+    out.description(|out| heading.iter().for_each(|text| alone(out, text)));
+    write(&mut out, &refs::inline(&tool.schema), "");
     out
 }
 
-pub(super) fn python_call(name: &str, arguments: &Json) -> String {
-    let pairs: Vec<_> =
-        arguments.members().iter().map(|(key, value)| format!("{key}={}", value.spaced())).collect();
-    format!("print(default_api.{name}({}))", pairs.join(", "))
-}
-
-fn fields(out: &mut Rendering, object: &Value, class: &str, at: &str) {
-    for (name, property) in object["properties"].as_object().into_iter().flatten() {
-        let at = pointer::join(&format!("{at}/properties"), name);
-        out.parameter(name, &at, |out| {
-            let annotation = annotation(out, property, &(class.to_owned() + &pascal_case(name)), &at);
-            let optional = if kind::is_required(object, name) { "" } else { " | None = None" };
-            let description = property["description"].as_str().unwrap_or_default();
-            out.push(&format!("    {name}: {annotation}{optional},\n    {name}: {description}\n"));
-        });
-    }
-}
-
-/// The Python type of a schema. The class for an object is written to `out`.
-fn annotation(out: &mut Rendering, schema: &Value, class: &str, at: &str) -> String {
-    if let variants @ [_, ..] = kind::variants(schema) {
-        let keyword = if schema.get("anyOf").is_some() { "anyOf" } else { "oneOf" };
-        let real = variants.iter().enumerate().filter(|(_, variant)| variant["type"] != "null");
-        return real
-            .map(|(index, variant)| annotation(out, variant, class, &format!("{at}/{keyword}/{index}")))
-            .collect::<Vec<_>>()
-            .join(" | ");
-    }
-    if let Some(values) = schema["enum"].as_array() {
-        return format!(
-            "Literal[{}]",
-            values.iter().map(|value| value.to_string().replace('"', "'")).collect::<Vec<_>>().join(", ")
-        );
-    }
-    if schema["properties"].as_object().is_some_and(|properties| !properties.is_empty()) {
-        let description = schema["description"].as_str().unwrap_or_default();
-        out.push(&format!(
-            "@dataclasses.dataclass(kw_only=True)\nclass {class}:\n  \"\"\"{description}\n\n  Attributes:\n"
-        ));
-        fields(out, schema, class, at);
-        out.push("  \"\"\"\n\n\n");
-        return class.to_owned();
-    }
-    match kind::types(schema).into_iter().find(|name| *name != "null") {
-        Some("array") => {
-            return format!("list[{}]", annotation(out, &schema["items"], class, &format!("{at}/items")));
+/// A name, and the keys and strings of a value.
+pub(super) fn strings(name: &str, value: &Json) -> Rendering {
+    fn write(out: &mut Rendering, value: &Json) {
+        match value {
+            Json::Array(items) => items.iter().for_each(|item| write(out, item)),
+            Json::Object(members) => members.iter().for_each(|(key, member)| {
+                out.field(key, |out| {
+                    alone(out, key);
+                    write(out, member);
+                });
+            }),
+            other => alone(out, other.text()),
         }
-        Some("string") => "str",
-        Some("integer") => "int",
-        Some("number") => "float",
-        Some("boolean") => "bool",
-        Some("object") => "dict",
-        _ => "Any",
     }
-    .to_owned()
+    let mut out = Rendering::default();
+    alone(&mut out, name);
+    write(&mut out, value);
+    out
 }

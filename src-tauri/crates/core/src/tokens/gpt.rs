@@ -25,14 +25,15 @@ const UNSHOWN: [&str; 11] = [
 pub(super) fn tool(tool: &Tool) -> Rendering {
     let schema = refs::inline(&tool.schema);
     let mut out = Rendering::default();
-    out.description(&comment(&tool.description));
+    out.description(|out| out.push(&comment(&tool.description)));
     out.push(&format!("type {} = (", tool.name));
     if properties(&schema).next().is_some() {
         out.push(&format!("_: {}", notes(&schema)));
         object(&mut out, &schema, "", 0);
     }
     out.push(") => any;\n\n");
-    out
+    // Its opening slashes share a token with the end of the line before.
+    out.charged("leading comment", !tool.description.trim().is_empty())
 }
 
 pub(super) fn output(format: &Tool) -> Rendering {
@@ -43,7 +44,20 @@ pub(super) fn output(format: &Tool) -> Rendering {
             .into_iter()
             .for_each(|keywords| keywords.retain(|keyword, _| !UNSHOWN.contains(&keyword.as_str())));
     });
-    format!("{}\n{}{schema}", format.name, format.description).into()
+    let mut out = Rendering::default();
+    for text in [&format.name, &format.description, &schema.to_string()] {
+        out.push(text);
+        out.special("");
+    }
+    out
+}
+
+/// A call's arguments or its result, after the function's name.
+pub(super) fn addressed(name: &str, text: &str) -> Rendering {
+    let mut out = Rendering::from(&*format!("functions.{name}"));
+    out.special("");
+    out.push_fields(text);
+    out
 }
 
 fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
@@ -63,8 +77,9 @@ fn notes(schema: &Value) -> String {
 
 /// An object goes on one line unless something in it has a comment.
 fn is_tall(schema: &Value) -> bool {
-    properties(schema).any(|(_, property)| !notes(property).is_empty() || property.get("default").is_some())
-        || walk::children(schema).iter().any(|child| is_tall(child.schema))
+    properties(schema).any(|(_, property)| {
+        !notes(schema).is_empty() || !notes(property).is_empty() || property.get("default").is_some()
+    }) || walk::children(schema).iter().any(|child| is_tall(child.schema))
 }
 
 fn type_of(out: &mut Rendering, schema: &Value, at: &str, depth: usize) {

@@ -1,34 +1,40 @@
-//! Offline token counts, by component.
+//! Token counts, by component.
 //!
 //! A provider does not tokenize a request's JSON: it renders the request into a prompt of its own.
 //! Each family here is rendered the way that reproduces its reported counts, plus a few fixed costs.
 //! Providers report only totals, so the boundary between two components is a convention.
 
 mod claude;
+mod counter;
+mod exact;
 mod family;
+#[cfg(test)]
+mod fitting;
 mod gemini;
+mod gemini_python;
 mod gpt;
 mod rendering;
+mod style;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::Serialize;
-
+pub use counter::Counter;
+pub use exact::{Probe, Reported};
 pub use family::Accuracy;
-use family::Family;
-pub use rendering::{is_ready, warm_up};
+use serde::Serialize;
+use ts_rs::TS;
+pub use vocabulary::{is_ready, warm_up};
 
-use crate::conversation::{Answer, Content, Outcome, Reply, Step};
-use crate::dialect::Encoded;
-use crate::request::{Part, Request, ToolChoice};
+use crate::request::{Part, Setup};
 use crate::tool::Tool;
-use crate::{Memo, names};
+
+const UNEXPLAINED: &str = "unexplained";
 
 /// What a component is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// Added by the provider, once, when there are tools. It is not in the body.
@@ -39,212 +45,131 @@ pub enum Kind {
     Message,
     Call,
     Result,
-    /// Turn markers, names and punctuation.
+    Thinking,
+    /// Turn markers, names and punctuation, and what is unexplained.
     Framing,
     Description,
     Parameter,
+    /// A field of a JSON result, over all the items of the lists that it is in.
+    Field,
 }
 
 /// One component. Its children, if it has any, add up to it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Component {
     pub kind: Kind,
-    pub name: String,
-    pub tokens: u32,
+    pub name: Arc<str>,
+    /// Below zero only for framing, where the provider counts less than the other parts add up to.
+    pub tokens: i64,
     pub children: Arc<[Component]>,
     #[serde(skip)]
     pub part: Option<Part>,
-    /// For a parameter, its place in the tool's schema.
+    /// A parameter's place in its schema, or the keys that lead to a field.
     #[serde(skip)]
-    pub pointer: Option<String>,
+    pub pointer: Option<Arc<str>>,
 }
 
 impl Component {
-    fn leaf(kind: Kind, name: &str, tokens: u32) -> Self {
-        Self { kind, name: name.to_owned(), tokens, children: Arc::default(), part: None, pointer: None }
+    fn leaf(kind: Kind, name: &str, tokens: i64) -> Self {
+        Self { kind, name: name.into(), tokens, children: Arc::default(), part: None, pointer: None }
+    }
+
+    /// Takes the provider's count, and keeps the children adding up to it.
+    fn resize(&mut self, tokens: i64) {
+        if !self.children.is_empty() && tokens != self.tokens {
+            self.children = self
+                .children
+                .iter()
+                .cloned()
+                .chain([Self::leaf(Kind::Framing, UNEXPLAINED, tokens - self.tokens)])
+                .collect();
+        }
+        self.tokens = tokens;
+    }
+
+    /// Whether it is the gap between the provider's count and our estimate.
+    pub fn is_unexplained(&self) -> bool {
+        self.kind == Kind::Framing && &*self.name == UNEXPLAINED
     }
 }
 
-/// The estimate for one request. The components add up to the total.
+/// What a total rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Basis {
+    Estimate,
+    /// The provider counted the tools, and the rest is estimated.
+    Tools,
+    /// The last reply's usage, and an estimate of what has changed since.
+    Anchored,
+    Exact,
+}
+
+/// One request's tokens. The components add up to the total.
 #[derive(Debug, Serialize)]
 pub struct Count {
     pub model: String,
-    pub total: u32,
-    /// Whether the total is the provider's own count.
+    pub total: i64,
     exact: bool,
+    pub basis: Basis,
     pub components: Vec<Component>,
+    /// Of whatever is estimated.
     pub accuracy: Accuracy,
     /// What the request holds that the total leaves out.
-    pub uncounted: Vec<String>,
-}
-
-type Key = &'static str;
-
-/// Counts requests, and remembers each tool, text and reply so that only what changed is counted again.
-#[derive(Default)]
-pub struct Counter {
-    tools: Memo<Tool, Key, Component>,
-    texts: Memo<str, Key, u32>,
-    results: Memo<str, (Key, String, Outcome), u32>,
-    blocks: Memo<Step, (Key, usize), u32>,
-    /// How many renderings have been tokenized.
-    tokenized: usize,
-}
-
-impl Counter {
-    /// Counts what `encoded` holds of `request`.
-    pub fn count(&mut self, request: &Request, encoded: &Encoded) -> Count {
-        let setup = request.setup;
-        let family = Family::of(setup);
-        let mut seen = HashSet::new();
-        let parts: Vec<_> =
-            encoded.spans.iter().map(|(part, _)| *part).filter(|part| seen.insert(*part)).collect();
-        let mut uncounted = Vec::new();
-        let mut components: Vec<_> = parts
-            .iter()
-            .filter_map(|&part| {
-                let counted =
-                    self.component(part, request, family).map_err(|what| uncounted.push(what)).ok()?;
-                Some(Component { part: Some(part), ..counted })
-            })
-            .collect();
-        if components.iter().any(|component| component.kind == Kind::Tool) {
-            components.insert(
-                0,
-                Component::leaf(Kind::Preamble, "hidden preamble", self.preamble(request, family)),
-            );
-        }
-        components.push(Component::leaf(Kind::Framing, "turn markers", family.framing(request)));
-        components.retain(|component| component.tokens > 0 || component.part.is_some());
-        let has_images = |step: &Arc<Step>| matches!(&**step, Step::Results { results } if results.iter().any(|r| !r.answer.images.is_empty()));
-        uncounted.extend(request.steps.iter().any(has_images).then_some("images"));
-        uncounted.sort_unstable();
-        uncounted.dedup();
-        self.sweep();
-        Count {
-            model: setup.model.clone(),
-            total: components.iter().map(|component| component.tokens).sum(),
-            exact: false,
-            components,
-            accuracy: family.accuracy(setup),
-            uncounted: uncounted.into_iter().map(str::to_owned).collect(),
-        }
-    }
-
-    /// What a tool costs when it is sent, whether or not this request sends it.
-    pub fn tool(&mut self, tool: &Arc<Tool>, request: &Request) -> Option<Component> {
-        let family = Family::of(request.setup);
-        let is_output = request.setup.output.as_ref().is_some_and(|output| Arc::ptr_eq(output, tool));
-        let tokenized = &mut self.tokenized;
-        tool.provided.is_none().then(|| {
-            self.tools.get(tool, &family.name, || {
-                *tokenized += 1;
-                if is_output { family.output(tool) } else { family.tool(tool) }
-            })
-        })
-    }
-
-    /// One component, or what to call it if it cannot be counted.
-    fn component(
-        &mut self,
-        part: Part,
-        request: &Request,
-        family: &'static Family,
-    ) -> Result<Component, &'static str> {
-        let setup = request.setup;
-        let (step, index) = match part {
-            Part::System => {
-                return Ok(Component::leaf(Kind::System, "system prompt", self.text(&setup.system, family)));
-            }
-            Part::Output => {
-                return setup
-                    .output
-                    .as_ref()
-                    .and_then(|output| self.tool(output, request))
-                    .ok_or("the output format");
-            }
-            Part::Tool(index) => {
-                let tool = &setup.tools[index];
-                let defers = !matches!(
-                    setup.provider.dialect,
-                    crate::dialect::Dialect::OpenaiChat | crate::dialect::Dialect::GoogleGenerate
-                );
-                if defers && tool.options.defer && !request.offers(tool) {
-                    return Err("deferred tools that no search has found");
-                }
-                return self.tool(tool, request).ok_or("providers' own tools");
-            }
-            Part::Item(step, index) => (step, index),
-        };
-        match &*request.steps[step] {
-            Step::Message { text } => Ok(Component::leaf(Kind::Message, "user", self.text(text, family))),
-            Step::Reply(reply) => self.block(&request.steps[step], reply, index, family),
-            Step::Results { results } => {
-                let name = request.call(step, &results[index].call).map_or("", |(call, _)| &call.name);
-                Ok(Component::leaf(Kind::Result, name, self.result(name, &results[index].answer, family)))
-            }
-            Step::Tools { .. } => Err("tool changes in mid-conversation"),
-        }
-    }
-
-    fn block(
-        &mut self,
-        step: &Arc<Step>,
-        reply: &Reply,
-        index: usize,
-        family: &'static Family,
-    ) -> Result<Component, &'static str> {
-        let tokenized = &mut self.tokenized;
-        let mut once = |work: &dyn Fn() -> u32| {
-            self.blocks.get(step, (&family.name, index), || {
-                *tokenized += 1;
-                work()
-            })
-        };
-        match &reply.blocks[index].content {
-            Content::Text(text) => Ok(Component::leaf(Kind::Message, "model", once(&|| family.text(text)))),
-            Content::Call(call) => Ok(Component::leaf(Kind::Call, &call.name, once(&|| family.call(call)))),
-            Content::Thinking(_) => Err("thinking that is sent back"),
-            Content::Server { .. } | Content::Search { .. } | Content::Unknown(_) => {
-                Err("server calls and unknown blocks")
-            }
-        }
-    }
-
-    fn text(&mut self, text: &Arc<str>, family: &'static Family) -> u32 {
-        self.texts.get(text, &family.name, || {
-            self.tokenized += 1;
-            family.text(text)
-        })
-    }
-
-    fn result(&mut self, name: &str, answer: &Answer, family: &'static Family) -> u32 {
-        self.results.get(&answer.text, (&family.name, name.to_owned(), answer.outcome), || {
-            self.tokenized += 1;
-            family.result(name, answer)
-        })
-    }
-
-    fn preamble(&self, request: &Request, family: &Family) -> u32 {
-        let named = match &request.setup.settings.tool_choice {
-            ToolChoice::Tool(name) => family.naming(name),
-            _ => 0,
-        };
-        family.preamble(request.setup) + named
-    }
-
-    fn sweep(&mut self) {
-        self.tools.sweep();
-        self.texts.sweep();
-        self.results.sweep();
-        self.blocks.sweep();
-    }
+    #[serde(rename = "caveat", serialize_with = "as_caveat")]
+    uncounted: Vec<(Part, &'static str)>,
 }
 
 impl Count {
     /// What is left out of the total, as a sentence.
     pub fn caveat(&self) -> Option<String> {
-        (!self.uncounted.is_empty())
-            .then(|| format!("Not counted: {}.", names::listed(&self.uncounted).replace('`', "")))
+        caveat(&self.uncounted)
     }
+
+    /// What the total is, in a sentence.
+    pub fn explanation(&self) -> String {
+        match self.basis {
+            Basis::Estimate => self.accuracy.note.clone(),
+            Basis::Tools => "The provider counted the tools. The rest is an estimate.".to_owned(),
+            Basis::Anchored => {
+                "The provider's count of the last request, and an estimate of what has changed since."
+                    .to_owned()
+            }
+            Basis::Exact => {
+                "The provider's own count. The parts other than whole tools are estimates.".to_owned()
+            }
+        }
+    }
+
+    /// The tokens of the components of these kinds.
+    pub fn of(&self, kinds: &[Kind]) -> i64 {
+        self.components
+            .iter()
+            .filter(|component| kinds.contains(&component.kind))
+            .map(|component| component.tokens)
+            .sum()
+    }
+
+    fn settle(&mut self, total: i64, basis: Basis) {
+        self.components.extend(
+            (total != self.total).then(|| Component::leaf(Kind::Framing, UNEXPLAINED, total - self.total)),
+        );
+        (self.total, self.basis, self.exact) = (total, basis, basis == Basis::Exact);
+    }
+}
+
+fn caveat(uncounted: &[(Part, &str)]) -> Option<String> {
+    let kinds: std::collections::BTreeSet<_> = uncounted.iter().map(|(_, what)| *what).collect();
+    (!kinds.is_empty()).then(|| format!("Not counted: {}.", Vec::from_iter(kinds).join("; ")))
+}
+
+fn as_caveat<S: serde::Serializer>(uncounted: &[(Part, &str)], out: S) -> Result<S::Ok, S::Error> {
+    caveat(uncounted).serialize(out)
+}
+
+/// A tool as the model is thought to see it, where the model's rendering is known at all.
+pub fn rendering(tool: &Tool, setup: &Setup) -> Option<String> {
+    let style = family::Tariff::of(setup).family.style;
+    let is_prompt = !matches!(style, style::Style::Json | style::Style::GeminiStrings);
+    (is_prompt && tool.provided.is_none()).then(|| style.tool(tool).text)
 }

@@ -1,14 +1,14 @@
-use std::collections::{BTreeMap, BTreeSet};
-
+use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::catalog::{Models, plain_id};
+use crate::catalog::Models;
+use crate::conversation::{Outcome, Step, Usage};
 use crate::dialect::Dialect;
 use crate::import::import;
 use crate::project::Project;
-use crate::request::{Provider, Setup};
-use crate::testing::{calls, message, outside, records, results, shared, tide_project};
+use crate::request::{Provider, Request};
+use crate::testing::{calls, message, results, seeded, shared, tide_project};
 
 const MODELS: [&str; 6] =
     ["claude-opus-5", "claude-haiku-4-5", "gpt-6.2-sol", "gemini-4-neon", "gemini-2.5-flash", "granite"];
@@ -26,8 +26,8 @@ fn round(result: &str) -> Vec<Arc<Step>> {
     ])
 }
 
-fn assert_adds_up(total: u32, parts: &[Component]) {
-    assert_eq!(parts.iter().map(|part| part.tokens).sum::<u32>(), total);
+fn assert_adds_up(total: i64, parts: &[Component]) {
+    assert_eq!(parts.iter().map(|part| part.tokens).sum::<i64>(), total);
     parts
         .iter()
         .filter(|part| !part.children.is_empty())
@@ -45,8 +45,8 @@ fn parts_add_up_at_every_level_and_the_preamble_comes_once() {
         let count = count(&mut Counter::default(), &project, model, &round("high"));
         assert_adds_up(count.total, &count.components);
         assert!(count.components.iter().filter(|part| part.kind == Kind::Preamble).count() <= 1);
-        let plan = count.components.iter().find(|part| part.name == "plan").unwrap();
-        let counted = |name: &str| plan.children.iter().any(|part| part.name == name && part.tokens > 0);
+        let plan = count.components.iter().find(|part| &*part.name == "plan").unwrap();
+        let counted = |name: &str| plan.children.iter().any(|part| &*part.name == name && part.tokens > 0);
         assert!(counted("description") && counted("stops") && counted("n"), "{model}");
     }
 }
@@ -57,7 +57,7 @@ fn fault_budget_ignores_tools() {
     let with = count(&mut counter, &project, "claude-opus-5", &round("high"));
     project.tool_mut(1).unwrap().off = true;
     let without = count(&mut counter, &project, "claude-opus-5", &round("high"));
-    let standing: u32 = with
+    let standing: i64 = with
         .components
         .iter()
         .filter(|part| matches!(part.kind, Kind::Preamble | Kind::Tool))
@@ -83,56 +83,123 @@ fn only_what_changed_is_counted_again() {
 fn a_model_that_was_never_measured_says_so() {
     let note = |model| count(&mut Counter::default(), &tide_project(), model, &[]).accuracy;
     assert!(note("claude-haiku-4-5-20251001").measured);
-    assert!(note("claude-opus-5-6").note.ends_with("Its hidden preamble is a guess."));
+    assert!(note("claude-opus-5-6").note.contains("Its hidden preamble is a guess."));
+    for (known, new) in [
+        ("claude-opus-5", "claude-opus-5-6"),
+        ("gpt-5", "gpt-6.2-sol"),
+        ("gemini-2.5-flash", "gemini-4-neon"),
+    ] {
+        assert!(!note(new).measured && note(new).error.unwrap().1 > note(known).error.unwrap().1, "{new}");
+    }
     assert_eq!((note("granite").measured, note("granite").error), (false, None));
 }
 
 #[test]
-fn a_megabyte_of_spaces_and_special_tokens_count_as_text() {
-    let tokens =
-        |text: &str| rendering::Rendering::from(text.to_owned()).count(Kind::Message, "", 1.0, 0).tokens;
-    assert_eq!(tokens("<|endoftext|>"), 7);
-    assert!(tokens(&" ".repeat(1 << 20)) > 1000);
+fn long_runs_special_tokens_emoji_and_cjk_count_as_text() {
+    let tokens = |text: &str, model| {
+        count(&mut Counter::default(), &Project::default(), model, &shared(&[message(text)]))
+            .of(&[Kind::Message])
+    };
+    assert_eq!(tokens("<|endoftext|>", "gpt-5"), 7);
+    for model in ["gpt-5", "claude-opus-5"] {
+        assert!(
+            tokens(&"a".repeat(1 << 20), model) > 100_000
+                && tokens(&format!("{}.", " ".repeat(1 << 20)), model) > 1000
+        );
+        assert!((1000..20_000).contains(&tokens(&"😀潮".repeat(1000), model)));
+    }
 }
 
-/// Prints the table in `docs/tokens.md`, and holds the errors that the product states to it.
 #[test]
-fn the_stated_errors_are_the_measured_ones() {
-    let Some(folder) = outside("exchanges") else { return };
-    let (models, mut counter) = (Models::with(&[]), Counter::default());
-    let mut by_family: BTreeMap<&str, (Vec<f64>, BTreeSet<String>)> = BTreeMap::new();
-    for dialect in Dialect::ALL {
-        for record in records(&folder, dialect)
-            .iter()
-            .filter(|record| record["countable"].is_true() && record.has("tool_group"))
-        {
-            let imported = import(&record["request"].compact(), Some(dialect)).unwrap();
-            let setup = Setup::of(
-                &imported.project,
-                &models,
-                Some(Provider::speaking(dialect)),
-                record["model"].as_str(),
-            );
-            let request = Request { setup: &setup, steps: &shared(&imported.steps) };
-            let (ours, theirs) = (
-                f64::from(counter.count(&request, &request.encode()).total),
-                f64::from(record["input_tokens"].as_u32().unwrap()),
-            );
-            let (errors, ids) = by_family.entry(&Family::of(&setup).name).or_default();
-            errors.push((ours - theirs).abs() / theirs * 100.0);
-            ids.insert(plain_id(&setup.model));
-        }
+fn the_fields_of_a_list_add_up_over_its_items() {
+    let rows = json!({"rows": vec![json!({"id": 1, "log": "a long line of words that nobody reads"}); 50]});
+    for model in MODELS {
+        let count = count(&mut Counter::default(), &tide_project(), model, &round(&rows.to_string()));
+        let result = count.components.iter().find(|part| part.kind == Kind::Result).unwrap();
+        let [id, log, ..] = &result.children[0].children[..] else { panic!("{model}") };
+        assert_eq!((id.pointer.as_deref(), log.pointer.as_deref()), (Some("/rows/id"), Some("/rows/log")));
+        assert!(log.tokens > 50 * 8 && id.tokens < 50 * 8, "{model}");
     }
-    let mut stale = Vec::new();
-    for (name, (mut errors, ids)) in by_family {
-        errors.sort_by(f64::total_cmp);
-        let at =
-            |share: f64| (errors[((errors.len() - 1) as f64 * share).round() as usize] * 10.0).round() / 10.0;
-        println!("| {name} | {} | {}% | {}% |", errors.len(), at(0.5), at(0.95));
-        let family = family::families().iter().find(|family| family.name == name).unwrap();
-        if family.error != Some((at(0.5), at(0.95))) || !ids.iter().eq(&family.measured) {
-            stale.push(json!({"name": name, "measured": ids, "error": [at(0.5), at(0.95)]}));
+}
+
+/// A round whose reply came from `model` with this usage.
+fn reported_round(model: &str, usage: Usage) -> Vec<Arc<Step>> {
+    let (mut steps, setup) =
+        (round("high"), Arc::new(Setup::of(&tide_project(), &Models::with(&[]), None, Some(model))));
+    let mut reply = steps[1].reply().unwrap().clone().answering(&setup, &[]);
+    (reply.origin, reply.usage) = (Some(setup.provider.clone()), Some(usage));
+    steps[1] = Arc::new(Step::Reply(reply));
+    steps
+}
+
+#[test]
+fn a_replys_usage_anchors_what_came_before_it_on_its_own_model_alone() {
+    let (project, steps) =
+        (tide_project(), reported_round("claude-opus-5", Usage { input: 1000, ..Usage::default() }));
+    let on = |model, steps: &[Arc<Step>]| count(&mut Counter::default(), &project, model, steps);
+    let (first, estimated, anchored) =
+        (on("claude-opus-5", &steps[..1]), on("claude-opus-5", &round("high")), on("claude-opus-5", &steps));
+    assert_eq!((anchored.basis, anchored.total), (Basis::Anchored, 1000 + estimated.total - first.total));
+    assert!(anchored.components.last().unwrap().is_unexplained());
+    assert_adds_up(anchored.total, &anchored.components);
+    assert_eq!(on("claude-sonnet-5", &steps).basis, Basis::Estimate);
+}
+
+#[test]
+fn gemini_bills_the_thinking_of_a_call_again_until_the_next_question() {
+    let mut steps = reported_round("gemini-4-neon", Usage { input: 60, thinking: 300, ..Usage::default() });
+    let thinking = |steps: &[Arc<Step>]| {
+        count(&mut Counter::default(), &tide_project(), "gemini-4-neon", steps).of(&[Kind::Thinking])
+    };
+    assert_eq!(thinking(&steps), 300);
+    steps.push(Arc::new(message("And tomorrow?")));
+    assert_eq!(thinking(&steps), 0);
+}
+
+#[test]
+fn fault_overhead_counted_per_tool() {
+    let tools = r#"[{"name": "only_a", "description": "A.", "input_schema": {"type": "object"}}, {"name": "only_b", "input_schema": {"type": "object"}}]"#;
+    let mut project = import(tools, None).unwrap().project;
+    let (steps, mut counter) = (shared(&[message("hi")]), Counter::default());
+    let mut ask = |project: &Project| {
+        let setup =
+            Setup::of(project, &Models::with(&[]), Some(Provider::speaking(Dialect::Anthropic)), None);
+        let request = Request { setup: &setup, steps: &steps };
+        let probes = counter.reported.probes(&request).unwrap();
+        for probe in &probes {
+            let has = |name| usize::from(probe.counting.body.contains(name));
+            counter.reported.learn(probe, [[10, 450], [410, 550]][has("only_a")][has("only_b")]);
         }
+        (probes.len(), counter.count(&request, &request.encode()))
+    };
+    let (asked, count) = ask(&project);
+    let tools: Vec<_> =
+        count.components.iter().filter(|part| part.kind == Kind::Tool).map(|part| part.tokens).collect();
+    assert_eq!((asked, count.exact, count.total), (5, true, 550));
+    assert_eq!(
+        (count.of(&[Kind::Message, Kind::Framing]), count.of(&[Kind::Preamble]), tools),
+        (10, 300, vec![100, 140])
+    );
+    assert_adds_up(count.total, &count.components);
+    assert_eq!(ask(&project).0, 0);
+    project.system = "Be brief.".into();
+    assert_eq!(ask(&project).0, 1);
+}
+
+proptest! {
+    #![proptest_config(proptest::test_runner::Config { cases: 64, ..seeded() })]
+
+    #[test]
+    fn parts_add_up_whatever_they_hold(texts in prop::collection::vec("\\PC{0,40}", 5), model in prop::sample::select(&MODELS[..])) {
+        let inner = json!({"type": "object", "properties": {&texts[1]: {"description": texts[2], "enum": [texts[3]]}}});
+        let tool = json!({"name": "f", "description": texts[0], "input_schema": {"type": "object", "properties": {&texts[4]: {"type": "array", "items": inner}}}});
+        let result = json!([{&texts[0]: {&texts[1]: texts[2]}}, {&texts[0]: texts[3]}]).to_string();
+        let count = count(&mut Counter::default(), &import(&tool.to_string(), None).unwrap().project, model, &round(&result));
+        assert_adds_up(count.total, &count.components);
     }
-    assert!(stale.is_empty(), "data/token-costs.json should say {}", json!(stale));
+
+    #[test]
+    fn the_fast_tokenizer_agrees_with_tiktoken(text in "(\\PC| |\n|\r\n|\t|[a-zA-Z']{1,9}|[0-9]{1,5}|<\\|endoftext\\|>){0,80}") {
+        prop_assert_eq!(bpe_openai::o200k_base().encode(&*text), tiktoken_rs::o200k_base_singleton().encode_ordinary(&text));
+    }
 }

@@ -26,7 +26,9 @@ pub(super) fn decode(body: &Json) -> Option<Reply> {
             // Alone among the dialects, `input_tokens` leaves out what the cache served or took.
             input: total(usage, &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]),
             cached: total(usage, &["cache_read_input_tokens"]),
+            written: total(usage, &["cache_creation_input_tokens"]),
             output: total(usage, &["output_tokens"]),
+            thinking: total(&usage["output_tokens_details"], &["thinking_tokens"]),
         }),
         container: body["container"]["id"].as_str().map(str::to_owned),
         ..Reply::default()

@@ -2,7 +2,7 @@ use crate::conversation::{Content, Step};
 use crate::dialect::body::{Node, node};
 use crate::dialect::encoder::{Answered, Encoder, Level, made_up_id};
 use crate::json::{Json, object};
-use crate::request::{Part, ToolChoice};
+use crate::request::{Part, Thinking, ToolChoice};
 use crate::tool::{Callers, Tool};
 
 /// `max_tokens` is required, so there has to be one when the user sets none.
@@ -33,7 +33,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         "model": (!vertex).then_some(setup.model.as_str()),
         "max_tokens": settings.output_limit.unwrap_or(DEFAULT_OUTPUT_LIMIT),
         "stream": setup.stream.then_some(true),
-        "thinking": settings.effort.as_ref().map(|_| object! {"type": "adaptive"}),
+        "thinking": settings.thinking().map(thinking),
         "output_config": node! {"effort": settings.effort.as_deref(), "format": Node::maybe(Part::Output, format)}.unless_empty(),
         "cache_control": breakpoint(settings.cache_history),
         "container": last_reply.and_then(|reply| reply.container.as_deref()),
@@ -42,6 +42,14 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         "tools": Node::some(tools),
         "tool_choice": tool_choice(e, !declared.is_empty()),
         "messages": Node::List(messages(e)),
+    }
+}
+
+fn thinking(mode: Thinking) -> Json {
+    match mode {
+        Thinking::Disabled => object! {"type": "disabled"},
+        Thinking::Adaptive => object! {"type": "adaptive"},
+        Thinking::Budget(tokens) => object! {"type": "enabled", "budget_tokens": tokens},
     }
 }
 

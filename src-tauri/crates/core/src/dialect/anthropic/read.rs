@@ -2,6 +2,7 @@ use super::decode::block;
 use crate::conversation::Content;
 use crate::dialect::reader::Reader;
 use crate::json::Json;
+use crate::request::Thinking;
 
 pub(super) fn read(body: &Json, reader: &mut Reader) {
     let settings = &mut reader.project.settings;
@@ -9,6 +10,16 @@ pub(super) fn read(body: &Json, reader: &mut Reader) {
     settings.one_call = body["tool_choice"]["disable_parallel_tool_use"].is_true();
     settings.cache_history = body.has("cache_control");
     settings.cache_system = body["system"].items().iter().any(|block| block.has("cache_control"));
+    let thinking = &body["thinking"];
+    settings.thinking = match (thinking["type"].text(), thinking["budget_tokens"].as_u32()) {
+        ("enabled", Some(budget)) => Some(Thinking::Budget(budget)),
+        ("adaptive", _) => Some(Thinking::Adaptive),
+        ("disabled", _) => Some(Thinking::Disabled),
+        _ => None,
+    };
+    let understood: &[_] = if settings.thinking.is_some() { &["type", "budget_tokens"] } else { &[] };
+    reader.all_but(thinking, understood);
+    reader.all_but(&body["output_config"], &["effort", "format"]);
     reader.effort(&body["output_config"]["effort"]);
     let format = body["output_config"].get("format").unwrap_or(&body["output_format"]);
     reader.output(format, &format["schema"]);
@@ -36,6 +47,6 @@ pub(super) fn read(body: &Json, reader: &mut Reader) {
     }
     reader.all_but(
         body,
-        &["max_tokens", "system", "messages", "output_config", "output_format", "cache_control"],
+        &["max_tokens", "system", "messages", "output_config", "output_format", "cache_control", "thinking"],
     );
 }

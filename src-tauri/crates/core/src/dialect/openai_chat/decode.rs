@@ -26,7 +26,9 @@ pub(super) fn decode(body: &Json) -> Option<Reply> {
         usage: usage.is_object().then(|| Usage {
             input: total(usage, &["prompt_tokens"]),
             cached: total(&usage["prompt_tokens_details"], &["cached_tokens"]),
+            written: total(&usage["prompt_tokens_details"], &["cache_write_tokens"]),
             output: total(usage, &["completion_tokens"]),
+            thinking: total(&usage["completion_tokens_details"], &["reasoning_tokens"]),
         }),
         ..Reply::default()
     })

@@ -25,7 +25,9 @@ pub(super) fn decode(body: &Json) -> Option<Reply> {
         usage: usage.is_object().then(|| Usage {
             input: total(usage, &["input_tokens"]),
             cached: total(&usage["input_tokens_details"], &["cached_tokens"]),
+            written: total(&usage["input_tokens_details"], &["cache_write_tokens"]),
             output: total(usage, &["output_tokens"]),
+            thinking: total(&usage["output_tokens_details"], &["reasoning_tokens"]),
         }),
         ..Reply::default()
     })

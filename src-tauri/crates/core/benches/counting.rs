@@ -1,0 +1,83 @@
+//! How counting scales, as ratios within one run. `./x bench` runs it.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use toolroom_core::catalog::Models;
+use toolroom_core::conversation::Answer;
+use toolroom_core::import::import;
+use toolroom_core::project::Project;
+use toolroom_core::request::{Request, Setup};
+use toolroom_core::tokens::Counter;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = Instant::now();
+    std::hint::black_box(work());
+    start.elapsed()
+}
+
+fn report(what: &str, [small, large]: [Duration; 2], most: f64) {
+    let ratio = large.as_secs_f64() / small.as_secs_f64();
+    let verdict = if ratio <= most { "" } else { ", MISSED" };
+    println!("| {what} | {small:.2?}, {large:.2?}: ×{ratio:.1} (target {most}{verdict}) |");
+}
+
+fn count_text(text: &str) -> Duration {
+    let setup = Setup::of(&Project::default(), &Models::with(&[]), None, None);
+    let answer = Answer { text: text.into(), ..Answer::default() };
+    median((0..9).map(|_| timed(|| Counter::default().result("f", &answer, &setup))).collect())
+}
+
+fn rows(bytes: usize) -> String {
+    let row = |n: usize| json!({"id": 100_000 + n, "status": "delivered", "log": [{"at": "2026-03-04T08:00:00Z", "by": "the depot"}]});
+    json!({"orders": (0..bytes / row(0).to_string().len()).map(row).collect::<Vec<_>>()}).to_string()
+}
+
+/// Edits each of the first tools in turn, and gives the times to count again and to encode again.
+fn recount(tools: &[Value], copies: usize) -> Outcome<[Duration; 2]> {
+    let renamed = |(index, tool): (usize, &Value)| json!({"name": format!("tool_{index}"), "description": tool["description"], "inputSchema": tool["inputSchema"]});
+    let all: Vec<_> = tools.iter().cycle().take(tools.len() * copies).enumerate().map(renamed).collect();
+    let mut setup =
+        Setup::of(&import(&json!(all).to_string(), None)?.project, &Models::with(&[]), None, None);
+    let (mut counter, mut counting, mut encoding) = (Counter::default(), Vec::new(), Vec::new());
+    for index in (0..tools.len()).cycle().take(3 * tools.len()) {
+        Arc::make_mut(&mut setup.tools[index]).description.push('x');
+        let (request, start) = (Request { setup: &setup, steps: &[] }, Instant::now());
+        let encoded = request.encode();
+        encoding.push(start.elapsed());
+        counting.push(timed(|| counter.count(&request, &encoded)));
+    }
+    Ok([median(counting), median(encoding)])
+}
+
+fn main() -> Outcome<()> {
+    report(
+        "count a result of 200 KB, of 2 MB",
+        [200_000, 2_000_000].map(|bytes| count_text(&rows(bytes))),
+        12.0,
+    );
+    for (what, unit) in [("one letter", "a"), ("spaces", " "), ("emoji and CJK", "😀潮")] {
+        println!("| count a megabyte of {what} | {:.0?} |", count_text(&unit.repeat(1_000_000 / unit.len())));
+    }
+    let Ok(list) = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../../../shared/data/tools/mcp-github.json"
+    )) else {
+        eprintln!("skipped: the rest reads ../shared/data/tools, which is absent");
+        return Ok(());
+    };
+    let tools: Vec<Value> = serde_json::from_value(serde_json::from_str::<Value>(&list)?["tools"].take())?;
+    let (few, many) = (recount(&tools, 1)?, recount(&tools, 10)?);
+    report("recount after one edit among 117 tools, among 1,170", [few[0], many[0]], 2.0);
+    println!("| encode the body again, which comes before that | {:.2?}, {:.2?} |", few[1], many[1]);
+    Ok(())
+}

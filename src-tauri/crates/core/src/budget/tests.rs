@@ -1,0 +1,234 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::*;
+use crate::catalog::Models;
+use crate::conversation::{Outcome, Step};
+use crate::import::import;
+use crate::project::Project;
+use crate::request::{Request, Setup, ToolChoice};
+use crate::testing::{calls, message, results, shared, tide_project};
+use crate::tokens::Counter;
+
+fn setup(project: &Project, model: &str) -> Arc<Setup> {
+    Arc::new(Setup::of(project, &Models::with(&[]), None, Some(model)))
+}
+
+fn long_project() -> Project {
+    Project { system: "Mind the tide. ".repeat(1200).into(), ..tide_project() }
+}
+
+fn round(first: &Arc<Setup>, result: &str) -> Vec<Arc<Step>> {
+    let Step::Reply(reply) = calls(&[("a", "get_tide", "{}")]) else { unreachable!() };
+    shared(&[
+        message("Tides?"),
+        Step::Reply(reply.answering(first, &[])),
+        results(&[("a", Outcome::Result, result)]),
+    ])
+}
+
+/// The two requests of a round, with an edit between them.
+fn two_requests(mut project: Project, model: &str, edit: impl FnOnce(&mut Project)) -> [Charge; 2] {
+    let steps = round(&setup(&project, model), "high");
+    edit(&mut project);
+    charges(&steps, &setup(&project, model), &Models::with(&[]), &mut Counter::default()).try_into().unwrap()
+}
+
+#[test]
+fn each_provider_caches_by_its_own_rule() {
+    let [first, second] = two_requests(long_project(), "claude-opus-5", |_| ());
+    assert_eq!((first.written, second.read, second.written), (0, 0, 0));
+
+    let mut marked = long_project();
+    marked.settings.cache_history = true;
+    for (project, model) in [(marked, "claude-opus-5"), (long_project(), "gpt-6.2-sol")] {
+        let [first, second] = two_requests(project, model, |_| ());
+        assert_eq!((first.read, first.written), (0, first.total));
+        assert_eq!((second.read, second.written), (first.total, second.total - first.total));
+    }
+    let [first, second] = two_requests(long_project(), "gemini-4-neon", |_| ());
+    assert_eq!((first.written, second.read, second.written), (0, first.total, 0));
+    assert_eq!(two_requests(tide_project(), "gpt-6.2-sol", |_| ())[1].read, 0);
+}
+
+#[test]
+fn on_claude_a_tool_edit_loses_everything_and_a_tool_choice_only_the_messages() {
+    let mut project = long_project();
+    (project.settings.cache_system, project.settings.cache_history) = (true, true);
+    let [first, second] = two_requests(project.clone(), "claude-opus-5", |project| {
+        project.tool_mut(1).unwrap().description.push('!')
+    });
+    assert_eq!((second.read, second.lost), (0, first.total));
+    assert_eq!(second.change.unwrap().message, "`get_tide` has a new description");
+    let [first, second] =
+        two_requests(project, "claude-opus-5", |project| project.settings.tool_choice = ToolChoice::None);
+    assert!(second.read > 4000 && second.read + second.lost == first.total && second.lost > 0);
+}
+
+#[test]
+fn fault_order_breaks_cache() {
+    let schema = |properties| crate::Ordered(json!({"type": "object", "properties": properties}));
+    let mut project = long_project();
+    project.tool_mut(1).unwrap().schema = schema(json!({"port": {}, "day": {}}));
+    let body =
+        |project: &Project| Request { setup: &setup(project, "gpt-6.2-sol"), steps: &[] }.encode().body;
+    assert_eq!(body(&project), body(&Project::parse(&project.to_text()).unwrap().0));
+    let [_, second] = two_requests(project, "gpt-6.2-sol", |project| {
+        project.tool_mut(1).unwrap().schema = schema(json!({"day": {}, "port": {}}))
+    });
+    assert_eq!(
+        (second.read, second.change.unwrap().message.as_str()),
+        (0, "`get_tide` has the keys of `/properties` in another order")
+    );
+}
+
+#[test]
+fn a_charge_is_priced_by_the_table() {
+    let models = Models::with(&[]);
+    let cost = |model, total, caching| {
+        let charge = Charge {
+            total,
+            read: 6000,
+            written: 2000,
+            output: 100,
+            reported: false,
+            pending: false,
+            change: None,
+            lost: 0,
+        };
+        (forecast::cost(&charge, models.find(model).unwrap(), caching).unwrap() * 1e6).round()
+    };
+    assert_eq!(cost("claude-opus-5", 10_000, false), 10_000.0 * 5.0 + 100.0 * 25.0);
+    assert_eq!(
+        cost("claude-opus-5", 10_000, true),
+        2000.0 * 5.0 + 6000.0 * 0.5 + 2000.0 * 6.25 + 100.0 * 25.0
+    );
+    assert_eq!(cost("gpt-6.2-sol", 300_000, false), 300_000.0 * 2.0 * 2.0 + 100.0 * 10.0 * 1.5);
+    let now = setup(&long_project(), "claude-opus-5");
+    let on = |model| forecast(&round(&now, "high"), &now, model, &models, &mut Counter::default());
+    assert!(on("claude-opus-5").with_caching.unwrap() < on("claude-opus-5").without_caching.unwrap());
+    assert!(on("granite").with_caching.is_none() && on("granite").input > 8000);
+}
+
+#[test]
+fn noise_goes_and_what_has_meaning_stays() {
+    let quiet = |schema: serde_json::Value| {
+        let project =
+            import(&json!({"name": "get_tide", "input_schema": schema}).to_string(), None).unwrap().project;
+        noise::quieter(&project.tools[0], &mut Default::default())
+    };
+    let draft7 = "http://json-schema.org/draft-07/schema#";
+    let noisy = json!({"$schema": draft7, "title": "get_tideArguments", "type": "object", "$defs": {"Idle": {"$ref": "#/$defs/Idle"}},
+        "properties": {"port_id": {"title": "Port Id", "description": ""}, "title": {"title": "The heading", "default": {"title": "default"}}}});
+    let left = json!({"type": "object", "properties": {"port_id": {}, "title": {"title": "The heading", "default": {"title": "default"}}}});
+    assert_eq!(quiet(noisy), Some(left));
+    let meant = json!({"$schema": draft7, "type": "object", "properties": {"a": {"$ref": "#/$defs/A/items"}}, "$defs": {"A": {"items": {"$ref": "#/$defs/B"}}, "B": {}}});
+    assert_eq!(quiet(meant), None);
+}
+
+#[test]
+fn each_saving_is_what_trying_it_saves() {
+    let tool = |n| json!({"name": format!("idle_{n}"), "input_schema": {"type": "object", "properties": {"port": {"title": "Port"}}}});
+    let mut project = long_project();
+    project
+        .add_tools(
+            &import(&json!((0..12).map(tool).collect::<Vec<_>>()).to_string(), None).unwrap().project.tools,
+        )
+        .unwrap();
+    let now = setup(&project, "claude-opus-5");
+    let steps = round(
+        &now,
+        &format!("{:#}", json!({"rows": vec![json!({"id": 1, "log": "word ".repeat(30)}); 100]})),
+    );
+    let total = |project: &Project| {
+        let request = Request { setup: &setup(project, "claude-opus-5"), steps: &steps };
+        Counter::default().count(&request, &request.encode()).total
+    };
+    let request = Request { setup: &now, steps: &steps };
+    let found = savings(
+        &project,
+        &request,
+        &[1, 2, 3],
+        &HashSet::from(["get_tide"]),
+        &Models::with(&[]),
+        &mut Counter::default(),
+    );
+    assert!(found.is_sorted_by_key(|saving| -saving.tokens));
+    for title in [
+        "Drop schema text",
+        "Switch off 12 tools",
+        "Defer 12 tools",
+        "Add a cache",
+        "Drop the field `log`",
+        "Give the first 20",
+        "Minify",
+    ] {
+        let saving = found
+            .iter()
+            .find(|saving| saving.title.starts_with(title))
+            .unwrap_or_else(|| panic!("{title}: {found:?}"));
+        if !matches!(saving.remedy, Remedy::Cache | Remedy::Trim { .. }) {
+            let mut tried = project.clone();
+            tried.remedy(&saving.remedy, now.provider.dialect).unwrap();
+            assert_eq!(total(&project) - total(&tried), saving.tokens, "{title}");
+        }
+    }
+}
+
+#[test]
+fn a_trim_keeps_digits_order_and_layout() {
+    let text = r#"{"10": 1.50, "2": {"rows": [{"id": 8123456789012345679012, "log": "x"}, {"id": 2, "log": "y"}, {"id": 3}]}}"#;
+    let trimmed = |trim: Trim| trim.apply(text).unwrap();
+    assert_eq!(trimmed(Trim::default()), text);
+    assert_eq!(
+        trimmed(Trim { dropped: vec!["/2/rows/log".into()], page: Some(1), ..Trim::default() }),
+        r#"{"10": 1.50, "2": {"rows": [{"id": 8123456789012345679012}], "rows_omitted": 2}}"#
+    );
+    assert_eq!(
+        trimmed(Trim {
+            filter: r#"{n: .["10"], ids: [.["2"].rows[] | select(.log) | .id]}"#.into(),
+            minify: true,
+            ..Trim::default()
+        }),
+        r#"{"n":1.50,"ids":[8123456789012345679012,2]}"#
+    );
+    let paged = |text| Trim { page: Some(1), ..Trim::default() }.apply(text).unwrap();
+    assert_eq!(
+        [paged("[1,2,3]"), paged("a\nb\nc\n")],
+        [r#"{"items":[1],"items_omitted":2}"#, "a\n[2 lines omitted]"]
+    );
+}
+
+#[test]
+fn a_bad_filter_is_refused_with_its_cause() {
+    let run = |filter: &str| {
+        Trim { filter: filter.into(), ..Trim::default() }
+            .apply(r#"{"range": 1, "env": 2}"#)
+            .map_err(|why| why.0)
+    };
+    for (filter, cause) in [
+        (".range | nope", "no `nope`, at column 10"),
+        ("{a: ", "at column 5"),
+        (".range | keys", "The filter failed"),
+        ("[repeat(.)]", "`repeat` is not available"),
+        ("def f: f; f", "`def` is not available"),
+        ("env", "`env` is not available"),
+        (".[env:]", "no `env`"),
+    ] {
+        assert!(run(filter).unwrap_err().contains(cause), "{filter}: {:?}", run(filter));
+    }
+    assert_eq!(run("{range: .env}").unwrap(), r#"{"range": 2}"#);
+}
+
+#[test]
+fn budgets_name_what_is_over_them() {
+    let now = setup(&tide_project(), "gpt-5");
+    let request = Request { setup: &now, steps: &round(&now, "high") };
+    let count = Counter::default().count(&request, &request.encode());
+    let tools = count.of(&[Kind::Tool]) as u32;
+    assert!(Budgets { tools: Some(tools), result: Some(50) }.overruns(&count).is_empty());
+    let over = Budgets { tools: Some(tools - 1), result: Some(1) }.overruns(&count);
+    assert!(over[0].contains("1 over the budget") && over[1].starts_with("A result of `get_tide`"));
+}

@@ -1,0 +1,137 @@
+//! Counts from a provider's count endpoint, which gives only totals.
+//!
+//! Each tool is counted alone beside a one-word question, so an edit or a step needs only its own count
+//! again. Two tools together, less each alone, leave the preamble, which is then counted once.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::counter::Subject;
+use super::family::Tariff;
+use super::{Basis, Component, Count, Kind};
+use crate::conversation::{self, Next, Step};
+use crate::dialect::{Counting, Encoded};
+use crate::request::{Request, Settings, Setup};
+use crate::tool::{Tool, ToolOptions};
+use crate::{Memo, Refusal};
+
+/// What one server has counted, by a hash of what it was asked.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reported {
+    counts: HashMap<u64, u32>,
+    #[serde(skip)]
+    alone: Memo<Tool, u64, u64>,
+}
+
+/// One request to the count endpoint.
+pub struct Probe {
+    key: u64,
+    pub counting: Counting,
+}
+
+fn key(setup: &Setup, body: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&setup.provider, &setup.model, body).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Only `tools` and a one-word question.
+fn with_only<T>(tools: &[&Arc<Tool>], setup: &Setup, then: impl FnOnce(&Request) -> T) -> T {
+    let plain = |tool: &&Arc<Tool>| {
+        Arc::new(Tool {
+            options: ToolOptions { strict: tool.options.strict, ..ToolOptions::default() },
+            ..tool.as_sent()
+        })
+    };
+    let (system, settings) = (Arc::default(), Settings::default());
+    let setup =
+        Setup { tools: tools.iter().map(plain).collect(), system, settings, output: None, ..setup.clone() };
+    then(&Request { setup: &setup, steps: &[Arc::new(Step::Message { text: "Hi".into() })] })
+}
+
+fn key_of(request: &Request) -> u64 {
+    key(request.setup, &request.encode().body)
+}
+
+fn sent_tools<'a>(request: &Request<'a>, encoded: &Encoded) -> Vec<&'a Arc<Tool>> {
+    let tool = |part| {
+        if let Subject::Tool(Kind::Tool, tool) = Subject::of(part, request) { Some(tool) } else { None }
+    };
+    encoded.parts().filter_map(tool).collect()
+}
+
+impl Reported {
+    /// What is still to be asked. The whole request is asked for only when a provider would take it.
+    pub fn probes(&self, request: &Request) -> Result<Vec<Probe>, Refusal> {
+        let probe = |request: &Request| Ok(Probe { key: key_of(request), counting: request.counting()? });
+        let tools = sent_tools(request, &request.encode());
+        let sets =
+            (!tools.is_empty()).then_some(&[][..]).into_iter().chain(tools.chunks(1)).chain(tools.get(..2));
+        let parts = sets.map(|set| with_only(set, request.setup, probe));
+        let whole = (conversation::next(request.steps) == Next::Reply).then(|| probe(request));
+        let mut probes: Vec<Probe> = whole.into_iter().chain(parts).collect::<Result<_, Refusal>>()?;
+        let mut asked = std::collections::HashSet::new();
+        probes.retain(|probe| !self.counts.contains_key(&probe.key) && asked.insert(probe.key));
+        Ok(probes)
+    }
+
+    pub fn learn(&mut self, probe: &Probe, tokens: u32) {
+        self.counts.insert(probe.key, tokens);
+    }
+
+    /// Puts what is known into `count`, and says whether its total is now exact.
+    pub(super) fn correct(&mut self, request: &Request, encoded: &Encoded, count: &mut Count) -> bool {
+        if self.counts.is_empty() {
+            return false;
+        }
+        let whole = self.counts.get(&key(request.setup, &encoded.body)).copied();
+        // A reply's usage is a better anchor than counts of the tools alone.
+        if whole.is_some()
+            || request.steps.iter().all(|step| step.reply().is_none_or(|reply| reply.usage.is_none()))
+        {
+            self.correct_tools(request, encoded, count);
+        }
+        let Some(whole) = whole else { return false };
+        count.settle(whole.into(), Basis::Exact);
+        count.uncounted.clear();
+        true
+    }
+
+    fn correct_tools(&mut self, request: &Request, encoded: &Encoded, count: &mut Count) -> Option<()> {
+        let (setup, tools) = (request.setup, sent_tools(request, encoded));
+        let known = |key| self.counts.get(&key).map(|&tokens| i64::from(tokens));
+        let none = known(with_only(&[], setup, key_of))?;
+        self.alone.sweep();
+        let mut added = |tool| {
+            Some(known(self.alone.get(tool, key(setup, ""), || with_only(&[tool], setup, key_of)))? - none)
+        };
+        let alone: Vec<_> = tools.iter().map(|tool| added(tool)).collect();
+        let tariff = Tariff::of(setup);
+        let assumed = with_only(&[], setup, |plain| {
+            tariff.price(Kind::Preamble, "", &tariff.family.style.preamble(plain.setup)).tokens
+        });
+        let preamble = match alone[..] {
+            [a, b, ..] => a? + b? - (known(with_only(&tools[..2], setup, key_of))? - none),
+            // One tool cannot be told from the preamble.
+            [only] => assumed.min(only?),
+            [] => return None,
+        };
+        let counted = count.components.iter_mut().filter(|component| component.kind == Kind::Tool);
+        counted
+            .zip(&alone)
+            .for_each(|(tool, alone)| tool.resize(alone.map_or(tool.tokens, |alone| alone - preamble)));
+        match count.components.first_mut().filter(|first| first.kind == Kind::Preamble) {
+            Some(first) => first.tokens += preamble - assumed,
+            None if preamble != 0 => {
+                count.components.insert(0, Component::leaf(Kind::Preamble, "hidden preamble", preamble))
+            }
+            None => {}
+        }
+        count.total = count.components.iter().map(|component| component.tokens).sum();
+        count.basis = if alone.contains(&None) { Basis::Estimate } else { Basis::Tools };
+        Some(())
+    }
+}
