@@ -37,6 +37,7 @@ pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
     let view = SubmenuBuilder::new(app, "&View")
         .item(&item("design", "&Design", "1")?)
         .item(&item("step", "&Step", "2")?)
+        .item(&item("budget", "&Budget", "3")?)
         .separator()
         .text("problems", "&Problems")
         .text("wire", "&Wire")

@@ -1,6 +1,6 @@
 // The whole cycle against a real model: Granite 4.0 350M on llama.cpp. It checks structure, never wording.
 
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
@@ -21,9 +21,9 @@ const weather = {
   },
 };
 
-let server;
-let url;
-let unavailable;
+let server: ChildProcess;
+let url = "";
+let unavailable: string | undefined;
 
 beforeAll(async () => {
   const port = await freePort();
@@ -104,4 +104,22 @@ test.for(DIALECTS)("the window, %s", async (dialect) => {
   await patiently(".usage").toBe(2);
   await window.isAt("done");
   await window.sees(".reply:last-of-type .prose", "18");
+});
+
+test("--exact gives the count that the model then reports", async () => {
+  const flags = [file(weather), "--prompt", QUESTION, "--model", "granite"];
+  const count = await toolroom([
+    "tokens",
+    ...flags,
+    "--exact",
+    "--json",
+    "--dialect",
+    "anthropic",
+    "--base-url",
+    url,
+  ]);
+  const { out: body } = await toolroom(["export", ...flags, "--to", "anthropic", "--request"]);
+  const input = await (await fetch(`${url}/messages`, { method: "POST", body })).text();
+  const { usage } = (await toolroom(["decode", "-", "--dialect", "anthropic", "--json"], { input })).json();
+  expect(count.json()).toMatchObject({ exact: true, total: usage.input });
 });

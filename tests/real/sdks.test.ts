@@ -80,6 +80,7 @@ function kinds(dialect) {
         [{ settings: { toolChoice, oneCall: true } }],
       ]),
     ),
+    "thinking-budget": [{ settings: { thinking: { budget: 1024 } } }],
     "one-call": [{ settings: { oneCall: true } }],
     settings: [
       { settings: { outputLimit: 500, effort: "low", cacheSystem: true, cacheHistory: true } },

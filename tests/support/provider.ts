@@ -58,3 +58,10 @@ export function longStream(form, deltas) {
   const at = events.findIndex((event) => JSON.stringify(event).includes('"word "'));
   return [...events.slice(0, at), ...Array(deltas).fill(events[at]), ...events.slice(at + 1)];
 }
+
+/** A count endpoint at which the messages cost 10, the preamble 300, and each tool what `costs` says. */
+export const countEndpoint = (costs) => (response, request) => {
+  const present = Object.entries(costs).filter(([name]) => request.body.includes(`"name":"${name}"`));
+  const tokens = present.reduce((sum, [, cost]) => sum + cost, present.length > 0 ? 310 : 10);
+  json({ [request.url.endsWith(":countTokens") ? "totalTokens" : "input_tokens"]: tokens })(response);
+};

@@ -13,7 +13,7 @@ export class Window {
     Object.assign(this, { browser, desktop, driver });
   }
 
-  /** The control with this label, or whose text starts so, inside `within`. */
+  /** The control inside `within` with this label or text, or the start of it. */
   async control(name, within = "body") {
     const find = (name, within) => {
       const scope = [...document.querySelectorAll(within)];
@@ -28,6 +28,7 @@ export class Window {
             element.matches("button, input, textarea, select, [contenteditable]"),
         ) ??
         all.find((element) => words(element) === name) ??
+        all.find((element) => name.endsWith(":") && element.getAttribute("aria-label")?.startsWith(name)) ??
         all.find(
           (element) => element.matches("button, label, summary, [role]") && words(element).startsWith(name),
         );
@@ -115,6 +116,7 @@ export class Window {
 
   texts(css) {
     return this.browser.execute(
+      // biome-ignore lint/performance/useDomNodeTextContent: only what is visible counts, with its line breaks
       (css) => [...document.querySelectorAll(css)].map((element) => element.value || element.innerText),
       css,
     );

@@ -10,6 +10,8 @@ const FIGURES = [
   ["outputLimit", "Most output", "tokens"],
   ["inputPrice", "Input", "$ per million"],
   ["cacheReadPrice", "Cached input", "$ per million"],
+  ["cacheWritePrice", "Cache write", "$ per million"],
+  ["cacheMinimum", "Cache from", "tokens"],
   ["outputPrice", "Output", "$ per million"],
 ] as const;
 
@@ -33,6 +35,9 @@ export function ModelDialog() {
     inputPrice: null,
     outputPrice: null,
     cacheReadPrice: null,
+    cacheWritePrice: null,
+    cacheMinimum: null,
+    surcharge: null,
     refuses: [],
   };
   const [model, setModel] = useState<Model>(row ?? unknown);

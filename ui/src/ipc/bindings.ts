@@ -9,7 +9,7 @@ export type Accuracy = {
  */
 measured: boolean,
 /**
- * The family's error on recorded requests with tools, in percent: median and 95th percentile.
+ * In percent: the median and the 95th percentile. Absent where nothing is known.
  */
 error: [number, number] | null,
 /**
@@ -37,13 +37,53 @@ export type ArgumentsView = { text: string,
  */
 form: Field | null, findings: Array<Finding>, };
 
+/**
+ * What a total rests on.
+ */
+export type Basis = "estimate" | "tools" | "anchored" | "exact";
+
 export type Bill = { total: number,
 /**
  * They add up to the total.
  */
-shares: Array<[Tone, number]>, accuracy: Accuracy, caveat: string | null, window: number | null, };
+shares: Array<[Tone, number]>, basis: Basis, accuracy: Accuracy, explanation: string, caveat: string | null, window: number | null,
+/**
+ * What is over the project's budgets.
+ */
+overruns: Array<string>,
+/**
+ * The provider is being asked for its count.
+ */
+counting: boolean, };
 
 export type BlockView = { "type": "text", text: string, tokens: number | null, } | { "type": "thinking", text: string, } | { "type": "call" } & CallView | { "type": "server", name: string, detail: string, } | { "type": "search", query: string, found: Array<string>, } | { "type": "unknown", name: string, };
+
+export type BudgetView = { slices: Array<Slice>,
+/**
+ * Of the tool in the lens, where the model's way of rendering is known.
+ */
+rendering: string | null, charges: Array<Charge>,
+/**
+ * The current model's first.
+ */
+forecasts: Array<Forecast>,
+/**
+ * The models that the user has set beside it.
+ */
+compared: Array<string>, savings: Array<Saving>, };
+
+/**
+ * The most tokens that a project allows itself.
+ */
+export type Budgets = {
+/**
+ * For all the tools that are sent, without the provider's preamble.
+ */
+tools?: number | null,
+/**
+ * For any one result.
+ */
+result?: number | null, };
 
 /**
  * What a call is to.
@@ -69,6 +109,36 @@ export type Callers = "direct" | "code" | "both";
  * Dialects, hosts, keywords, the gallery and the examples.
  */
 export type Catalog = { dialects: Array<DialectEntry>, hosts: Array<Host>, keywords: Array<Keyword>, gallery: Array<GalleryEntry>, examples: Array<Example>, };
+
+/**
+ * An edit between two requests.
+ */
+export type Change = { message: string,
+/**
+ * The tool's name, and the place in its schema.
+ */
+place: [string, string] | null, };
+
+/**
+ * One request's tokens. `read` and `written` are parts of `total`.
+ */
+export type Charge = { total: number, read: number, written: number,
+/**
+ * The figures are the provider's own, not predicted.
+ */
+reported: boolean,
+/**
+ * The next request, which is not sent yet.
+ */
+pending: boolean,
+/**
+ * The first difference from the request before, in the order of the prompt.
+ */
+change: Change | null,
+/**
+ * How many cached tokens that difference is predicted to cost.
+ */
+lost: number, };
 
 /**
  * A keyword that is edited in place.
@@ -142,7 +212,7 @@ export type Culprit = { "type": "tool", name: string, pointer: string, } | { "ty
 /**
  * An undoable change to the tools.
  */
-export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, };
+export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "trySaving", remedy: Remedy, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, };
 
 /**
  * One wire format.
@@ -164,6 +234,8 @@ export type Edited = { tool: number | null, pointer: string | null,
  * A consequence that the user might not expect.
  */
 notice: string | null, };
+
+export type Editor = { "type": "system" } | { "type": "tool", tool: number, pointer: string, } | { "type": "step", step: number | null, } | { "type": "result", reply: number, call: number, };
 
 /**
  * One example on offer.
@@ -237,6 +309,15 @@ blocks: Array<BlockView>,
  */
 retry: string | null, failure: Failure | null, };
 
+/**
+ * Estimates for one conversation. Costs are in US dollars, and absent where the table has no prices.
+ */
+export type Forecast = { model: string,
+/**
+ * What every request carries: the preamble, the system prompt, the tools and the output format.
+ */
+standing: number, input: number, withoutCaching: number | null, withCaching: number | null, accuracy: Accuracy, };
+
 export type GalleryEntry = { dialect: Dialect, id: string, label: string, hint: string, beta: string | null,
 /**
  * The provider runs it. Otherwise the user writes its results.
@@ -292,7 +373,7 @@ export type Input = "text" | "number" | "count" | "flag" | "value" | "values";
 /**
  * What the user wants. It has no `Debug`, since one variant carries a key.
  */
-export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
+export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
 /**
  * Also tries it, once the key is stored.
  */
@@ -332,7 +413,15 @@ dialect: Dialect | null,
 /**
  * The branches shown side by side.
  */
-compared: Array<number>, };
+compared: Array<number>,
+/**
+ * The result in the trimmer, and how it would be cut.
+ */
+trimming: Trimming | null,
+/**
+ * The tool whose rendering the Budget view shows.
+ */
+rendered: number | null, };
 
 /**
  * What happens to something on its way to the provider.
@@ -340,14 +429,27 @@ compared: Array<number>, };
 export type Level = "refused" | "dropped" | "changed";
 
 /**
+ * A number of tokens that a project sets.
+ */
+export type Limit = "output" | "tools" | "result";
+
+/**
  * The middle of the window.
  */
-export type Mode = "design" | "step";
+export type Mode = "design" | "step" | "budget";
 
 /**
  * One model. Prices are US dollars per million tokens.
  */
-export type Model = { id: string, window: number | null, outputLimit: number | null, inputPrice: number | null, outputPrice: number | null, cacheReadPrice: number | null, refuses: Array<Feature>, };
+export type Model = { id: string, window: number | null, outputLimit: number | null, inputPrice: number | null, outputPrice: number | null, cacheReadPrice: number | null,
+/**
+ * For the cache's shortest lifetime. Absent where writing costs nothing extra.
+ */
+cacheWritePrice: number | null,
+/**
+ * A shorter prefix is not cached.
+ */
+cacheMinimum: number | null, surcharge: Surcharge | null, refuses: Array<Feature>, };
 
 export type ModelView = { id: string, dialect: Dialect, row: Model | null, overridden: boolean, changesTools: boolean, table: Array<string>, tableDate: string, };
 
@@ -407,7 +509,7 @@ rounds: number, };
 /**
  * A change to the project as a whole.
  */
-export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setOutputLimit", text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
+export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
 
 export type ProjectView = {
 /**
@@ -417,7 +519,12 @@ serial: number, name: string, folder: string,
 /**
  * It is still in Toolroom's own folder.
  */
-unfiled: boolean, saving: Saving, canUndo: boolean, canRedo: boolean, settings: Settings, recent: Array<string>, };
+unfiled: boolean, saving: SaveState, canUndo: boolean, canRedo: boolean, settings: Settings, budgets: Budgets, recent: Array<string>, };
+
+/**
+ * What trying a saving does.
+ */
+export type Remedy = { "type": "dropNoise" } | { "type": "switchOff", tools: Array<number>, } | { "type": "defer", tools: Array<number>, } | { "type": "cache" } | { "type": "trim", trimming: Trimming, };
 
 /**
  * One subschema.
@@ -443,7 +550,16 @@ required: boolean | null, description: string, chips: Array<Chip>, children: Arr
 /**
  * Whether the folder holds what the window shows.
  */
-export type Saving = { "type": "saved" } | { "type": "pending" } | { "type": "failed", message: string, } | { "type": "clash", message: string, readable: boolean, };
+export type SaveState = { "type": "saved" } | { "type": "pending" } | { "type": "failed", message: string, } | { "type": "clash", message: string, readable: boolean, };
+
+/**
+ * One way to save.
+ */
+export type Saving = { title: string, detail: string,
+/**
+ * Spared on each request. For the cache, the full-price tokens that would cost what it spares.
+ */
+tokens: number, remedy: Remedy, };
 
 /**
  * A change to one schema. `at` is the JSON Pointer of a subschema.
@@ -463,6 +579,10 @@ oneCall?: boolean, outputLimit?: number | null,
  */
 effort?: string | null,
 /**
+ * Absent means adaptive if there is an effort.
+ */
+thinking?: Thinking | null,
+/**
  * A cache breakpoint follows the system prompt.
  */
 cacheSystem?: boolean,
@@ -479,6 +599,15 @@ export type Severity = "error" | "warning";
 export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null, conversations: Array<ConversationItem>, };
 
 /**
+ * A part of the request. Its children, if it has any, add up to it.
+ */
+export type Slice = {
+/**
+ * Empty for all the components of one tone.
+ */
+name: string, tone: Tone, tokens: number, editor: Editor | null, children: Array<Slice>, };
+
+/**
  * A stretch of text in UTF-16 code units, which is how the window's editors count.
  */
 export type Span = { from: number, to: number, };
@@ -486,7 +615,7 @@ export type Span = { from: number, to: number, };
 /**
  * An undoable change to the conversations. `call` is a position among the last reply's calls.
  */
-export type StepIntent = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "useFile", call: number, path: string, } | { "type": "saveResult", call: number, name: string, };
+export type StepIntent = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "trim", trimming: Trimming, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "useFile", call: number, path: string, } | { "type": "saveResult", call: number, name: string, };
 
 export type StepView = {
 /**
@@ -518,14 +647,24 @@ tone: Tone | null, tool: string | null, tokens: number | null,
 fresh: boolean, };
 
 /**
+ * What prices are multiplied by in a request of more than `above` tokens.
+ */
+export type Surcharge = { above: number, input: number, output: number, };
+
+/**
  * A model to ask.
  */
 export type Target = { connection: string, model: string | null, };
 
 /**
+ * How Claude thinks, where a request says so apart from the effort.
+ */
+export type Thinking = "disabled" | "adaptive" | { "budget": number };
+
+/**
  * A kind of component. Each has one colour, the same in every view.
  */
-export type Tone = "preamble" | "system" | "tools" | "output" | "user" | "model" | "results" | "framing";
+export type Tone = "preamble" | "system" | "tools" | "output" | "user" | "model" | "results" | "framing" | "unexplained";
 
 export type ToolBody = { "type": "custom", outline: Row, trial: ArgumentsView, } | { "type": "provided", offer: GalleryEntry | null, form: Field | null, };
 
@@ -590,6 +729,48 @@ unapplied: string | null,
  */
 findings: Array<Finding>, tokens: ToolTokens | null, examples: Array<string>, results: Array<[string, AnswerView]>, };
 
+/**
+ * How to cut a result, in the order in which it is done.
+ */
+export type Trim = {
+/**
+ * Each field by the keys that lead to it. A list's items share their fields.
+ */
+dropped: Array<string>,
+/**
+ * How many items of the longest list to keep, or lines of a text.
+ */
+page: number | null,
+/**
+ * In the jq language.
+ */
+filter: string, minify: boolean, };
+
+export type TrimField = { name: string, path: string, tokens: number, fields: Array<TrimField>, };
+
+export type Trimmer = { tool: string, fields: Array<TrimField>, before: number, after: number,
+/**
+ * The start of the trimmed result.
+ */
+preview: string,
+/**
+ * Why the trim cannot be made.
+ */
+refusal: string | null,
+/**
+ * The result was sent, so trimming it makes a branch.
+ */
+branches: boolean, };
+
+/**
+ * A trim of the result of one call.
+ */
+export type Trimming = { reply: number,
+/**
+ * The position among the reply's calls.
+ */
+call: number, trim: Trim, };
+
 export type Turn = { "type": "message", id: number, text: string, tokens: number | null, } | { "type": "reply", id: number,
 /**
  * Absent when the user played the model.
@@ -626,9 +807,13 @@ refusal: string | null, edited: Edited,
 text: string | null, notices: Array<string>, };
 
 /**
- * The provider's own counts. `input` includes `cached`, and `output` includes thinking.
+ * The provider's own counts. `input` includes `cached` and `written`, and `output` includes `thinking`.
  */
-export type Usage = { input: number, cached: number, output: number, };
+export type Usage = { input: number, cached: number,
+/**
+ * Written to the cache.
+ */
+written?: number, output: number, thinking?: number, };
 
 /**
  * The whole window. Counts are absent until the vocabulary has loaded.
@@ -637,7 +822,7 @@ export type View = { project: ProjectView, place: Place, lens: Lens, sidebar: Si
 /**
  * The system prompt's text, while it is on show.
  */
-system: string | null, tool: ToolView | null, step: StepView | null, problems: Array<Problem>,
+system: string | null, tool: ToolView | null, step: StepView | null, budget: BudgetView | null, trimmer: Trimmer | null, problems: Array<Problem>,
 /**
  * About the next request.
  */
@@ -647,8 +832,8 @@ export type Wire = { dialect: Dialect, model: string,
 /**
  * Put together, their texts are the body, byte for byte.
  */
-stretches: Array<Stretch>, notes: Array<Note>, total: number | null,
+stretches: Array<Stretch>, notes: Array<Note>, total: number | null, exact: boolean,
 /**
- * The two components that are not in the body.
+ * The components that are not in the body.
  */
-preamble: number | null, framing: number | null, };
+unseen: Array<[Tone, number]>, };

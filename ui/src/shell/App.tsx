@@ -1,4 +1,5 @@
 import { Group, Panel, Separator } from "react-resizable-panels";
+import { BudgetView } from "../budget/BudgetView";
 import { useDialog } from "../components/Dialog";
 import { DesignView } from "../design/DesignView";
 import { useView } from "../ipc/store";
@@ -11,9 +12,11 @@ import { panes } from "./panes";
 import { Sidebar } from "./Sidebar";
 import "./shell.css";
 
+const VIEWS = { design: DesignView, step: StepView, budget: BudgetView };
+
 export function App() {
   const serial = useView((view) => view.project.serial);
-  const mode = useView((view) => view.place.view);
+  const Middle = VIEWS[useView((view) => view.place.view)];
   return (
     <div className="column">
       <Header />
@@ -32,7 +35,7 @@ export function App() {
         <Separator className="separator" aria-label="Resize the project pane" />
         <Panel minSize={420}>
           <main key={serial} className="column">
-            {mode === "design" ? <DesignView /> : <StepView />}
+            <Middle />
           </main>
         </Panel>
         <Separator className="separator" aria-label="Resize the Problems and Wire pane" />

@@ -1,20 +1,9 @@
+import { Button } from "../components/controls";
 import { figure } from "../components/numbers";
-import type { Bill, Tone } from "../ipc/bindings";
+import { TONES } from "../components/tones";
+import type { Bill } from "../ipc/bindings";
 import { useView } from "../ipc/store";
-
-const TONES: Record<Tone, [name: string, about: string]> = {
-  preamble: [
-    "Hidden preamble",
-    "Instructions that the provider adds once when there are tools. They are billed, and not in the body.",
-  ],
-  system: ["System", "The system prompt."],
-  tools: ["Tools", "Every tool that is switched on, sent again with each request."],
-  output: ["Output format", "The schema for the answer."],
-  user: ["You", "Your messages."],
-  model: ["Model", "The model's text and calls, sent back to it."],
-  results: ["Results", "Every result so far."],
-  framing: ["Framing", "Markers between the turns."],
-};
+import { run } from "./commands";
 
 export function Footer() {
   const bill = useView((view) => view.bill);
@@ -25,35 +14,54 @@ export function Footer() {
   );
 }
 
-function Shares({ bill: { total, shares, accuracy, caveat, window } }: { bill: Bill }) {
+function standing({ basis, accuracy: { measured, error } }: Bill): string {
+  if (basis === "exact") return "the provider's count";
+  if (basis === "anchored") return "reported, plus an estimate";
+  if (basis === "tools") return "tools counted exactly";
+  if (!error) return "a rough estimate";
+  return measured ? `estimate ±${error[1]}%` : `not measured, ±${Math.ceil(error[1])}%`;
+}
+
+function Shares({ bill }: { bill: Bill }) {
+  const { total, shares, basis, explanation, caveat, window, overruns, counting } = bill;
   return (
     <>
-      <strong className="total">Next request ≈ {figure(total)}</strong>
+      <strong className="total">
+        Next request {basis === "exact" ? "=" : "≈"} {figure(total)}
+      </strong>
       <span className="bar" aria-hidden>
-        {shares.map(([tone, tokens]) => (
-          <span key={tone} data-tone={tone} style={{ flexGrow: tokens }} />
-        ))}
+        {shares.map(
+          ([tone, tokens]) => tokens > 0 && <span key={tone} data-tone={tone} style={{ flexGrow: tokens }} />,
+        )}
       </span>
       <ul className="shares">
         {shares.map(([tone, tokens]) => (
-          <li key={tone} data-tone={tone} title={TONES[tone][1]}>
-            {TONES[tone][0]} <span className="tokens">{figure(tokens)}</span>
+          <li key={tone} data-tone={tone} title={TONES[tone].about}>
+            {TONES[tone].name} <span className="tokens">{figure(tokens)}</span>
           </li>
         ))}
       </ul>
       {window !== null && total > window && (
         <span className="badge bad">Over the window of {figure(window)}</span>
       )}
+      {overruns.length > 0 && (
+        <button type="button" className="badge bad" title={overruns.join("\n")} onClick={() => run("budget")}>
+          Over budget
+        </button>
+      )}
       {caveat && (
         <span className="badge warn" title={caveat}>
-          Some parts are not counted
+          Not all counted
         </span>
       )}
-      <span className="hint accuracy" title={accuracy.note}>
-        {accuracy.measured && accuracy.error
-          ? `estimate, median error ${accuracy.error[0]}%`
-          : "estimate, model not measured"}
+      <span className="hint accuracy" title={explanation}>
+        {standing(bill)}
       </span>
+      {basis !== "exact" && (
+        <Button title="Sends the request to the provider's count endpoint" onClick={() => run("count")}>
+          {counting ? "Stop counting" : "Count exactly"}
+        </Button>
+      )}
     </>
   );
 }

@@ -10,6 +10,7 @@ import { run } from "./commands";
 const VIEWS = [
   ["design", "Design"],
   ["step", "Step"],
+  ["budget", "Budget"],
 ] as const;
 const SAVING = { saved: "saved", pending: "saving", failed: "not saved", clash: "not saved" };
 

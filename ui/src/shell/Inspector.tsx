@@ -1,10 +1,11 @@
 import { useState } from "react";
+import { Savings } from "../budget/Savings";
 import { Button, Tabs } from "../components/controls";
 import { Findings, Notes } from "../components/Findings";
 import { goToField } from "../design/actions";
 import { useView } from "../ipc/store";
 import { WirePane } from "../wire/WirePane";
-import { inspect, useInspector } from "./panes";
+import { type InspectorTab, inspect, useInspector } from "./panes";
 
 export function Inspector() {
   const mode = useView((view) => view.place.view);
@@ -12,14 +13,17 @@ export function Inspector() {
   const count = useView(
     (view) => view.problems.length + view.notes.filter(({ level }) => level !== "changed").length,
   );
-  const tabs = [
+  const savings = useView((view) => view.budget?.savings.length ?? 0);
+  const tabs: [InspectorTab, string][] = [
     ["problems", count > 0 ? `Problems ${count}` : "Problems"],
     ["wire", "Wire"],
-  ] as const;
+  ];
+  if (mode === "budget") tabs.unshift(["savings", savings > 0 ? `Savings ${savings}` : "Savings"]);
+  const Pane = { problems: Problems, savings: Savings, wire: WirePane }[tab];
   return (
     <aside className="column inspector" aria-label="Problems and Wire">
       <Tabs label="Pane" value={tab} options={tabs} onChange={inspect} />
-      {tab === "wire" ? <WirePane /> : <Problems />}
+      <Pane />
     </aside>
   );
 }

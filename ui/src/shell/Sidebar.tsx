@@ -126,7 +126,7 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { to
 
 function Conversations() {
   const conversations = useView((view) => view.sidebar.conversations);
-  const shown = useView((view) => view.step && view.place.conversation);
+  const shown = useView((view) => view.place.view !== "design" && view.place.conversation);
   return (
     <section className="conversations" aria-label="Conversations">
       <header>

@@ -35,6 +35,7 @@ function primaryAction() {
   if (useDialog.getState().open)
     return document.querySelector<HTMLFormElement>(".dialog form")?.requestSubmit();
   if (currentView().place.view === "step") return advance();
+  if (currentView().place.view === "budget") return send({ type: "countExactly" });
   return withShownTool((tool) => send(step({ type: "stepWithCall", tool })));
 }
 
@@ -44,6 +45,8 @@ const open = (wanted: "file" | "folder", title: string) =>
 export const commands = (): Command[] => [
   { id: "design", label: "Go to Design", keys: "1", run: () => send({ type: "showView", view: "design" }) },
   { id: "step", label: "Go to Step", keys: "2", run: () => send({ type: "showView", view: "step" }) },
+  { id: "budget", label: "Go to Budget", keys: "3", run: () => send({ type: "showView", view: "budget" }) },
+  { id: "count", label: "Count exactly", run: () => send({ type: "countExactly" }) },
   { id: "primary", label: "Take the next step", keys: "Enter", run: primaryAction },
   {
     id: "back",

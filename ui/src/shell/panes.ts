@@ -6,7 +6,7 @@ import { create } from "zustand";
 import type { Mode } from "../ipc/bindings";
 import { currentView } from "../ipc/store";
 
-export type InspectorTab = "problems" | "wire";
+export type InspectorTab = "problems" | "savings" | "wire";
 
 export const panes = {
   sidebar: createRef<PanelImperativeHandle>(),
@@ -14,7 +14,11 @@ export const panes = {
 };
 
 /** Each view remembers its own. */
-export const useInspector = create<Record<Mode, InspectorTab>>(() => ({ design: "problems", step: "wire" }));
+export const useInspector = create<Record<Mode, InspectorTab>>(() => ({
+  design: "problems",
+  step: "wire",
+  budget: "savings",
+}));
 
 export function inspect(tab: InspectorTab) {
   useInspector.setState({ [currentView().place.view]: tab });

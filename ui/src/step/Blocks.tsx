@@ -1,6 +1,6 @@
 // The parts of one reply, with each result under its call.
 
-import { Pencil } from "lucide-react";
+import { Pencil, Scissors } from "lucide-react";
 import { Clipped } from "../components/Clipped";
 import { IconButton } from "../components/controls";
 import { Findings } from "../components/Findings";
@@ -8,11 +8,16 @@ import { Tokens } from "../components/Tokens";
 import type { AnswerView, BlockView, CallView } from "../ipc/bindings";
 import { ResultEditor } from "./ResultEditor";
 
+/** In tokens. */
+const WORTH_TRIMMING = 100;
+
 interface Props {
   answering?: boolean;
   /** The reply is still arriving, so nothing is checked yet. */
   arriving?: boolean;
   editResults?: () => void;
+  /** Opens the trimmer on the result of a call. */
+  trim?: (call: number) => void;
 }
 
 export function Blocks({ blocks, ...props }: Props & { blocks: BlockView[] }) {
@@ -77,8 +82,9 @@ export function Search({ query, found }: { query: string; found: string[] }) {
   );
 }
 
-function Call({ call, answering, arriving, editResults }: Props & { call: CallView }) {
+function Call({ call, answering, arriving, editResults, trim }: Props & { call: CallView }) {
   const { id, name, kind, findings, tokens, answer } = call;
+  const trimThis = trim && (answer?.tokens ?? 0) >= WORTH_TRIMMING ? () => trim(call.index) : undefined;
   const isValid = !arriving && kind === "custom" && findings.every(({ severity }) => severity !== "error");
   return (
     <section className="call" data-call={call.index}>
@@ -98,18 +104,22 @@ function Call({ call, answering, arriving, editResults }: Props & { call: CallVi
         <Tokens count={tokens} />
       </div>
       <Findings findings={findings} />
-      {answering ? <ResultEditor call={call} /> : answer && <Answer answer={answer} edit={editResults} />}
+      {answering ? (
+        <ResultEditor call={call} trim={trimThis} />
+      ) : (
+        answer && <Answer answer={answer} edit={editResults} trim={trimThis} />
+      )}
     </section>
   );
 }
 
-function Answer({
-  answer: { outcome, text, images, tokens },
-  edit,
-}: {
+interface AnswerProps {
   answer: AnswerView;
   edit?: () => void;
-}) {
+  trim?: () => void;
+}
+
+function Answer({ answer: { outcome, text, images, tokens }, edit, trim }: AnswerProps) {
   return (
     <div className="answer said" data-tone="results">
       <div className="grow">
@@ -128,6 +138,7 @@ function Answer({
       </div>
 
       <Tokens count={tokens} />
+      {trim && <IconButton icon={Scissors} label="Trim the result" onClick={trim} />}
       {edit && <IconButton icon={Pencil} label="Edit the results" onClick={edit} />}
     </div>
   );

@@ -140,7 +140,7 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
         )}
         {hasDeferred && (
           <CommitField
-            className="tool-search"
+            className="boxed"
             label="Search the deferred tools"
             placeholder="Search the deferred tools…"
             value=""

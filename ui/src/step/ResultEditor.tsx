@@ -22,7 +22,12 @@ const HINTS: Record<Outcome, string> = {
   decline: "Why the call was not allowed.",
 };
 
-export function ResultEditor({ call: { index: call, name, answer, saved, findings } }: { call: CallView }) {
+interface Props {
+  call: CallView;
+  trim?: () => void;
+}
+
+export function ResultEditor({ call: { index: call, name, answer, saved, findings }, trim }: Props) {
   const outcome = answer?.outcome ?? "result";
   const thenEdit = (sending: Promise<unknown>) => sending.then(() => focusSpot(`result ${call}`));
   const setOutcome = (outcome: Outcome) => thenEdit(send(write({ type: "setOutcome", call, outcome })));
@@ -52,6 +57,7 @@ export function ResultEditor({ call: { index: call, name, answer, saved, finding
           Saved results
         </Menu>
         <Button onClick={chooseFile}>From file…</Button>
+        {trim && <Button onClick={trim}>Trim…</Button>}
       </div>
       <CodeEditor
         label={`Result of ${name}`}

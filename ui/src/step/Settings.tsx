@@ -52,6 +52,7 @@ export function SettingsDialog() {
   const {
     outputLimit,
     effort = null,
+    thinking,
     cacheSystem = false,
     cacheHistory = false,
   } = useView((view) => view.project.settings);
@@ -81,7 +82,7 @@ export function SettingsDialog() {
           label="Output limit"
           placeholder="The default"
           value={String(outputLimit ?? "")}
-          intent={(text) => editProject({ type: "setOutputLimit", text })}
+          intent={(text) => editProject({ type: "setLimit", limit: "output", text })}
         />
       </Labelled>
       {(effort !== null || !row?.refuses.includes("effort")) && (
@@ -92,6 +93,14 @@ export function SettingsDialog() {
             options={[[null, "The model's default"], ...efforts]}
             onChange={(effort) => send(changeSettings({ effort }))}
           />
+        </Labelled>
+      )}
+      {thinking && (
+        <Labelled label="Thinking mode" hint="From an imported request.">
+          <span className="row">
+            {typeof thinking === "string" ? thinking : `A budget of ${thinking.budget} tokens`}
+            <Button onClick={() => send(changeSettings({ thinking: null }))}>Remove</Button>
+          </span>
         </Labelled>
       )}
       {(dialect === "anthropic" || cacheSystem || cacheHistory) && (

@@ -2,6 +2,7 @@
 
 import { Pencil, RotateCcw } from "lucide-react";
 import { memo } from "react";
+import { openTrimmer } from "../budget/Trimmer";
 import { Clipped } from "../components/Clipped";
 import { Button, IconButton } from "../components/controls";
 import { Findings } from "../components/Findings";
@@ -105,6 +106,7 @@ function ReplyCard({ reply, answering, editable }: Props & { reply: Reply }) {
         )}
       </header>
       <Blocks
+        trim={editable ? (call) => openTrimmer(id, call) : undefined}
         blocks={blocks}
         answering={answering}
         editResults={editable && results !== null ? () => edit(results) : undefined}

@@ -5,6 +5,7 @@ import { Button, Select } from "../components/controls";
 import { Notes } from "../components/Findings";
 import { counted } from "../components/numbers";
 import { Tokens } from "../components/Tokens";
+import { TONES } from "../components/tones";
 import type { Dialect, Stretch, Tone } from "../ipc/bindings";
 import { copy } from "../ipc/intents";
 import { send } from "../ipc/queue";
@@ -15,7 +16,7 @@ import "./wire.css";
 const FEW_TOOLS = 8;
 
 export function WirePane() {
-  const { dialect, model, stretches, notes, preamble, framing, total } = useView((view) => view.wire);
+  const { dialect, model, stretches, notes, unseen, total, exact } = useView((view) => view.wire);
   const earlier = useView((view) => view.lens.request !== null);
   const own = useView((view) => view.model);
   const preview = (dialect: Dialect) =>
@@ -57,11 +58,7 @@ export function WirePane() {
           <p>{sentAgain ? "Grey is sent again. Highlighted is new." : "The exact body. All of it is new."}</p>
           <Notes notes={notes} />
         </div>
-        {preamble !== null && (
-          <Line tone="preamble" tokens={preamble}>
-            <em>added by the provider, not in the body</em>
-          </Line>
-        )}
+        {unseen.filter(([tone]) => tone === "preamble").map(unseenLine)}
         <div className={sentAgain ? "body marked" : "body"}>
           {runs(stretches).map((run, index) =>
             run.length > FEW_TOOLS ? (
@@ -71,18 +68,25 @@ export function WirePane() {
             ),
           )}
         </div>
-        {framing !== null && (
-          <Line tone="framing" tokens={framing}>
-            <em>turn markers, not in the body</em>
-          </Line>
-        )}
+        {unseen.filter(([tone]) => tone !== "preamble").map(unseenLine)}
         {total !== null && (
           <Line tokens={total}>
-            <em>in all, estimated</em>
+            <em>in all, {exact ? "as the provider counts" : "estimated"}</em>
           </Line>
         )}
       </div>
     </>
+  );
+}
+
+function unseenLine([tone, tokens]: [Tone, number]) {
+  return (
+    <Line key={tone} tone={tone} tokens={tokens}>
+      <em title={TONES[tone].about}>
+        {TONES[tone].name.toLowerCase()}
+        {tone !== "unexplained" && ", not in the body"}
+      </em>
+    </Line>
   );
 }
 

@@ -31,8 +31,10 @@ pub(crate) async fn run(Arguments { file, dialect, json }: &Arguments) -> Result
 fn as_json(reply: &Reply) -> std::io::Result<()> {
     let call = |Call { id, kind, name, arguments, problem, .. }: &Call| json!({"id": id, "kind": kind, "name": name, "arguments": arguments, "problem": problem});
     let calls: Vec<_> = reply.calls().map(call).collect();
+    let usage =
+        reply.usage.map(|used| json!({"input": used.input, "cached": used.cached, "output": used.output}));
     terminal::json(&json!({
-        "text": reply.text(), "stop": reply.stop, "detail": reply.detail, "usage": reply.usage, "calls": calls,
+        "text": reply.text(), "stop": reply.stop, "detail": reply.detail, "usage": usage, "calls": calls,
     }))
 }
 

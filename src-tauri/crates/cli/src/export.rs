@@ -38,14 +38,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     match arguments.to {
         Format::Mcp if arguments.request => bail!("--request needs a dialect: MCP has tools, and no request"),
         Format::Mcp => {
-            let (setup, _) = arguments.next.read(None)?;
+            let (setup, ..) = arguments.next.read(None)?;
             for tool in setup.tools.iter().filter(|tool| tool.provided.is_some()) {
                 terminal::note(format!("`{}` is a provider's own tool and has no MCP form.", tool.name));
             }
             terminal::data(&to_mcp(&setup.tools))?;
         }
         Format::Dialect(dialect) => {
-            let (setup, steps) = arguments.next.read(Some(dialect))?;
+            let (setup, steps, _) = arguments.next.read(Some(dialect))?;
             let request = Request { setup: &setup, steps: &steps };
             let encoded = if arguments.request { request.encode() } else { request.encode_tools() };
             source::report(&encoded);

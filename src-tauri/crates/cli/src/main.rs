@@ -4,6 +4,7 @@ mod decode;
 mod export;
 mod open;
 mod run;
+mod server;
 mod source;
 mod terminal;
 mod tokens;
@@ -82,7 +83,7 @@ impl Command {
                 Ok(Verdict::Fine)
             }
             Self::Export(arguments) => export::run(&arguments),
-            Self::Tokens(arguments) => tokens::run(&arguments),
+            Self::Tokens(arguments) => tokens::run(&arguments).await,
             Self::Validate(arguments) => validate::run(&arguments),
             Self::Decode(arguments) => decode::run(&arguments).await,
             Self::Run(arguments) => run::run(&arguments).await,

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 use toolroom_core::conversation::{self, Answer, Call, Next, Reply, Step, Stop, ToolResult};
-use toolroom_core::dialect::{Dialect, Failure};
-use toolroom_core::request::{Provider, Request, Setup};
+use toolroom_core::request::{Request, Setup};
 use toolroom_core::{Finding, limits, names};
+use toolroom_engine::Connection;
 use toolroom_engine::http::{self, Live};
-use toolroom_engine::{Connection, Home, KeySource};
 
+use crate::server::{Reached, Server, explain};
 use crate::source::{self, NextRequest};
 use crate::{Verdict, terminal};
 
@@ -23,21 +23,8 @@ pub(crate) struct Arguments {
     /// Answers every call to TOOL
     #[arg(long = "result", value_name = "TOOL=TEXT", value_parser = tool_and_text)]
     results: Vec<(String, String)>,
-    /// A connection that was saved in the window
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["base_url", "dialect"], required_unless_present = "base_url")]
-    connection: Option<String>,
-    /// The dialect to speak to --base-url
-    #[arg(long)]
-    dialect: Option<Dialect>,
-    /// The part before /messages, /responses, /chat/completions, /interactions or /models
-    #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
-    /// The environment variable that holds the key. Without it --base-url gets none
-    #[arg(long, value_name = "VARIABLE", requires = "base_url", conflicts_with = "connection")]
-    key_env: Option<String>,
-    /// Ask for each reply whole
-    #[arg(long)]
-    no_stream: bool,
+    #[command(flatten)]
+    server: Server,
     /// Stop after this many requests
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
     max_requests: u32,
@@ -75,23 +62,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
 
 impl<'a> Run<'a> {
     fn prepare(arguments: &'a Arguments) -> Result<Self> {
-        let (input, preferences) = (arguments.next.source.read()?, Home::find()?.preferences()?);
-        let (models, model) = (preferences.models(), arguments.next.model.as_deref());
-        let mut connection = match &arguments.base_url {
-            Some(url) => {
-                let dialect =
-                    input.setup(&models, arguments.dialect.map(Provider::speaking), model).provider.dialect;
-                let key = arguments
-                    .key_env
-                    .clone()
-                    .map_or(KeySource::None, |variable| KeySource::Environment { variable });
-                Connection::direct(dialect, url, key)?
-            }
-            None => preferences.named(arguments.connection.as_deref().unwrap_or_default())?.clone(),
-        };
-        connection.stream &= !arguments.no_stream;
-        let setup = Arc::new(connection.setup(&input.project, &models, model));
-        let steps = input.history(&setup, arguments.next.prompt.as_deref())?;
+        let Reached { connection, setup, steps, .. } = arguments.server.reach(&arguments.next)?;
         if arguments.next.prompt.is_none()
             && matches!(conversation::next(&steps), Next::Message | Next::Nothing)
         {
@@ -210,11 +181,4 @@ impl<'a> Run<'a> {
         self.calls.push(json!({"id": call.id, "name": name, "arguments": call.arguments, "result": text}));
         Ok(ToolResult { call: call.id.clone(), answer: Answer { text: text.into(), ..Answer::default() } })
     }
-}
-
-/// The provider's error, whole.
-fn explain(Failure { message, body, advice, culprit, .. }: Failure) -> anyhow::Error {
-    let lines =
-        [Some(message), culprit.map(|culprit| culprit.to_string()), advice.map(str::to_owned), Some(body)];
-    anyhow!(lines.into_iter().flatten().collect::<Vec<_>>().join("\n").trim_end().to_owned())
 }

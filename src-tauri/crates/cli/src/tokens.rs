@@ -1,11 +1,16 @@
 //! `toolroom tokens`.
 
-use anyhow::Result;
-use clap::Args;
-use toolroom_core::dialect::Dialect;
-use toolroom_core::request::Request;
-use toolroom_core::tokens::{Count, Counter, Kind};
+use std::sync::Arc;
 
+use anyhow::{Result, bail};
+use clap::Args;
+use toolroom_core::budget::Budgets;
+use toolroom_core::conversation::{self, Next, Step};
+use toolroom_core::request::Request;
+use toolroom_core::tokens::{self, Count, Counter, Kind};
+use toolroom_engine::{Home, count_exactly};
+
+use crate::server::{Reached, Server, explain};
 use crate::source::{self, NextRequest};
 use crate::{Verdict, terminal};
 
@@ -13,9 +18,11 @@ use crate::{Verdict, terminal};
 pub(crate) struct Arguments {
     #[command(flatten)]
     next: NextRequest,
-    /// The dialect to count in
+    /// Ask the provider's count endpoint, through --connection or --base-url
     #[arg(long)]
-    dialect: Option<Dialect>,
+    exact: bool,
+    #[command(flatten)]
+    server: Server,
     /// Exit 1 if the total is over this
     #[arg(long, value_name = "N")]
     max: Option<u32>,
@@ -23,19 +30,48 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
-    let (setup, steps) = arguments.next.read(arguments.dialect)?;
+pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
+    let (count, budgets) = count(arguments).await?;
+    if arguments.json { terminal::json(&count) } else { table(&count) }?;
+    let max = arguments.max.map(i64::from).filter(|&max| count.total > max);
+    let mut overruns = budgets.overruns(&count);
+    overruns.extend(max.map(|max| {
+        format!("The request takes {} tokens, {} over the maximum of {max}.", count.total, count.total - max)
+    }));
+    count.caveat().iter().chain(&overruns).for_each(terminal::note);
+    Ok(Verdict::faulty_if(!overruns.is_empty()))
+}
+
+async fn count(Arguments { next, server, exact, .. }: &Arguments) -> Result<(Count, Budgets)> {
+    let mut counter = Counter::default();
+    let (setup, steps, budgets) = if *exact || server.is_given() {
+        let Reached { connection, setup, mut steps, budgets } = server.reach(next)?;
+        if *exact {
+            match conversation::next(&steps) {
+                Next::Reply => {}
+                Next::Results(_) => {
+                    bail!("The last calls have no results yet, so no provider would count the request")
+                }
+                Next::Message | Next::Nothing => {
+                    terminal::note(
+                        "A provider counts only a request that ends with a question, so “Hi” is added.",
+                    );
+                    steps.push(Arc::new(Step::Message { text: "Hi".into() }));
+                }
+            }
+            let request = Request { setup: &setup, steps: &steps };
+            counter.reported = count_exactly(&Home::find()?, &connection, request).await.map_err(explain)?;
+        }
+        (setup, steps, budgets)
+    } else {
+        // The vocabulary loads while the input is read.
+        std::thread::spawn(tokens::warm_up);
+        next.read(server.dialect)?
+    };
     let request = Request { setup: &setup, steps: &steps };
     let encoded = request.encode();
     source::report(&encoded);
-    let count = Counter::default().count(&request, &encoded);
-    if arguments.json { terminal::json(&count) } else { table(&count) }?;
-    count.caveat().iter().for_each(terminal::note);
-    let passed = arguments.max.filter(|&max| count.total > max);
-    if let Some(max) = passed {
-        terminal::note(format!("{} tokens is {} over the maximum of {max}.", count.total, count.total - max));
-    }
-    Ok(Verdict::faulty_if(passed.is_some()))
+    Ok((counter.count(&request, &encoded), budgets))
 }
 
 fn table(count: &Count) -> std::io::Result<()> {
@@ -50,5 +86,5 @@ fn table(count: &Count) -> std::io::Result<()> {
         };
         terminal::line(format!("{:>8}  {kind}{}", component.tokens, component.name))?;
     }
-    terminal::line(format!("{:>8}  in all, for {}\n\n{}", count.total, count.model, count.accuracy.note))
+    terminal::line(format!("{:>8}  in all, for {}\n\n{}", count.total, count.model, count.explanation()))
 }

@@ -63,6 +63,7 @@ pub enum Mode {
     #[default]
     Design,
     Step,
+    Budget,
 }
 
 impl Document {

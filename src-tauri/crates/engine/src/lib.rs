@@ -4,6 +4,7 @@
 #[cfg(test)]
 mod bindings;
 mod connection;
+mod counting;
 mod document;
 mod examples;
 pub mod files;
@@ -16,6 +17,7 @@ mod view;
 mod workbench;
 
 pub use connection::{Connection, KeySource};
+pub use counting::count_exactly;
 pub use examples::EXAMPLES;
 pub use settings::{Home, Preferences};
 pub use view::Catalog;

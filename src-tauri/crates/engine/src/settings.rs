@@ -39,6 +39,11 @@ impl Home {
         self.data.join("projects")
     }
 
+    /// What providers have counted today.
+    pub(crate) fn counts(&self) -> PathBuf {
+        self.data.join("counts.json")
+    }
+
     pub fn preferences(&self) -> Result<Preferences, Refusal> {
         files::read_json(&self.config.join("settings.json"))
     }
@@ -65,6 +70,8 @@ pub struct Preferences {
     pub(crate) replies_from: Option<String>,
     /// Rows laid over the model table.
     pub(crate) models: Vec<Model>,
+    /// What the Budget view sets beside the current model. Absent means each provider's default.
+    pub(crate) compared_models: Option<Vec<String>>,
     /// Project folders, the last one opened first.
     pub(crate) recent: Vec<PathBuf>,
 }

@@ -12,8 +12,9 @@ use parking_lot::Mutex;
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use reqwest::{Client, Method, Response, Url};
 use toolroom_core::conversation::Reply;
-use toolroom_core::dialect::{self, Endpoint, Failure, ModelPage};
+use toolroom_core::dialect::{self, Counting, Endpoint, Failure, ModelPage};
 use toolroom_core::request::Request;
+use toolroom_core::tokens::Probe;
 use toolroom_core::{Refusal, limits};
 
 pub use events::decode_saved;
@@ -23,6 +24,8 @@ use crate::keys::Key;
 
 /// A server that never stops giving pages is cut short here.
 const MOST_PAGES: usize = 100;
+/// How many counts are asked for together.
+const AT_ONCE: usize = 4;
 
 /// What a request is doing, for whoever shows it.
 pub struct Live {
@@ -91,6 +94,27 @@ pub async fn send(connection: &Connection, request: Request<'_>, live: &Live) ->
     let mut reply = exchange.await.map_err(|failure| failure.blame(&request, &encoded))?;
     reply.origin = Some(setup.provider.clone());
     Ok(reply)
+}
+
+/// Asks a count endpoint for each of `probes`, a few at a time, and gives each answer to `learn`.
+pub(crate) async fn count(
+    connection: &Connection,
+    probes: &[Probe],
+    mut learn: impl FnMut(&Probe, u32),
+) -> Result<(), Failure> {
+    let (line, provider) = (Line::open(connection).await?, connection.provider());
+    let ask = async |probe: &Probe| {
+        let (endpoint, live) = (connection.address(&provider).counting(&probe.counting), Live::new(|| ()));
+        let attempt = || line.attempt(Method::POST, &endpoint, &probe.counting.body);
+        Counting::read(&line.text(retry::with_retries(connection.dialect, &live, attempt).await?).await?)
+    };
+    for batch in probes.chunks(AT_ONCE) {
+        let answers = futures_util::future::join_all(batch.iter().map(&ask).collect::<Vec<_>>()).await;
+        for (probe, answer) in batch.iter().zip(answers) {
+            learn(probe, answer?);
+        }
+    }
+    Ok(())
 }
 
 /// Every model that the server lists, on all pages. A host without a list gives none.

@@ -1,9 +1,12 @@
 //! The footer: the next request's tokens, by kind of component.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
-use toolroom_core::catalog::Model;
-use toolroom_core::tokens::{Accuracy, Component, Count, Kind};
+use toolroom_core::tokens::{Accuracy, Basis, Component, Count, Kind};
 use ts_rs::TS;
+
+use crate::workbench::Bench;
 
 /// A kind of component. Each has one colour, the same in every view.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
@@ -17,41 +20,55 @@ pub(super) enum Tone {
     Model,
     Results,
     Framing,
+    Unexplained,
 }
 
 #[derive(Serialize, TS)]
 pub(super) struct Bill {
-    total: u32,
+    total: i64,
     /// They add up to the total.
-    shares: Vec<(Tone, u32)>,
+    shares: Vec<(Tone, i64)>,
+    basis: Basis,
     accuracy: Accuracy,
+    explanation: String,
     caveat: Option<String>,
     window: Option<u32>,
+    /// What is over the project's budgets.
+    overruns: Vec<String>,
+    /// The provider is being asked for its count.
+    counting: bool,
 }
 
-fn tone(component: &Component) -> Tone {
-    match component.kind {
-        Kind::Preamble => Tone::Preamble,
-        Kind::System => Tone::System,
-        Kind::Tool => Tone::Tools,
-        Kind::OutputFormat => Tone::Output,
-        Kind::Message if component.name == "user" => Tone::User,
-        Kind::Message | Kind::Call => Tone::Model,
-        Kind::Result => Tone::Results,
-        Kind::Framing | Kind::Description | Kind::Parameter => Tone::Framing,
+impl Tone {
+    pub(super) fn of(component: &Component) -> Self {
+        match component.kind {
+            Kind::Preamble => Self::Preamble,
+            Kind::System => Self::System,
+            Kind::Tool | Kind::Description | Kind::Parameter => Self::Tools,
+            Kind::OutputFormat => Self::Output,
+            Kind::Message if &*component.name == "user" => Self::User,
+            Kind::Message | Kind::Call | Kind::Thinking => Self::Model,
+            Kind::Result | Kind::Field => Self::Results,
+            Kind::Framing if component.is_unexplained() => Self::Unexplained,
+            Kind::Framing => Self::Framing,
+        }
     }
 }
 
-pub(super) fn build(count: &Count, model: Option<&Model>) -> Bill {
-    let mut shares = std::collections::BTreeMap::new();
+pub(super) fn build(bench: &Bench, count: &Count) -> Bill {
+    let mut shares = BTreeMap::new();
     for component in &count.components {
-        *shares.entry(tone(component)).or_default() += component.tokens;
+        *shares.entry(Tone::of(component)).or_default() += component.tokens;
     }
     Bill {
         total: count.total,
         shares: shares.into_iter().collect(),
+        basis: count.basis,
         accuracy: count.accuracy.clone(),
+        explanation: count.explanation(),
         caveat: count.caveat(),
-        window: model.and_then(|model| model.window),
+        window: bench.models.find(&count.model).and_then(|model| model.window),
+        overruns: bench.document.project.budgets.overruns(count),
+        counting: bench.counting.is_some(),
     }
 }

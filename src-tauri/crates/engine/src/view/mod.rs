@@ -4,11 +4,14 @@
 //! reorder or round.
 
 mod bill;
+mod budget;
 mod catalog;
+mod icicle;
 mod sidebar;
 mod step;
 mod tool;
 mod transcript;
+mod trimmer;
 mod wire;
 
 use std::collections::HashMap;
@@ -16,6 +19,7 @@ use std::sync::Arc;
 
 pub use catalog::Catalog;
 use serde::Serialize;
+use toolroom_core::budget::Budgets;
 use toolroom_core::catalog::Model;
 use toolroom_core::conversation::Step;
 use toolroom_core::dialect::{Dialect, Encoded, Note};
@@ -28,7 +32,7 @@ pub(crate) use wire::Shown;
 
 use crate::connection::Connection;
 use crate::document::{Mode, Place};
-use crate::workbench::{Bench, Lens, Probe, Saving};
+use crate::workbench::{Bench, Lens, Probe, SaveState};
 
 /// The whole window. Counts are absent until the vocabulary has loaded.
 #[derive(Serialize, TS)]
@@ -42,6 +46,8 @@ pub(crate) struct View {
     system: Option<Arc<str>>,
     tool: Option<tool::ToolView>,
     step: Option<step::StepView>,
+    budget: Option<budget::BudgetView>,
+    trimmer: Option<trimmer::Trimmer>,
     problems: Vec<tool::Problem>,
     /// About the next request.
     notes: Vec<Note>,
@@ -61,10 +67,11 @@ struct ProjectView {
     folder: String,
     /// It is still in Toolroom's own folder.
     unfiled: bool,
-    saving: Saving,
+    saving: SaveState,
     can_undo: bool,
     can_redo: bool,
     settings: Settings,
+    budgets: Budgets,
     recent: Vec<String>,
 }
 
@@ -89,10 +96,9 @@ struct ConnectionView {
 /// Work that is kept from one view to the next.
 #[derive(Default)]
 pub(crate) struct Caches {
-    counter: Counter,
+    pub(crate) counter: Counter,
     findings: Memo<Tool, (), Vec<Finding>>,
     reviews: Memo<Step, (), Arc<transcript::Review>>,
-    estimates: Memo<Step, (), u32>,
 }
 
 /// A request with its body and its count.
@@ -100,7 +106,7 @@ struct Priced<'a> {
     request: Request<'a>,
     encoded: Encoded,
     count: Option<Count>,
-    by_part: HashMap<Part, u32>,
+    by_part: HashMap<Part, i64>,
 }
 
 impl<'a> Priced<'a> {
@@ -108,12 +114,14 @@ impl<'a> Priced<'a> {
         let request = Request { setup, steps };
         let encoded = request.encode();
         let count = tokens::is_ready().then(|| caches.counter.count(&request, &encoded));
-        let components = count.iter().flat_map(|count| &count.components);
-        let by_part = components.filter_map(|component| Some((component.part?, component.tokens))).collect();
+        let mut by_part = HashMap::new();
+        for component in count.iter().flat_map(|count| &count.components) {
+            component.part.into_iter().for_each(|part| *by_part.entry(part).or_default() += component.tokens);
+        }
         Self { request, encoded, count, by_part }
     }
 
-    fn tokens(&self, part: Part) -> Option<u32> {
+    fn tokens(&self, part: Part) -> Option<i64> {
         self.by_part.get(&part).copied()
     }
 }
@@ -132,11 +140,21 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
         sidebar: sidebar::build(bench, &next, &problems, caches),
         system: (designing && shown_tool.is_none()).then(|| document.project.system.clone()),
         tool: shown_tool.map(|shown| tool::build(document, shown, &next, caches)),
-        step: (!designing).then(|| step::build(bench, &next, caches)),
+        step: (document.place.view == Mode::Step).then(|| step::build(bench, &next, caches)),
+        budget: next
+            .count
+            .as_ref()
+            .filter(|_| document.place.view == Mode::Budget)
+            .map(|count| budget::build(bench, &next.request, count, caches)),
+        trimmer: bench
+            .lens
+            .trimming
+            .as_ref()
+            .and_then(|trimming| trimmer::build(bench, trimming, &next.request, caches)),
         problems,
         notes: next.encoded.notes.clone(),
         wire: wire::build(bench, &next, caches),
-        bill: next.count.as_ref().map(|count| bill::build(count, bench.models.find(&setup.model))),
+        bill: next.count.as_ref().map(|count| bill::build(bench, count)),
         model: ModelView {
             id: setup.model.clone(),
             dialect: setup.provider.dialect,
@@ -159,7 +177,6 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
     };
     caches.findings.sweep();
     caches.reviews.sweep();
-    caches.estimates.sweep();
     view
 }
 
@@ -176,6 +193,7 @@ fn project(bench: &Bench) -> ProjectView {
         can_undo: !bench.history.past.is_empty(),
         can_redo: !bench.history.future.is_empty(),
         settings: bench.document.project.settings.clone(),
+        budgets: bench.document.project.budgets,
         recent: bench
             .preferences
             .recent

@@ -16,7 +16,7 @@ use crate::workbench::Bench;
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Sidebar {
-    system_tokens: Option<u32>,
+    system_tokens: Option<i64>,
     tools: Vec<ToolItem>,
     output: Option<ToolItem>,
     conversations: Vec<ConversationItem>,
@@ -30,7 +30,7 @@ struct ToolItem {
     /// What sets it apart from a plain custom tool.
     tag: Option<&'static str>,
     /// What it costs when it is sent.
-    tokens: Option<u32>,
+    tokens: Option<i64>,
     /// Whether those tokens are in the next request.
     counted: bool,
     worst: Option<Severity>,
@@ -56,7 +56,19 @@ pub(super) fn build(bench: &Bench, next: &Priced, problems: &[Problem], caches: 
             .and_modify(|known: &mut Severity| *known = problem.finding.severity.min(*known))
             .or_insert(problem.finding.severity);
     }
-    let mut item = |tool: &Arc<Tool>| ToolItem {
+    let left_out: Vec<_> = bench
+        .document
+        .project
+        .all_tools()
+        .filter(|tool| next.count.is_some() && !counted.contains_key(&tool.id))
+        .cloned()
+        .collect();
+    let unsent = left_out
+        .iter()
+        .zip(caches.counter.tools(&left_out, setup))
+        .filter_map(|(tool, counted)| Some((tool.id, counted?.tokens)));
+    let unsent: HashMap<_, _> = unsent.collect();
+    let item = |tool: &Arc<Tool>| ToolItem {
         id: tool.id,
         name: tool.name.clone(),
         off: tool.off,
@@ -65,18 +77,14 @@ pub(super) fn build(bench: &Bench, next: &Priced, problems: &[Problem], caches: 
             Some(_) => Some("provider"),
             None => tool.options.defer.then_some("deferred"),
         },
-        tokens: next
-            .count
-            .as_ref()
-            .and_then(|_| caches.counter.tool(tool, &next.request))
-            .map(|component| component.tokens),
+        tokens: counted.get(&tool.id).or(unsent.get(&tool.id)).copied(),
         counted: counted.contains_key(&tool.id),
         worst: worst.get(&tool.id).copied(),
     };
     let document = &bench.document;
     Sidebar {
         system_tokens: next.count.as_ref().map(|_| next.tokens(Part::System).unwrap_or(0)),
-        tools: document.project.tools.iter().map(&mut item).collect(),
+        tools: document.project.tools.iter().map(item).collect(),
         output: document.project.output.as_ref().map(item),
         conversations: (document.conversations.iter())
             .map(|known| ConversationItem {

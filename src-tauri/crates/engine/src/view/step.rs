@@ -36,7 +36,7 @@ pub(super) struct StepView {
 enum Composer {
     Message {
         text: Arc<str>,
-        tokens: Option<u32>,
+        tokens: Option<i64>,
     },
     Reply {
         text: String,
@@ -71,7 +71,7 @@ struct Column {
     leaf: StepId,
     turns: Vec<Turn>,
     /// The next request on that branch.
-    tokens: Option<u32>,
+    tokens: Option<i64>,
 }
 
 pub(super) fn build(bench: &Bench, next: &Priced, caches: &mut Caches) -> StepView {

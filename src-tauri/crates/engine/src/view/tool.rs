@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_core::arguments::{self, Field};
+use toolroom_core::request::Part;
 use toolroom_core::schema::Row;
-use toolroom_core::tokens::{self, Component, Kind};
+use toolroom_core::tokens::{self, Component, Count, Kind};
 use toolroom_core::tool::{Tool, ToolId, ToolOptions, findings_in_text};
 use toolroom_core::{Finding, Ordered};
 use ts_rs::TS;
@@ -68,10 +69,10 @@ impl ArgumentsView {
 
 #[derive(Serialize, TS)]
 struct ToolTokens {
-    total: u32,
-    description: u32,
+    total: i64,
+    description: i64,
     /// By pointer.
-    parameters: BTreeMap<String, u32>,
+    parameters: BTreeMap<String, i64>,
 }
 
 #[derive(Serialize, TS)]
@@ -135,7 +136,9 @@ pub(super) fn build(document: &Document, tool: &Arc<Tool>, next: &Priced, caches
         tokens: next
             .count
             .as_ref()
-            .and_then(|_| caches.counter.tool(tool, &next.request))
+            .and_then(|count| {
+                sent(count, tool, next).or_else(|| caches.counter.tool(tool, next.request.setup))
+            })
             .map(|component| tool_tokens(&component)),
         examples: tool.examples.clone(),
         results: tool
@@ -146,10 +149,16 @@ pub(super) fn build(document: &Document, tool: &Arc<Tool>, next: &Priced, caches
     }
 }
 
+/// The tool as the request's count has it, which may be the provider's own figure.
+fn sent(count: &Count, tool: &Tool, next: &Priced) -> Option<Component> {
+    let part = Part::Tool(next.request.setup.tools.iter().position(|sent| sent.id == tool.id)?);
+    count.components.iter().find(|component| component.part == Some(part)).cloned()
+}
+
 fn tool_tokens(tool: &Component) -> ToolTokens {
     let (mut parameters, mut pending) = (BTreeMap::new(), vec![tool]);
     while let Some(component) = pending.pop() {
-        parameters.extend(component.pointer.clone().map(|pointer| (pointer, component.tokens)));
+        parameters.extend(component.pointer.as_deref().map(|pointer| (pointer.to_owned(), component.tokens)));
         pending.extend(component.children.iter());
     }
     let description =

@@ -18,7 +18,7 @@ pub(super) enum Turn {
     Message {
         id: StepId,
         text: Arc<str>,
-        tokens: Option<u32>,
+        tokens: Option<i64>,
     },
     Reply {
         id: StepId,
@@ -29,7 +29,7 @@ pub(super) enum Turn {
         detail: Option<String>,
         usage: Option<Usage>,
         /// Our count of the request that it answered, to set beside the provider's.
-        estimate: Option<u32>,
+        estimate: Option<i64>,
         /// Present where an output format applies; empty if the answer fits it.
         output: Option<Vec<Finding>>,
         /// The step that holds its results, once they are sent.
@@ -45,7 +45,7 @@ pub(super) enum Turn {
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(super) enum BlockView {
-    Text { text: String, tokens: Option<u32> },
+    Text { text: String, tokens: Option<i64> },
     Thinking { text: String },
     Call(CallView),
     Server { name: String, detail: String },
@@ -62,7 +62,7 @@ pub(super) struct CallView {
     kind: CallKind,
     arguments: String,
     findings: Vec<Finding>,
-    tokens: Option<u32>,
+    tokens: Option<i64>,
     answer: Option<AnswerView>,
     /// The names of its tool's saved results.
     saved: Vec<String>,
@@ -74,11 +74,11 @@ pub(super) struct AnswerView {
     text: Arc<str>,
     /// As `data:` addresses.
     images: Vec<String>,
-    tokens: Option<u32>,
+    tokens: Option<i64>,
 }
 
 impl AnswerView {
-    pub(super) fn new(answer: &Answer, tokens: Option<u32>) -> Self {
+    pub(super) fn new(answer: &Answer, tokens: Option<i64>) -> Self {
         Self {
             outcome: answer.outcome,
             text: answer.text.clone(),
@@ -152,17 +152,13 @@ fn reply_turn(reply: &Reply, ids: &[StepId], index: usize, priced: &Priced, cach
         stop: reply.stop,
         detail: reply.detail.clone(),
         usage: reply.usage,
-        estimate: estimate.map(|request| {
-            caches
-                .estimates
-                .get(&steps[index], (), || caches.counter.count(&request, &request.encode()).total)
-        }),
+        estimate: estimate.and_then(|_| caches.counter.answered(&steps[..=index])),
         output: review.output.clone(),
         results: ids.get(index + 1).copied().filter(|_| !results.is_empty()),
     }
 }
 
-pub(super) fn blocks(reply: &Reply, tokens: impl Fn(usize) -> Option<u32>) -> Vec<BlockView> {
+pub(super) fn blocks(reply: &Reply, tokens: impl Fn(usize) -> Option<i64>) -> Vec<BlockView> {
     let mut calls = 0..;
     let block = |(at, block): (usize, &conversation::Block)| match block.content.clone() {
         Content::Text(text) => (!text.is_empty()).then(|| BlockView::Text { text, tokens: tokens(at) }),

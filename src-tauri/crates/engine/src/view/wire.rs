@@ -6,7 +6,7 @@ use serde::Serialize;
 use toolroom_core::conversation::Step;
 use toolroom_core::dialect::{Address, Dialect, Note};
 use toolroom_core::request::{Part, Request, Setup};
-use toolroom_core::tokens::Kind;
+use toolroom_core::tokens::Basis;
 use ts_rs::TS;
 
 use super::bill::Tone;
@@ -20,10 +20,10 @@ pub(super) struct Wire {
     /// Put together, their texts are the body, byte for byte.
     stretches: Vec<Stretch>,
     notes: Vec<Note>,
-    total: Option<u32>,
-    /// The two components that are not in the body.
-    preamble: Option<u32>,
-    framing: Option<u32>,
+    total: Option<i64>,
+    exact: bool,
+    /// The components that are not in the body.
+    unseen: Vec<(Tone, i64)>,
 }
 
 #[derive(Serialize, TS)]
@@ -32,7 +32,7 @@ struct Stretch {
     /// Absent for the JSON around the components.
     tone: Option<Tone>,
     tool: Option<String>,
-    tokens: Option<u32>,
+    tokens: Option<i64>,
     /// The request before this one did not have it.
     fresh: bool,
 }
@@ -106,23 +106,16 @@ fn wire(priced: &Priced) -> Wire {
         tokens: part.and_then(|part| unshown.remove(&part)),
         fresh: part.is_some_and(&is_new),
     };
-    let outside_body = |kind| {
-        priced
-            .count
-            .as_ref()?
-            .components
-            .iter()
-            .find(|component| component.kind == kind)
-            .map(|component| component.tokens)
-    };
+    let unseen =
+        priced.count.iter().flat_map(|count| &count.components).filter(|component| component.part.is_none());
     Wire {
         dialect: request.setup.provider.dialect,
         model: request.setup.model.clone(),
         stretches: priced.encoded.stretches().into_iter().map(stretch).collect(),
         notes: priced.encoded.notes.clone(),
         total: priced.count.as_ref().map(|count| count.total),
-        preamble: outside_body(Kind::Preamble),
-        framing: outside_body(Kind::Framing),
+        exact: priced.count.as_ref().is_some_and(|count| count.basis == Basis::Exact),
+        unseen: unseen.map(|component| (Tone::of(component), component.tokens)).collect(),
     }
 }
 

@@ -144,14 +144,7 @@ impl Bench {
                     models: Vec::new(),
                 });
             }
-            let explain = |failure: Failure| {
-                Refusal(format!(
-                    "{}. {}",
-                    failure.message.trim_end_matches('.'),
-                    failure.advice.unwrap_or_default()
-                ))
-            };
-            try_out(&connection, &setup).await.map_err(explain)
+            try_out(&connection, &setup).await.map_err(|failure| Refusal(failure.advised()))
         };
         self.link.spawn(work, move |bench, outcome| {
             bench.probes.insert(id, outcome.flatten().unwrap_or_else(|why| Probe::Failed { message: why.0 }));

@@ -26,6 +26,7 @@ impl Bench {
                 let scratch = self.scratch(tool);
                 scratch.arguments = edit.apply(&scratch.arguments)?.into();
             }
+            DesignIntent::TrySaving { remedy } => return self.try_saving(&remedy),
             DesignIntent::ImportText { text } => return self.add(import(&text, None)?),
             DesignIntent::ImportFile { path } => return self.add(input::import_file(&path, None)?),
         }
@@ -66,6 +67,15 @@ impl Bench {
         let unapplied = self.document.project.apply(&ProjectEdit::Tool { tool, edit }).err().map(|why| why.0);
         let scratch = self.scratch(tool);
         (scratch.json, scratch.unapplied) = (json, unapplied);
+    }
+
+    /// After a change to many tools, the JSON tabs show them afresh. Text that was never applied stays.
+    pub(super) fn forget_typed_json(&mut self) {
+        self.document
+            .scratch
+            .values_mut()
+            .filter(|scratch| scratch.unapplied.is_none())
+            .for_each(|scratch| scratch.json = None);
     }
 
     fn discard_json(&mut self, tool: ToolId) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toolroom_core::Refusal;
 use toolroom_core::arguments::ArgumentEdit;
+use toolroom_core::budget::{Remedy, Trimming};
 use toolroom_core::catalog::Model;
 use toolroom_core::conversation::{DraftEdit, StepId};
 use toolroom_core::dialect::Dialect;
@@ -64,6 +65,19 @@ pub enum Intent {
     Compare {
         leaves: Vec<StepId>,
     },
+    /// Opens, changes or closes the trimmer.
+    PreviewTrim {
+        trimming: Option<Trimming>,
+    },
+    ShowRendering {
+        tool: Option<ToolId>,
+    },
+    /// The models that the Budget view sets beside the current one.
+    CompareModels {
+        models: Vec<String>,
+    },
+    /// Asks the provider for its count, or stops asking.
+    CountExactly,
     Copy {
         what: Export,
     },
@@ -126,6 +140,9 @@ pub enum DesignIntent {
         tool: ToolId,
         edit: ArgumentEdit,
     },
+    TrySaving {
+        remedy: Remedy,
+    },
     ImportText {
         text: String,
     },
@@ -168,6 +185,10 @@ pub enum StepIntent {
     ChangeTools {
         added: Vec<String>,
         removed: Vec<String>,
+    },
+    /// Replaces a result with its trimmed form, on a branch if it was already sent.
+    Trim {
+        trimming: Trimming,
     },
     UseSavedResult {
         call: usize,
@@ -221,12 +242,17 @@ impl Bench {
             Intent::Resolve { mine } => self.resolve(mine)?,
             Intent::ShowView { view } => self.show(|place| place.view = view),
             Intent::ShowTool { tool } => self.show(|place| (place.view, place.tool) = (Mode::Design, tool)),
-            Intent::ShowConversation { id } => {
-                self.show(|place| (place.view, place.conversation) = (Mode::Step, id))
-            }
+            Intent::ShowConversation { id } => self.show(|place| {
+                place.conversation = id;
+                place.view = if place.view == Mode::Budget { Mode::Budget } else { Mode::Step };
+            }),
             Intent::ShowRequest { reply } => self.lens.request = reply,
             Intent::PreviewDialect { dialect } => self.lens.dialect = dialect,
             Intent::Compare { leaves } => self.lens.compared = leaves,
+            Intent::PreviewTrim { trimming } => self.lens.trimming = trimming,
+            Intent::ShowRendering { tool } => self.lens.rendered = tool,
+            Intent::CompareModels { models } => self.compare_models(models)?,
+            Intent::CountExactly => self.count_exactly()?,
             Intent::Copy { what } => update.text = Some(self.export(&what)),
             Intent::Design { edit } => {
                 update.edited = self.undoably(edit.field(), |bench| bench.design(edit))?

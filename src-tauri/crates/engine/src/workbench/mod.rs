@@ -5,6 +5,7 @@
 //! When it changes something, the window is told that its view is stale, and asks again.
 
 mod asking;
+mod budgeting;
 mod connections;
 mod designing;
 mod history;
@@ -24,17 +25,19 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::runtime::Handle;
+use toolroom_core::budget::Trimming;
 use toolroom_core::catalog::Models;
 use toolroom_core::conversation::{StepId, Tree};
 use toolroom_core::dialect::Dialect;
 use toolroom_core::request::Setup;
+use toolroom_core::tool::ToolId;
 use toolroom_core::{Edited, Refusal, tokens};
 use ts_rs::TS;
 
 pub(crate) use asking::Flight;
 pub(crate) use connections::Probe;
 pub use intent::Intent;
-pub(crate) use saving::Saving;
+pub(crate) use saving::SaveState;
 
 use crate::document::{Document, Trees};
 use crate::settings::{Home, Preferences};
@@ -68,11 +71,13 @@ pub(crate) struct Bench {
     pub(crate) document: Document,
     pub(crate) trees: Trees,
     pub(crate) history: history::History,
-    pub(crate) saving: Saving,
+    pub(crate) saving: SaveState,
     pub(crate) lens: Lens,
     pub(crate) flights: Vec<Flight>,
     /// By connection id.
     pub(crate) probes: HashMap<String, Probe>,
+    /// The requests to a count endpoint that are under way.
+    pub(crate) counting: Option<tokio::task::AbortHandle>,
     /// Counts the projects opened, so that the window can start afresh for each.
     pub(crate) opened: u32,
     caches: Caches,
@@ -92,6 +97,10 @@ pub(crate) struct Lens {
     pub(crate) dialect: Option<Dialect>,
     /// The branches shown side by side.
     pub(crate) compared: Vec<StepId>,
+    /// The result in the trimmer, and how it would be cut.
+    pub(crate) trimming: Option<Trimming>,
+    /// The tool whose rendering the Budget view shows.
+    pub(crate) rendered: Option<ToolId>,
 }
 
 /// How background work reaches the workbench and the window.
@@ -168,10 +177,11 @@ impl Workbench {
                 document: Document::default(),
                 trees: Trees::new(),
                 history: history::History::default(),
-                saving: Saving::Saved,
+                saving: SaveState::Saved,
                 lens: Lens::default(),
                 flights: Vec::new(),
                 probes: HashMap::new(),
+                counting: None,
                 opened: 0,
                 caches: Caches::default(),
                 sent: Value::Null,

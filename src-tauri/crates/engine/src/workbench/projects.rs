@@ -6,7 +6,7 @@ use toolroom_core::import::Imported;
 use toolroom_core::{Refusal, names, refuse};
 
 use super::history::History;
-use super::{Bench, Lens, Saving};
+use super::{Bench, Lens, SaveState};
 use crate::document::{Document, Trees};
 use crate::examples::EXAMPLES;
 use crate::store::{self, Opened, Store};
@@ -23,7 +23,7 @@ impl Bench {
             }
         }
         if let Err(why) = self.open_example(EXAMPLES[0].id) {
-            self.saving = Saving::Failed { message: why.0 };
+            self.saving = SaveState::Failed { message: why.0 };
         }
     }
 
@@ -116,6 +116,6 @@ impl Bench {
         self.notices
             .extend(remembered.err().map(|why| format!("This project will not be listed as recent. {why}.")));
         self.watch(&store.folder);
-        (self.store, self.saving) = (Some(store), Saving::Saved);
+        (self.store, self.saving) = (Some(store), SaveState::Saved);
     }
 }

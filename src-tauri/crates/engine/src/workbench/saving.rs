@@ -18,7 +18,7 @@ const DELAY: Duration = Duration::from_millis(400);
 /// Whether the folder holds what the window shows.
 #[derive(Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub(crate) enum Saving {
+pub(crate) enum SaveState {
     Saved,
     Pending,
     Failed {
@@ -39,8 +39,8 @@ pub(super) struct Saver {
 
 impl Bench {
     pub(super) fn save_soon(&mut self) {
-        if self.saving == Saving::Saved {
-            self.saving = Saving::Pending;
+        if self.saving == SaveState::Saved {
+            self.saving = SaveState::Pending;
         }
         self.settle_soon();
     }
@@ -73,8 +73,8 @@ impl Bench {
     pub(super) fn flush(&mut self) -> Result<(), Refusal> {
         let outcome = self.settle();
         match &outcome {
-            Err(why) if !matches!(self.saving, Saving::Clash { .. }) => {
-                self.saving = Saving::Failed { message: why.0.clone() }
+            Err(why) if !matches!(self.saving, SaveState::Clash { .. }) => {
+                self.saving = SaveState::Failed { message: why.0.clone() }
             }
             _ => {}
         }
@@ -93,12 +93,12 @@ impl Bench {
                 let message = format!(
                     "{PROJECT_FILE} changed outside while you were editing. Your version is kept in {ASIDE_FILE}"
                 );
-                Some(Saving::Clash { message, readable: true })
+                Some(SaveState::Clash { message, readable: true })
             }
-            Some(Outside::Unreadable(why)) => Some(Saving::Clash { message: why.0, readable: false }),
+            Some(Outside::Unreadable(why)) => Some(SaveState::Clash { message: why.0, readable: false }),
         };
         let (store, project) = (filed(&mut self.store)?, &self.document.project);
-        self.saving = clash.clone().unwrap_or(Saving::Saved);
+        self.saving = clash.clone().unwrap_or(SaveState::Saved);
         if clash.is_some() { store.save_aside(project) } else { store.save_project(project) }?;
         store.save_rest(&self.document, &self.trees)
     }
@@ -114,12 +114,7 @@ impl Bench {
         }
         self.undoably(None, |bench| {
             bench.document.project = project;
-            bench
-                .document
-                .scratch
-                .values_mut()
-                .filter(|scratch| scratch.unapplied.is_none())
-                .for_each(|scratch| scratch.json = None);
+            bench.forget_typed_json();
             Ok(())
         })
     }

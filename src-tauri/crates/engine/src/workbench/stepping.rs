@@ -47,6 +47,7 @@ impl Bench {
                     cursor.take(tree, cursor.at(), Step::Tools { added, removed })
                 });
             }
+            StepIntent::Trim { trimming } => notice = self.trim(&trimming)?,
             StepIntent::UseSavedResult { call, index } => {
                 let saved = self
                     .document
@@ -68,7 +69,7 @@ impl Bench {
         Ok(Edited { notice, ..Edited::default() })
     }
 
-    fn with_cursor<T>(&mut self, work: impl FnOnce(&mut Cursor, &mut Tree) -> T) -> T {
+    pub(super) fn with_cursor<T>(&mut self, work: impl FnOnce(&mut Cursor, &mut Tree) -> T) -> T {
         let conversation = self.document.conversation_mut();
         work(&mut conversation.cursor, self.trees.entry(conversation.id.clone()).or_default())
     }
@@ -96,7 +97,7 @@ impl Bench {
         Ok(())
     }
 
-    fn answer(&mut self, call: usize, answer: Answer) -> Result<(), Refusal> {
+    pub(super) fn answer(&mut self, call: usize, answer: Answer) -> Result<(), Refusal> {
         let mut draft = self.draft();
         draft.set_answer(call, Some(answer))?;
         self.document.conversation_mut().cursor.set_draft(draft);

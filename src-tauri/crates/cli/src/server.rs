@@ -1,0 +1,75 @@
+//! The arguments of the commands that reach a provider.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use clap::Args;
+use toolroom_core::budget::Budgets;
+use toolroom_core::conversation::Step;
+use toolroom_core::dialect::{Dialect, Failure};
+use toolroom_core::request::{Provider, Setup};
+use toolroom_engine::{Connection, Home, KeySource};
+
+use crate::source::NextRequest;
+
+#[derive(Args)]
+pub(crate) struct Server {
+    /// A connection that was saved in the window
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["base_url", "dialect", "key_env"])]
+    connection: Option<String>,
+    /// The dialect to send or count in
+    #[arg(long)]
+    pub(crate) dialect: Option<Dialect>,
+    /// The part before /messages, /responses, /chat/completions, /interactions or /models
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// The environment variable that holds the key. Without it --base-url gets none
+    #[arg(long, value_name = "VARIABLE", requires = "base_url")]
+    key_env: Option<String>,
+    /// Ask for each reply whole
+    #[arg(long)]
+    no_stream: bool,
+}
+
+/// The next request, as it goes to a server.
+pub(crate) struct Reached {
+    pub(crate) connection: Connection,
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) steps: Vec<Arc<Step>>,
+    pub(crate) budgets: Budgets,
+}
+
+impl Server {
+    pub(crate) fn is_given(&self) -> bool {
+        self.connection.is_some() || self.base_url.is_some()
+    }
+
+    pub(crate) fn reach(&self, next: &NextRequest) -> Result<Reached> {
+        let (input, preferences) = (next.source.read()?, Home::find()?.preferences()?);
+        let (models, model) = (preferences.models(), next.model.as_deref());
+        let mut connection = match (&self.connection, &self.base_url) {
+            (Some(name), _) => preferences.named(name)?.clone(),
+            (_, Some(url)) => {
+                let dialect =
+                    input.setup(&models, self.dialect.map(Provider::speaking), model).provider.dialect;
+                let key = self
+                    .key_env
+                    .clone()
+                    .map_or(KeySource::None, |variable| KeySource::Environment { variable });
+                Connection::direct(dialect, url, key)?
+            }
+            _ => bail!("Say where to ask: --connection NAME, or --base-url URL"),
+        };
+        connection.stream &= !self.no_stream;
+        let setup = Arc::new(connection.setup(&input.project, &models, model));
+        let steps = input.history(&setup, next.prompt.as_deref())?;
+        Ok(Reached { connection, setup, steps, budgets: input.project.budgets })
+    }
+}
+
+/// The provider's error, whole.
+pub(crate) fn explain(Failure { message, body, advice, culprit, .. }: Failure) -> anyhow::Error {
+    let lines =
+        [Some(message), culprit.map(|culprit| culprit.to_string()), advice.map(str::to_owned), Some(body)];
+    anyhow!(lines.into_iter().flatten().collect::<Vec<_>>().join("\n").trim_end().to_owned())
+}

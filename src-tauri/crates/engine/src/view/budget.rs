@@ -1,0 +1,59 @@
+//! The Budget view.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use toolroom_core::budget::{self, Charge, Forecast, Saving};
+use toolroom_core::dialect::Dialect;
+use toolroom_core::request::Request;
+use toolroom_core::tokens::{self, Count};
+use ts_rs::TS;
+
+use super::Caches;
+use super::icicle::{self, Slice};
+use crate::workbench::Bench;
+
+#[derive(Serialize, TS)]
+pub(super) struct BudgetView {
+    slices: Vec<Slice>,
+    /// Of the tool in the lens, where the model's way of rendering is known.
+    rendering: Option<String>,
+    charges: Vec<Charge>,
+    /// The current model's first.
+    forecasts: Vec<Forecast>,
+    /// The models that the user has set beside it.
+    compared: Vec<String>,
+    savings: Vec<Saving>,
+}
+
+pub(super) fn build(bench: &Bench, request: &Request, count: &Count, caches: &mut Caches) -> BudgetView {
+    let (Request { setup, steps }, models, counter) = (*request, &bench.models, &mut caches.counter);
+    let (document, project) = (&bench.document, &bench.document.project);
+    let ids = bench.tree().path(document.conversation().cursor.at());
+    let defaults = [Dialect::Anthropic, Dialect::OpenaiResponses, Dialect::GoogleInteractions];
+    let compared = bench
+        .preferences
+        .compared_models
+        .clone()
+        .unwrap_or_else(|| defaults.map(|dialect| models.default_for(dialect).to_owned()).into());
+    let forecast =
+        std::iter::once(&setup.model).chain(compared.iter().filter(|model| **model != setup.model));
+    let taken = document
+        .conversations
+        .iter()
+        .map(|known| &bench.trees[&known.id])
+        .flat_map(|tree| (1..=tree.newest()).filter_map(|id| tree.step(id)));
+    let called: HashSet<_> = taken
+        .filter_map(|step| step.reply())
+        .flat_map(|reply| reply.calls())
+        .map(|call| call.name.as_str())
+        .collect();
+    BudgetView {
+        slices: icicle::build(request, &ids, count),
+        rendering: bench.lens.rendered.and_then(|id| tokens::rendering(project.tool(id)?, setup)),
+        charges: budget::charges(steps, setup, models, counter),
+        forecasts: forecast.map(|model| budget::forecast(steps, setup, model, models, counter)).collect(),
+        savings: budget::savings(project, request, &ids, &called, models, counter),
+        compared,
+    }
+}

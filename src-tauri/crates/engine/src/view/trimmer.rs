@@ -1,0 +1,79 @@
+//! The result trimmer: a result's fields, and what a trim would leave.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolroom_core::budget::Trimming;
+use toolroom_core::conversation::Answer;
+use toolroom_core::request::Request;
+use toolroom_core::tokens::{Component, Kind};
+use ts_rs::TS;
+
+use super::Caches;
+use crate::workbench::Bench;
+
+/// The largest of each object are listed, up to this many.
+const MOST_FIELDS: usize = 60;
+const PREVIEW_BYTES: usize = 6000;
+
+#[derive(Serialize, TS)]
+pub(super) struct Trimmer {
+    tool: String,
+    fields: Vec<TrimField>,
+    before: i64,
+    after: i64,
+    /// The start of the trimmed result.
+    preview: String,
+    /// Why the trim cannot be made.
+    refusal: Option<String>,
+    /// The result was sent, so trimming it makes a branch.
+    branches: bool,
+}
+
+#[derive(Serialize, TS)]
+struct TrimField {
+    name: Arc<str>,
+    path: Arc<str>,
+    tokens: i64,
+    fields: Vec<TrimField>,
+}
+
+pub(super) fn build(
+    bench: &Bench,
+    trimming: &Trimming,
+    request: &Request,
+    caches: &mut Caches,
+) -> Option<Trimmer> {
+    let (call, answer) = bench.trimmed(trimming)?;
+    let before = caches.counter.result(&call.name, &answer, request.setup);
+    let (text, refusal) = match trimming.trim.apply(&answer.text) {
+        Ok(text) => (Arc::from(text), None),
+        Err(why) => (answer.text.clone(), Some(why.0)),
+    };
+    let shown = text.floor_char_boundary(PREVIEW_BYTES);
+    Some(Trimmer {
+        fields: fields(&caches.counter.fields(&answer, request.setup)),
+        before: before.tokens,
+        preview: format!("{}{}", &text[..shown], if shown < text.len() { "…" } else { "" }),
+        after: caches.counter.result(&call.name, &Answer { text, ..answer }, request.setup).tokens,
+        branches: bench.document.conversation().cursor.at() != trimming.reply,
+        tool: call.name,
+        refusal,
+    })
+}
+
+fn fields(component: &Component) -> Vec<TrimField> {
+    let mut own: Vec<_> = component.children.iter().filter(|child| child.kind == Kind::Field).collect();
+    if own.len() > MOST_FIELDS {
+        own.sort_by_key(|field| -field.tokens);
+    }
+    let field = |field: &Component| {
+        Some(TrimField {
+            name: field.name.clone(),
+            path: field.pointer.clone()?,
+            tokens: field.tokens,
+            fields: fields(field),
+        })
+    };
+    own.into_iter().take(MOST_FIELDS).filter_map(field).collect()
+}

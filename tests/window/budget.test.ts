@@ -1,0 +1,110 @@
+import { expect, test } from "vitest";
+import { connectedTo, desktop, openWindow } from "../support/desktop";
+import { file, tide } from "../support/files";
+import { countEndpoint, provider } from "../support/provider";
+import { INPUT_TOKENS, reply } from "../support/replies";
+import { Key } from "../support/window";
+
+const number = (text) => Number(text.replace(/\D/g, ""));
+
+async function oversized() {
+  const window = await openWindow();
+  await window.click("Support desk");
+  await window.click("Oversized result");
+  await window.click("Budget", ".header");
+  await window.sees(".icicle", "audit_log");
+  return window;
+}
+
+test("a 200 KB result is trimmed on a branch, and the bill falls", async () => {
+  const window = await oversized();
+  const before = await window.total();
+  await window.fill("Budget for one result", `5000${Key.Enter}`);
+  await window.sees(".footer", "Over budget");
+  await window.click("audit_log:", ".slices");
+  await window.sees(".icicle header", "of the window");
+  await window.click("Trim…");
+  const after = async () => number((await window.text(".before-after")).split("→")[1].split("tokens")[0]);
+  await window.sees(".before-after", "→");
+  const whole = await after();
+  await window.click("audit_log", ".trimmer");
+  await expect.poll(after).toBeLessThan(whole / 3);
+  await window.fill("jq filter", ".orders | nope");
+  await window.sees(".dialog", "The filter has no nope");
+  await window.fill("jq filter", "{orders, orders_omitted}");
+  await window.fill("Items to keep", "2");
+  await window.click("Minify");
+  await window.sees(".trimmer pre", '}]}],"orders_omitted":285}');
+  await window.click("Try on a branch");
+  await expect.poll(() => window.total()).toBeLessThan(before / 20);
+  expect(await window.text(".footer")).not.toContain("Over budget");
+  await window.click("Step", ".header");
+  await window.sees(".branches", "Branch 2 of 2");
+  await window.click("Previous branch");
+  await expect.poll(() => window.total()).toBe(before);
+});
+
+test("a parameter in the icicle leads to its editor, and a saving saves what it says", async () => {
+  const window = await openWindow();
+  await window.click("Support desk");
+  await window.click("Budget", ".header");
+  await window.sees(".savings", "Switch off 1 tool");
+  const [before, promised] = [await window.total(), number(await window.text(".savings .badge"))];
+  await window.click("Try it");
+  await expect.poll(() => window.total()).toBe(before - promised);
+  await window.click("Undo", ".notice");
+
+  await window.click("refund_order:", ".slices");
+  await window.sees(".rendering", '<function>{"description": "Refund');
+  await window.click("reason", ".parts");
+  await window.click("Edit", ".icicle");
+  await window.focusIs("Type of reason");
+});
+
+test("the edit that lost the cache is named, and the conversation is priced on other models", async () => {
+  const window = await oversized();
+  await window.click("Model: claude-opus-5");
+  await window.click("gpt-6.2-sol", ".menu");
+  await window.click("Step", ".header");
+  for (const text of ["And before that?", "Order 88285.", "Thanks."]) {
+    await window.fill(text.startsWith("Order") ? "The model's text" : "Question", text);
+    await window.advance(text.startsWith("Order") ? "done" : "2 Call");
+  }
+  await window.click("Budget", ".header");
+  const label = async () =>
+    (await window.browser.$(".charges li:last-child .charge")).getAttribute("aria-label");
+  expect(number((await label()).split("read")[0])).toBeGreaterThan(40_000);
+  await window.click("lookup_order", ".sidebar");
+  await window.fill("Description", "Edited.");
+  await window.click("Budget", ".header");
+  await window.sees(".charges", "Before request 4: lookup_order has a new description");
+  expect(await label()).toMatch(/^0 read from cache/);
+
+  await window.choose("Add a model", "claude-haiku-4-5");
+  const price = async () => number(await window.text(".forecasts tbody tr:last-child td:nth-of-type(3)"));
+  await window.sees(".forecasts tbody tr:last-child", "claude-haiku-4-5");
+  const thousand = await price();
+  await window.fill("conversations", "10000");
+  await expect.poll(async () => (await price()) / thousand).toBeCloseTo(10, 0);
+});
+
+test("Count exactly asks the provider, and a reply's usage anchors the next request", async () => {
+  const counts = Array(5).fill(countEndpoint({ get_tide: 100, get_wind: 140 }));
+  const server = await provider(...counts, reply("anthropic", { text: "Seven." }));
+  const request = {
+    tools: [tide, { ...tide, name: "get_wind" }],
+    messages: [{ role: "user", content: "Tide?" }],
+  };
+  const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(file(request));
+  expect(server.requests).toEqual([]);
+  await window.click("Count exactly");
+  await window.sees(".footer", "Next request = 550");
+  expect(await window.texts("[data-tool] .tokens")).toEqual(["100", "140"]);
+  await window.click("Step", ".header");
+  await window.advance("done");
+  await window.sees(".footer", "reported, plus an estimate");
+  await window.sees(".footer", "Unexplained");
+  expect(Math.abs((await window.total()) - INPUT_TOKENS)).toBeLessThan(15);
+  await window.click("Budget", ".header");
+  await expect.poll(() => window.texts(".charges .tokens")).toEqual([String(INPUT_TOKENS)]);
+});
