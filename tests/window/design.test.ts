@@ -225,7 +225,7 @@ test("every real MCP tool opens in the visual editor, and opening changes nothin
       (name) => document.querySelector(`[data-tool="${name}"] .open`).click(),
       name,
     );
-    await expect.poll(() => window.text(".tool-title input")).toBe(name);
+    await expect.poll(() => window.text(".tool-title h1 input")).toBe(name);
     expect(await window.texts(".schema-row .name input")).toEqual(
       expect.arrayContaining(Object.keys(inputSchema.properties ?? {})),
     );
