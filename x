@@ -10,7 +10,7 @@ usage() {
 ./x run [INPUT]    build and open the window
 ./x test           format check, lint and every test
 ./x test --real    the same, then a real local model and the providers' SDK types
-./x fix            format, and regenerate the TypeScript types
+./x fix            format, and regenerate the TypeScript types and the rule docs
 ./x bench          measure speed
 ./x fit            fit the token counter to ../shared/data, and score it
 TEXT
@@ -56,8 +56,8 @@ test_needs() {
   local driver=webkit2gtk-driver
   # Ubuntu renamed the package.
   if apt-cache show webkitgtk-webdriver 2>/dev/null | grep -q '^Package'; then driver=webkitgtk-webdriver; fi
-  packages 'type WebKitWebDriver Xvfb dbus-daemon gnome-keyring-daemon secret-tool xdotool xclip pgrep curl' \
-    "$driver" xvfb dbus-x11 gnome-keyring libsecret-tools xdotool xclip procps curl fonts-dejavu-core
+  packages 'type WebKitWebDriver Xvfb dbus-daemon gnome-keyring-daemon secret-tool xdotool xclip pgrep curl jq' \
+    "$driver" xvfb dbus-x11 gnome-keyring libsecret-tools xdotool xclip procps curl jq fonts-dejavu-core
   cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
   for folder in ui tests; do
     [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
@@ -109,7 +109,7 @@ case "${1:-}" in
   fix)
     test_needs
     cargo fmt --all
-    UPDATE_BINDINGS=1 cargo test --workspace --lib bindings
+    UPDATE_GENERATED=1 cargo test --workspace --lib up_to_date
     tests/node_modules/.bin/biome check --write .
     ;;
   bench)

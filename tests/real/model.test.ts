@@ -7,7 +7,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { connectedTo, desktop, freePort } from "../support/desktop";
 import { file } from "../support/files";
-import { cache } from "./cache";
+import { cache } from "./installed";
 
 const DIALECTS = ["openai-chat", "openai-responses", "anthropic"];
 const QUESTION = "What is the weather in Paris in celsius?";

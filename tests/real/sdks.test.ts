@@ -1,6 +1,6 @@
 // Every kind of request that Toolroom builds, held against the types of the providers' own SDKs.
 
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -9,14 +9,12 @@ import { connectedTo } from "../support/desktop";
 import { DIALECTS, root, scratch, tide } from "../support/files";
 import { provider } from "../support/provider";
 import { reply } from "../support/replies";
-import { cache } from "./cache";
+import { pythonWithSdks } from "./installed";
 
-const SDKS = ["anthropic==2.25.0", "openai==3.76.1", "google-genai==3.12.0", "pydantic==2.14.4"];
-const python = cache("sdks/bin/python");
+let python = "";
 
 beforeAll(() => {
-  execFileSync("python3", ["-m", "venv", cache("sdks")]);
-  execFileSync(python, ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", ...SDKS]);
+  python = pythonWithSdks();
 }, 600_000);
 
 const tool = { name: tide.name, description: tide.description, schema: tide.input_schema };

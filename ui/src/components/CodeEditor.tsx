@@ -95,7 +95,7 @@ export function CodeEditor({
             {
               from: Math.min(span.from, value.length),
               to: Math.min(span.to, value.length),
-              severity,
+              severity: severity === "advice" ? ("info" as const) : severity,
               message,
             },
           ]

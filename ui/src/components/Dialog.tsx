@@ -57,9 +57,11 @@ export function FormDialog({ action, intent, disabled, beside, children, ...dial
   const [refusal, setRefusal] = useState<string | null>(null);
   const submit = async (event: FormEvent) => {
     event.preventDefault();
+    const own = useDialog.getState().open;
     const why = (await attempt(intent())).refusal;
     setRefusal(why);
-    if (!why) closeDialog();
+    // The intent may have opened another dialog.
+    if (!why && useDialog.getState().open === own) closeDialog();
   };
   return (
     <Dialog {...dialog}>

@@ -1,4 +1,4 @@
-import { CircleX, TriangleAlert } from "lucide-react";
+import { CircleX, Lightbulb, TriangleAlert } from "lucide-react";
 import type { Finding, Note, Severity } from "../ipc/bindings";
 import { counted } from "./numbers";
 import { Words } from "./Words";
@@ -6,7 +6,7 @@ import { Words } from "./Words";
 const MOST_SHOWN = 20;
 
 export function SeverityIcon({ severity }: { severity: Severity }) {
-  const Icon = severity === "error" ? CircleX : TriangleAlert;
+  const Icon = { error: CircleX, warning: TriangleAlert, advice: Lightbulb }[severity];
   return <Icon className={`severity ${severity}`} role="img" aria-label={severity} />;
 }
 

@@ -5,6 +5,8 @@ export const figure = (count: number): string => grouped.format(count);
 export const counted = (count: number, noun: string): string =>
   `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+export const signed = (count: number): string => `${count < 0 ? "−" : "+"}${figure(Math.abs(count))}`;
+
 const twoDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
 export const percent = (part: number, whole: number): string =>

@@ -2,10 +2,11 @@ import { useState } from "react";
 import { Button } from "../components/controls";
 import { closeDialog, FormDialog } from "../components/Dialog";
 import { design, withPath } from "../ipc/intents";
+import { currentView } from "../ipc/store";
 
 async function chooseFile() {
   const update = await withPath("file", "Import tools", (path) => design({ type: "importFile", path }));
-  if (update && !update.refusal) closeDialog();
+  if (update && !update.refusal && !currentView().preview) closeDialog();
 }
 
 export function ImportDialog() {
@@ -13,7 +14,7 @@ export function ImportDialog() {
   return (
     <FormDialog
       title="Import tools"
-      about="A tool, a list in any provider's format, an MCP tools/list result or a whole request."
+      about="Tools in any provider's format, an MCP list, a whole request, a curl command or OpenAPI."
       action="Import"
       disabled={text.trim() === ""}
       intent={() => design({ type: "importText", text })}
@@ -23,7 +24,7 @@ export function ImportDialog() {
         className="input mono"
         rows={14}
         aria-label="Tools as JSON"
-        placeholder="Paste JSON here, or drop a file anywhere in the window."
+        placeholder="Paste JSON, YAML or code here, or drop a file anywhere in the window."
         spellCheck={false}
         value={text}
         onChange={({ target }) => setText(target.value)}

@@ -9,6 +9,7 @@ import { Tokens } from "../components/Tokens";
 import type { ArgumentsView, ToolBody, ToolView } from "../ipc/bindings";
 import { copy, design, editTool } from "../ipc/intents";
 import { catalog, useView } from "../ipc/store";
+import { Strip } from "../problems/Standings";
 import { run } from "../shell/commands";
 import { deleteTool, duplicateTool } from "./actions";
 import { JsonTab, Parameters } from "./Parameters";
@@ -20,6 +21,7 @@ export function ToolEditor({ tool }: { tool: ToolView }) {
   return (
     <>
       <Title tool={tool} />
+      {tool.standings && <Strip standings={tool.standings} />}
       {tool.off && (
         <p className="callout">This is switched off: it stays in the project and is left out of requests.</p>
       )}
@@ -66,6 +68,8 @@ function Title({ tool }: { tool: ToolView }) {
   const actions = (): Entry[] => [
     !isOutput && { label: "Duplicate", run: () => duplicateTool(id) },
     { label: "Delete", run: () => deleteTool(id) },
+    "-",
+    { label: "Changes since the import…", run: () => run("changes") },
   ];
   return (
     <header className="row tool-title">

@@ -27,7 +27,7 @@ export function changeOptions({ id, options }: ToolView, change: Partial<ToolOpt
 
 export function ToolExtras({ tool }: { tool: ToolView }) {
   const { id, body, examples, results } = tool;
-  const { defer = false, cache = false, callers = "direct" } = tool.options;
+  const { defer = false, cache = false, callers = "direct", openapi = false, loosen = false } = tool.options;
   const dialect = useView((view) => view.model.dialect);
   // A setting shows where the dialect has it, and wherever it is in use.
   const on = (...dialects: Dialect[]) => dialects.includes(dialect);
@@ -35,6 +35,7 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
     defer && "deferred",
     cache && "cache breakpoint",
     callers !== "direct" && "called from code",
+    loosen && "loosened",
     examples.length > 0 && counted(examples.length, "example"),
     results.length > 0 && counted(results.length, "saved result"),
   ].filter(Boolean);
@@ -84,6 +85,23 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
             <Button onClick={() => send(editTool(id, { type: "addExample", arguments: body.trial.text }))}>
               Add the arguments tried above
             </Button>
+          </Labelled>
+        )}
+        {body.type === "custom" && (openapi || on("google-generate")) && (
+          <Labelled label="generateContent">
+            <Checkbox checked={openapi} onChange={(openapi) => changeOptions(tool, { openapi })}>
+              Use the parameters field, a subset of OpenAPI
+            </Checkbox>
+          </Labelled>
+        )}
+        {body.type === "custom" && (loosen || tool.options.strict) && (
+          <Labelled
+            label="Conversion"
+            hint="Each loss is listed, and arguments are still checked against this schema."
+          >
+            <Checkbox checked={loosen} onChange={(loosen) => changeOptions(tool, { loosen })}>
+              Let a request give up what the provider refuses
+            </Checkbox>
           </Labelled>
         )}
         <Labelled

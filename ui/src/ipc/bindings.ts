@@ -42,6 +42,8 @@ form: Field | null, findings: Array<Finding>, };
  */
 export type Basis = "estimate" | "tools" | "anchored" | "exact";
 
+export type Beside = { id: number, name: string, description: string, schema: string, };
+
 export type Bill = { total: number,
 /**
  * They add up to the total.
@@ -154,6 +156,11 @@ values: Array<string>, list: boolean, };
  */
 export type Choice = { label: string, json: string, };
 
+/**
+ * What to do with a new tool whose name is taken by another.
+ */
+export type Clash = "rename" | "replace" | "skip";
+
 export type Column = { leaf: number, turns: Array<Turn>,
 /**
  * The next request on that branch.
@@ -212,7 +219,7 @@ export type Culprit = { "type": "tool", name: string, pointer: string, } | { "ty
 /**
  * An undoable change to the tools.
  */
-export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "trySaving", remedy: Remedy, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, };
+export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "trySaving", remedy: Remedy, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, } | { "type": "importPicked", picked: Array<number>, clash: Clash, } | { "type": "accept" };
 
 /**
  * One wire format.
@@ -220,6 +227,28 @@ export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type":
 export type Dialect = "anthropic" | "openai-responses" | "openai-chat" | "google-interactions" | "google-generate";
 
 export type DialectEntry = { id: Dialect, label: string, efforts: Array<string>, };
+
+/**
+ * The difference between two sets.
+ */
+export type Diff = {
+/**
+ * What the tokens are counted for.
+ */
+model: string, before: number, after: number, breaking: boolean, tools: Array<ToolDiff>, };
+
+/**
+ * One change.
+ */
+export type Difference = {
+/**
+ * Into the schema with its references resolved.
+ */
+pointer: string | null, message: string,
+/**
+ * A call that was valid may no longer be, or may lose an argument.
+ */
+breaking: boolean, };
 
 /**
  * A change to the draft. `call` is a position among the reply's calls.
@@ -245,7 +274,7 @@ export type Example = { id: string, label: string, hint: string, };
 /**
  * Something to copy.
  */
-export type Export = { "type": "body" } | { "type": "curl" } | { "type": "tools", tool: number | null, dialect: Dialect | null, };
+export type Export = { "type": "body" } | { "type": "curl" } | { "type": "code" } | { "type": "tools", tool: number | null, dialect: Dialect | null, };
 
 /**
  * Why there is no reply. The conversation is as it was.
@@ -373,7 +402,7 @@ export type Input = "text" | "number" | "count" | "flag" | "value" | "values";
 /**
  * What the user wants. It has no `Debug`, since one variant carries a key.
  */
-export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
+export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "showCode", language: Language | null, } | { "type": "unfoldGroup", group: string | null, } | { "type": "preview", of: Subject | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
 /**
  * Also tries it, once the key is stored.
  */
@@ -399,6 +428,11 @@ kinds: Array<Kind>, suggestions: Array<string>, };
 export type Kind = "string" | "integer" | "number" | "boolean" | "choice" | "object" | "list" | "map" | "null" | "any" | "anyOf" | "oneOf" | "allOf" | "reference" | "other";
 
 /**
+ * What code can be exported in.
+ */
+export type Language = "python" | "typescript" | "rust" | "curl";
+
+/**
  * Ways of looking that are neither saved nor undone.
  */
 export type Lens = {
@@ -421,7 +455,15 @@ trimming: Trimming | null,
 /**
  * The tool whose rendering the Budget view shows.
  */
-rendered: number | null, };
+rendered: number | null,
+/**
+ * The language of the Code pane, while it is open.
+ */
+code: Language | null,
+/**
+ * The group of findings that is unfolded.
+ */
+group: string | null, };
 
 /**
  * What happens to something on its way to the provider.
@@ -432,6 +474,11 @@ export type Level = "refused" | "dropped" | "changed";
  * A number of tokens that a project sets.
  */
 export type Limit = "output" | "tools" | "result";
+
+/**
+ * One line of a change, with some unchanged ones around it.
+ */
+export type Line = { "type": "heading", "text": string } | { "type": "same", "text": string } | { "type": "removed", "text": string } | { "type": "added", "text": string };
 
 /**
  * The middle of the window.
@@ -460,7 +507,17 @@ export type Note = { level: Level, message: string,
 /**
  * The tools that it is about, if it is about any.
  */
-tools: Array<string>, };
+tools: Array<string>,
+/**
+ * It comes from converting a tool, so a finding says the same.
+ */
+converted: boolean, };
+
+export type Offered = { name: string, description: string, tokens: number | null,
+/**
+ * Absent if the project has no tool of its name.
+ */
+differs: boolean | null, };
 
 /**
  * How a call ended. Only an error is flagged on the wire; a decline is an ordinary result.
@@ -491,7 +548,27 @@ export type Presence = "absent" | "null" | "present";
  */
 export type Probe = { "type": "busy", message: string, } | { "type": "worked", message: string, models: Array<string>, } | { "type": "failed", message: string, };
 
-export type Problem = { tool: number, name: string, finding: Finding, };
+export type ProblemGroup = { key: string, rule: Rule, severity: Severity, count: number,
+/**
+ * Empty while it is folded.
+ */
+listed: Array<ProblemView>, };
+
+export type ProblemView = { tool: number | null, name: string | null, pointer: string | null, message: string, dialects: Array<Dialect>, rewritten: Array<Dialect>, fixes: Array<string>, other: number | null, };
+
+export type Problems = {
+/**
+ * Errors and warnings.
+ */
+count: number,
+/**
+ * How many a safe fix mends.
+ */
+safe: number, own: Array<ProblemGroup>, others: Array<ProblemGroup>,
+/**
+ * A rule, and the tool that it is silenced for, if only one.
+ */
+silenced: Array<[string, [number, string] | null]>, prefix: string, };
 
 /**
  * The cycle that began with the latest question.
@@ -509,7 +586,7 @@ rounds: number, };
 /**
  * A change to the project as a whole.
  */
-export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
+export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "setPrefix", text: string, } | { "type": "silence", rule: string, tool: number | null, silent: boolean, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
 
 export type ProjectView = {
 /**
@@ -546,6 +623,11 @@ target: string | null, nullable: boolean,
  * Only a property has this.
  */
 required: boolean | null, description: string, chips: Array<Chip>, children: Array<Row>, };
+
+/**
+ * One rule.
+ */
+export type Rule = { name: string, title: string, reason: string, source: string | null, };
 
 /**
  * Whether the folder holds what the window shows.
@@ -594,9 +676,11 @@ cacheHistory?: boolean, };
 /**
  * How much a finding matters.
  */
-export type Severity = "error" | "warning";
+export type Severity = "error" | "warning" | "advice";
 
 export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null, conversations: Array<ConversationItem>, };
+
+export type Sight = { "type": "import", tools: Array<Offered>, steps: number, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, [Standing, Standing, Standing, Standing, Standing]]>, } | { "type": "pair", tools: Array<Beside>, } | { "type": "changes", since: string, diff: Diff, };
 
 /**
  * A part of the request. Its children, if it has any, add up to it.
@@ -611,6 +695,11 @@ name: string, tone: Tone, tokens: number, editor: Editor | null, children: Array
  * A stretch of text in UTF-16 code units, which is how the window's editors count.
  */
 export type Span = { from: number, to: number, };
+
+/**
+ * How one dialect takes a tool.
+ */
+export type Standing = "fine" | "warned" | "rewritten" | "refused";
 
 /**
  * An undoable change to the conversations. `call` is a position among the last reply's calls.
@@ -647,6 +736,11 @@ tone: Tone | null, tool: string | null, tokens: number | null,
 fresh: boolean, };
 
 /**
+ * What to look at.
+ */
+export type Subject = { "type": "fix", rule: string, tool: number | null, pointer: string | null, message: string, fix: string, } | { "type": "safeFixes" } | { "type": "grid" } | { "type": "pair", tools: [number, number], } | { "type": "changes", path: string | null, };
+
+/**
  * What prices are multiplied by in a request of more than `above` tokens.
  */
 export type Surcharge = { above: number, input: number, output: number, };
@@ -672,6 +766,11 @@ export type ToolBody = { "type": "custom", outline: Row, trial: ArgumentsView, }
  * Whether the model may, must or must not call a tool.
  */
 export type ToolChoice = "auto" | "any" | "none" | { "tool": string };
+
+/**
+ * One tool that differs.
+ */
+export type ToolDiff = { name: string, before: number, after: number, changes: Array<Difference>, };
 
 /**
  * A change to one tool.
@@ -707,7 +806,15 @@ defer?: boolean,
 /**
  * A cache breakpoint follows it.
  */
-cache?: boolean, callers?: Callers, };
+cache?: boolean, callers?: Callers,
+/**
+ * generateContent gets the schema in `parameters`, its subset of OpenAPI, where it fits there.
+ */
+openapi?: boolean,
+/**
+ * A request may move a constraint into the description, or leave strict off, to be accepted.
+ */
+loosen?: boolean, };
 
 export type ToolTokens = { total: number, description: number,
 /**
@@ -727,7 +834,11 @@ unapplied: string | null,
 /**
  * Placed in `json`.
  */
-findings: Array<Finding>, tokens: ToolTokens | null, examples: Array<string>, results: Array<[string, AnswerView]>, };
+findings: Array<Finding>,
+/**
+ * How each dialect takes it, once it has been judged.
+ */
+standings: [Standing, Standing, Standing, Standing, Standing] | null, tokens: ToolTokens | null, examples: Array<string>, results: Array<[string, AnswerView]>, };
 
 /**
  * How to cut a result, in the order in which it is done.
@@ -822,7 +933,11 @@ export type View = { project: ProjectView, place: Place, lens: Lens, sidebar: Si
 /**
  * The system prompt's text, while it is on show.
  */
-system: string | null, tool: ToolView | null, step: StepView | null, budget: BudgetView | null, trimmer: Trimmer | null, problems: Array<Problem>,
+system: string | null, tool: ToolView | null, step: StepView | null, budget: BudgetView | null, trimmer: Trimmer | null, problems: Problems, preview: Sight | null,
+/**
+ * The Code pane's program, while it is open.
+ */
+code: string | null,
 /**
  * About the next request.
  */

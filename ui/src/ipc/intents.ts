@@ -9,6 +9,7 @@ import type {
   ProjectEdit,
   Settings,
   StepIntent,
+  Subject,
   ToolEdit,
 } from "./bindings";
 import { host } from "./host";
@@ -24,6 +25,9 @@ export const editTool = (tool: number, edit: ToolEdit): Intent => editProject({ 
 export const step = (edit: StepIntent): Intent => ({ type: "step", edit });
 
 export const write = (edit: DraftEdit): Intent => step({ type: "write", edit });
+
+/** Opens the dialog that shows it. */
+export const preview = (of: Subject) => send({ type: "preview", of });
 
 export function changeSettings(change: Partial<Settings>): Order {
   return () =>

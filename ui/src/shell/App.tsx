@@ -3,6 +3,7 @@ import { BudgetView } from "../budget/BudgetView";
 import { useDialog } from "../components/Dialog";
 import { DesignView } from "../design/DesignView";
 import { useView } from "../ipc/store";
+import { usePreviews } from "../previews/Previews";
 import { StepView } from "../step/StepView";
 import { Footer } from "./Footer";
 import { Header, SavingBanner } from "./Header";
@@ -51,5 +52,6 @@ export function App() {
 }
 
 function OpenDialog() {
+  usePreviews();
   return useDialog((state) => state.open);
 }

@@ -8,7 +8,7 @@ import { ModelDialog } from "../connections/ModelDialog";
 import { addTool, deleteTool, duplicateTool, withShownTool } from "../design/actions";
 import { GalleryDialog } from "../design/GalleryDialog";
 import { ImportDialog } from "../design/ImportDialog";
-import { copy, editProject, step, withPath } from "../ipc/intents";
+import { copy, editProject, preview, step, withPath } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView } from "../ipc/store";
 import { advance, newConversation } from "../step/actions";
@@ -80,6 +80,14 @@ export const commands = (): Command[] => [
   { id: "model", label: "Model details…", run: () => openDialog(<ModelDialog />) },
   { id: "problems", label: "Show the problems", run: () => inspect("problems") },
   { id: "wire", label: "Show the request on the wire", run: () => inspect("wire") },
+  { id: "code", label: "Show code that runs the cycle", run: () => inspect("code") },
+  { id: "grid", label: "Tools by provider…", run: () => preview({ type: "grid" }) },
+  { id: "fix", label: "Fix all that is safe…", run: () => preview({ type: "safeFixes" }) },
+  {
+    id: "changes",
+    label: "Changes since the import, or from a file…",
+    run: () => preview({ type: "changes", path: null }),
+  },
   { id: "copy-body", label: "Copy the request as JSON", run: () => copy({ type: "body" }) },
   { id: "copy-curl", label: "Copy the request as curl", run: () => copy({ type: "curl" }) },
   { id: "toggle-sidebar", label: "Show or hide the project", keys: "B", run: () => togglePane("sidebar") },

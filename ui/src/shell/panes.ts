@@ -6,7 +6,7 @@ import { create } from "zustand";
 import type { Mode } from "../ipc/bindings";
 import { currentView } from "../ipc/store";
 
-export type InspectorTab = "problems" | "savings" | "wire";
+export type InspectorTab = "problems" | "savings" | "wire" | "code";
 
 export const panes = {
   sidebar: createRef<PanelImperativeHandle>(),

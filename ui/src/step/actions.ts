@@ -12,7 +12,7 @@ export function asksModel({ step, repliesFrom }: View): boolean {
 /** Puts the caret where the step in hand is written. */
 export function focusComposer() {
   const composer = currentView().step?.composer;
-  const waiting = composer?.type === "results" ? composer.lacking : null;
+  const waiting = composer?.type === "results" && !composer.confirmed ? (composer.lacking ?? 0) : null;
   if (!focusSpot(waiting === null ? "composer" : `result ${waiting}`)) focusSpot("primary");
 }
 

@@ -6,7 +6,7 @@ import { Notes } from "../components/Findings";
 import { counted } from "../components/numbers";
 import { Tokens } from "../components/Tokens";
 import { TONES } from "../components/tones";
-import type { Dialect, Stretch, Tone } from "../ipc/bindings";
+import type { Stretch, Tone } from "../ipc/bindings";
 import { copy } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, useView } from "../ipc/store";
@@ -15,22 +15,28 @@ import "./wire.css";
 /** More tools than this in a row start as one line. */
 const FEW_TOOLS = 8;
 
+export function DialectPicker() {
+  const dialect = useView((view) => view.wire.dialect);
+  const usual = useView((view) => view.lens.request === null && view.model.dialect);
+  return (
+    <Select
+      label="Dialect on show"
+      value={dialect}
+      options={catalog().dialects.map(({ id, label }) => [id, label] as const)}
+      onChange={(dialect) => send({ type: "previewDialect", dialect: dialect === usual ? null : dialect })}
+    />
+  );
+}
+
 export function WirePane() {
   const { dialect, model, stretches, notes, unseen, total, exact } = useView((view) => view.wire);
   const earlier = useView((view) => view.lens.request !== null);
   const own = useView((view) => view.model);
-  const preview = (dialect: Dialect) =>
-    send({ type: "previewDialect", dialect: dialect === own.dialect && !earlier ? null : dialect });
   const sentAgain = stretches.some(({ tone, fresh }) => tone && !fresh);
   return (
     <>
       <div className="wire-controls">
-        <Select
-          label="Dialect on show"
-          value={dialect}
-          options={catalog().dialects.map(({ id, label }) => [id, label] as const)}
-          onChange={preview}
-        />
+        <DialectPicker />
         <span className="grow" />
         <Button title="Copy the body as JSON" onClick={() => copy({ type: "body" })}>
           Copy
@@ -168,7 +174,7 @@ const Part = memo(({ stretch: { text, tone, tool, tokens, fresh } }: { stretch: 
 });
 
 /** A line that wraps goes on under its own start. */
-function hanging(text: string) {
+export function hanging(text: string) {
   return text.split(/(?<=\n)/).map((line, index) => {
     const indent = Math.min(line.length - line.trimStart().length + 1, 16);
     return (

@@ -1,7 +1,10 @@
 //! Toolroom's command line: arguments, terminal output and exit codes. The logic is the engine's.
 
 mod decode;
+mod diff;
 mod export;
+mod import;
+mod lint;
 mod open;
 mod run;
 mod server;
@@ -16,10 +19,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use toolroom_core::names;
-use toolroom_engine::input;
-
-use crate::source::Source;
 
 /// Design LLM tools: count their tokens, see the exact request, and run the tool cycle.
 #[derive(Parser)]
@@ -40,14 +39,12 @@ enum Command {
         input: Option<PathBuf>,
     },
     /// Make a project, or add tools to one
-    Import {
-        #[command(flatten)]
-        source: Source,
-        /// The project's folder
-        #[arg(short, long, value_name = "DIR")]
-        output: PathBuf,
-    },
-    /// Print the tools, or the whole next request, as a provider gets them
+    Import(import::Arguments),
+    /// Say who will refuse the tools, what is risky and what could be better
+    Lint(lint::Arguments),
+    /// Say what changed between two sets of tools
+    Diff(diff::Arguments),
+    /// Print the tools or the next request as a provider gets them, or code that runs the cycle
     Export(export::Arguments),
     /// Count the next request, by component
     Tokens(tokens::Arguments),
@@ -76,12 +73,9 @@ impl Command {
     async fn run(self) -> Result<Verdict> {
         match self {
             Self::Open { input } => open::window(input.as_deref()),
-            Self::Import { source, output } => {
-                let (added, notes) = input::import_into(&source.input, source.from, &output)?;
-                notes.iter().for_each(terminal::note);
-                terminal::line(format!("Added {} to {}.", names::counted(added, "tool"), output.display()))?;
-                Ok(Verdict::Fine)
-            }
+            Self::Import(arguments) => import::run(&arguments),
+            Self::Lint(arguments) => lint::run(&arguments),
+            Self::Diff(arguments) => diff::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
             Self::Tokens(arguments) => tokens::run(&arguments).await,
             Self::Validate(arguments) => validate::run(&arguments),

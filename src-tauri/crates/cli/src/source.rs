@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use toolroom_core::budget::Budgets;
 use toolroom_core::conversation::Step;
 use toolroom_core::dialect::{Dialect, Encoded};
 use toolroom_core::request::{Provider, Setup};
@@ -45,11 +44,11 @@ pub(crate) struct NextRequest {
 }
 
 impl NextRequest {
-    pub(crate) fn read(&self, dialect: Option<Dialect>) -> Result<(Arc<Setup>, Vec<Arc<Step>>, Budgets)> {
-        let (input, models) = (self.source.read()?, Home::find()?.preferences()?.models());
+    pub(crate) fn of(&self, input: &Input, dialect: Option<Dialect>) -> Result<(Arc<Setup>, Vec<Arc<Step>>)> {
+        let models = Home::find()?.preferences()?.models();
         let setup = Arc::new(input.setup(&models, dialect.map(Provider::speaking), self.model.as_deref()));
         let steps = input.history(&setup, self.prompt.as_deref())?;
-        Ok((setup, steps, input.project.budgets))
+        Ok((setup, steps))
     }
 }
 

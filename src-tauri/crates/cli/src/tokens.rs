@@ -66,7 +66,9 @@ async fn count(Arguments { next, server, exact, .. }: &Arguments) -> Result<(Cou
     } else {
         // The vocabulary loads while the input is read.
         std::thread::spawn(tokens::warm_up);
-        next.read(server.dialect)?
+        let input = next.source.read()?;
+        let (setup, steps) = next.of(&input, server.dialect)?;
+        (setup, steps, input.project.budgets)
     };
     let request = Request { setup: &setup, steps: &steps };
     let encoded = request.encode();

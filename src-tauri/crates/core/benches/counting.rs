@@ -1,4 +1,4 @@
-//! How counting scales, as ratios within one run. `./x bench` runs it.
+//! How counting and linting scale, as ratios within one run. `./x bench` runs it.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use toolroom_core::catalog::Models;
 use toolroom_core::conversation::Answer;
 use toolroom_core::import::import;
+use toolroom_core::lint::{Linter, Scope};
 use toolroom_core::project::Project;
 use toolroom_core::request::{Request, Setup};
 use toolroom_core::tokens::Counter;
@@ -42,14 +43,28 @@ fn rows(bytes: usize) -> String {
     json!({"orders": (0..bytes / row(0).to_string().len()).map(row).collect::<Vec<_>>()}).to_string()
 }
 
+/// Whole copies overlap with one another, which is the most work for the rules.
+fn copied(tools: &[Value], copies: usize) -> String {
+    let renamed = |(index, tool): (usize, &Value)| {
+        let mut tool = tool.clone();
+        tool["name"] =
+            format!("{}_{}", tool["name"].as_str().unwrap_or_default(), index / tools.len()).into();
+        tool
+    };
+    Value::from_iter(tools.iter().cycle().take(tools.len() * copies).enumerate().map(renamed)).to_string()
+}
+
+fn import_and_lint(list: &str) -> Duration {
+    let work =
+        || import(list, None).map(|imported| Linter::default().lint(&imported.project, Scope::default()));
+    median((0..9).map(|_| timed(work)).collect())
+}
+
 /// Edits each of the first tools in turn, and gives the times to count again and to encode again.
-fn recount(tools: &[Value], copies: usize) -> Outcome<[Duration; 2]> {
-    let renamed = |(index, tool): (usize, &Value)| json!({"name": format!("tool_{index}"), "description": tool["description"], "inputSchema": tool["inputSchema"]});
-    let all: Vec<_> = tools.iter().cycle().take(tools.len() * copies).enumerate().map(renamed).collect();
-    let mut setup =
-        Setup::of(&import(&json!(all).to_string(), None)?.project, &Models::with(&[]), None, None);
+fn recount(list: &str) -> Outcome<[Duration; 2]> {
+    let mut setup = Setup::of(&import(list, None)?.project, &Models::with(&[]), None, None);
     let (mut counter, mut counting, mut encoding) = (Counter::default(), Vec::new(), Vec::new());
-    for index in (0..tools.len()).cycle().take(3 * tools.len()) {
+    for index in (0..100).cycle().take(300) {
         Arc::make_mut(&mut setup.tools[index]).description.push('x');
         let (request, start) = (Request { setup: &setup, steps: &[] }, Instant::now());
         let encoded = request.encode();
@@ -76,7 +91,9 @@ fn main() -> Outcome<()> {
         return Ok(());
     };
     let tools: Vec<Value> = serde_json::from_value(serde_json::from_str::<Value>(&list)?["tools"].take())?;
-    let (few, many) = (recount(&tools, 1)?, recount(&tools, 10)?);
+    let lists = [1, 10].map(|copies| copied(&tools, copies));
+    report("import and lint 117 tools, 1,170", lists.each_ref().map(|list| import_and_lint(list)), 12.0);
+    let (few, many) = (recount(&lists[0])?, recount(&lists[1])?);
     report("recount after one edit among 117 tools, among 1,170", [few[0], many[0]], 2.0);
     println!("| encode the body again, which comes before that | {:.2?}, {:.2?} |", few[1], many[1]);
     Ok(())

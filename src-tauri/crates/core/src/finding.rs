@@ -6,13 +6,25 @@ use ts_rs::TS;
 use crate::json::{Source, Span, SyntaxError};
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Severity {
     /// It will be refused or cannot work.
     Error,
     /// It is changed, ignored or risky.
     Warning,
+    /// It is a matter of style.
+    Advice,
+}
+
+impl std::fmt::Display for Severity {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Advice => "advice",
+        })
+    }
 }
 
 /// One problem. The message marks names and values with backticks.
@@ -60,6 +72,6 @@ impl Finding {
 
 impl std::fmt::Display for Finding {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}: {}", if self.is_error() { "error" } else { "warning" }, self.message)
+        write!(out, "{}: {}", self.severity, self.message)
     }
 }

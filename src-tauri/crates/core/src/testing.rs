@@ -27,6 +27,15 @@ pub(crate) fn records(folder: &Path, dialect: Dialect) -> Vec<Json> {
     text.lines().map(|line| Source::stored(line).unwrap().json()).collect()
 }
 
+/// Fails if a file that is made from the code is stale. `./x fix` writes it.
+pub(crate) fn check_generated(file: &str, text: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..").join(file);
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&path, text).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap().lines().eq(text.lines()), "{file} is stale: run ./x fix");
+}
+
 pub(crate) fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
     proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }

@@ -12,7 +12,7 @@ use crate::conversation::Answer;
 use crate::dialect::Dialect;
 use crate::json::{Json, Ordered, Source, object};
 use crate::schema::{self, Row};
-use crate::{Finding, arguments, is_default};
+use crate::{Finding, is_default};
 
 /// Follows a tool through renames and moves while its project is open. Never stored.
 pub type ToolId = u32;
@@ -44,7 +44,13 @@ pub struct Tool {
     pub(crate) extras: BTreeMap<String, Ordered>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub results: Vec<SavedResult>,
+    /// The rules that say nothing about it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub silenced: Vec<String>,
 }
+
+/// JSON has no NaN. This lets two `Arc`s of one tool be equal without a look inside.
+impl Eq for Tool {}
 
 /// How a tool is offered to the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -61,6 +67,15 @@ pub struct ToolOptions {
     pub cache: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub callers: Callers,
+    /// generateContent gets the schema in `parameters`, its subset of OpenAPI, where it fits there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub openapi: bool,
+    /// It came with `nullable`, so in `parameters` a type that allows null stands for that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nullable: bool,
+    /// A request may move a constraint into the description, or leave strict off, to be accepted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub loosen: bool,
 }
 
 /// Who may call a tool: the model directly, code that the model writes, or both.
@@ -109,7 +124,7 @@ impl Tool {
 
     /// Without what is never sent.
     pub(crate) fn as_sent(&self) -> Self {
-        Self { id: 0, results: Vec::new(), ..self.clone() }
+        Self { id: 0, results: Vec::new(), silenced: Vec::new(), ..self.clone() }
     }
 
     pub(crate) fn sends_as(self: &Arc<Self>, other: &Arc<Self>) -> bool {
@@ -137,25 +152,6 @@ impl Tool {
     /// The first thing that keeps the schema from judging arguments.
     pub fn schema_mistake(&self) -> Option<Finding> {
         schema::check::findings(&self.schema).into_iter().find(Finding::is_error)
-    }
-
-    pub fn findings(&self) -> Vec<Finding> {
-        if let Some(provided) = &self.provided {
-            return provided
-                .offer()
-                .map(|offer| arguments::validate(&offer.options, &self.json_text()))
-                .unwrap_or_default();
-        }
-        let mut found = schema::check::findings(&self.schema);
-        if !found.iter().any(Finding::is_error) {
-            for (index, example) in self.examples.iter().enumerate() {
-                let problem = arguments::validate(&self.schema, example).into_iter().find(Finding::is_error);
-                let message =
-                    |problem: Finding| format!("Example {} does not fit: {}", index + 1, problem.message);
-                found.extend(problem.map(|problem| Finding::error("invalid-example", "", message(problem))));
-            }
-        }
-        found
     }
 }
 

@@ -40,7 +40,7 @@ fn the_typescript_is_up_to_date() {
     );
     let text: String = text.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../ui/src/ipc/bindings.ts");
-    if std::env::var_os("UPDATE_BINDINGS").is_some() {
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
         std::fs::write(path, &text).unwrap();
     }
     assert!(

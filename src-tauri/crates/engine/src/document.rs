@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toolroom_core::conversation::{Cursor, Step, Tree};
 use toolroom_core::project::Project;
 use toolroom_core::request::Setup;
-use toolroom_core::tool::ToolId;
+use toolroom_core::tool::{Tool, ToolId};
 use toolroom_core::{Refusal, names};
 use ts_rs::TS;
 
@@ -22,6 +22,8 @@ pub(crate) type Trees = HashMap<String, Tree>;
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Document {
     pub(crate) project: Project,
+    /// The tools as they were imported, to say what has changed since.
+    pub(crate) imported: Arc<[Arc<Tool>]>,
     /// Never empty once the project is open.
     pub(crate) conversations: Vec<Conversation>,
     pub(crate) scratch: BTreeMap<ToolId, Scratch>,
@@ -80,6 +82,15 @@ impl Document {
     pub(crate) fn position(&self, id: &str) -> Result<usize, Refusal> {
         let found = self.conversations.iter().position(|conversation| conversation.id == id);
         found.ok_or_else(|| Refusal("That conversation is no longer in the project".to_owned()))
+    }
+
+    /// Takes `tools` for the imported versions of their names.
+    pub(crate) fn remember_import(&mut self, tools: &[Arc<Tool>]) {
+        let mut new: HashMap<_, _> = tools.iter().map(|tool| (&tool.name, tool)).collect();
+        let mut all: Vec<_> =
+            self.imported.iter().map(|old| new.remove(&old.name).unwrap_or(old).clone()).collect();
+        all.extend(tools.iter().filter(|tool| new.contains_key(&tool.name)).cloned());
+        self.imported = all.into();
     }
 
     /// Adds a conversation that has taken `steps`, and shows it.

@@ -1,14 +1,15 @@
 //! What the command line calls INPUT: a project folder, a file that can be imported, or `-`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolroom_core::catalog::Models;
 use toolroom_core::conversation::{self, Cursor, Next, Step, Tree};
 use toolroom_core::dialect::Dialect;
-use toolroom_core::import::{Imported, import};
-use toolroom_core::project::Project;
+use toolroom_core::import::{Imported, Mended, Places, import};
+use toolroom_core::project::{Clash, Project};
 use toolroom_core::request::{Provider, Setup};
+use toolroom_core::tool::Tool;
 use toolroom_core::{Refusal, refuse};
 
 use crate::document::{Document, Trees, title_for};
@@ -19,7 +20,12 @@ use crate::store::{self, PROJECT_FILE, Store};
 pub struct Input {
     pub project: Project,
     /// Whether it was read from a project folder.
-    is_folder: bool,
+    pub is_folder: bool,
+    /// A request's history as it came. A project's may rightly stand between a call and its result, so it has none.
+    pub written: Vec<Arc<Step>>,
+    pub mended: Mended,
+    /// For a project, its tools as they were imported.
+    pub imported: Arc<[Arc<Tool>]>,
     pub notes: Vec<String>,
     /// The conversation that was last open, or a request's history.
     conversation: (Cursor, Tree),
@@ -34,14 +40,25 @@ impl Input {
             return Ok(Self {
                 project: opened.document.project,
                 is_folder: true,
+                written: Vec::new(),
+                mended: Mended::default(),
+                imported: opened.document.imported,
                 notes: opened.notes,
                 conversation,
             });
         }
-        let Imported { project, steps, notes } = import_file(path, from)?;
-        let mut tree = Tree::default();
+        let Imported { project, steps, notes, mended } = import_file(path, from)?;
+        let (mut tree, written) = (Tree::default(), steps.iter().cloned().map(Arc::new).collect());
         let cursor = Cursor::replay(&mut tree, steps, &own_setup(&project));
-        Ok(Self { project, is_folder: false, notes, conversation: (cursor, tree) })
+        Ok(Self {
+            project,
+            is_folder: false,
+            written,
+            mended,
+            imported: Arc::default(),
+            notes,
+            conversation: (cursor, tree),
+        })
     }
 
     /// `provider` and `model` override the input's own.
@@ -67,39 +84,72 @@ impl Input {
 }
 
 /// Reads anything importable, a project included.
-pub(crate) fn import_file(path: &Path, from: Option<Dialect>) -> Result<Imported, Refusal> {
-    let in_folder = path.is_dir().then(|| path.join(PROJECT_FILE));
-    let path = in_folder.as_deref().unwrap_or(path);
+pub fn import_file(path: &Path, from: Option<Dialect>) -> Result<Imported, Refusal> {
+    let path = &file_of(path);
     import(&files::read_text(path)?, from).map_err(at(path))
 }
 
-/// Makes a project in `folder`, or adds to the one there. Gives how many tools were added, and notes.
-pub fn import_into(
-    path: &Path,
-    from: Option<Dialect>,
-    folder: &Path,
-) -> Result<(usize, Vec<String>), Refusal> {
-    let imported = import_file(path, from)?;
+/// Makes a project in `folder`, or adds to the one there. Gives how many tools were taken, and notes.
+pub fn import_into(imported: Imported, clash: Clash, folder: &Path) -> Result<(usize, Vec<String>), Refusal> {
     if !folder.join(PROJECT_FILE).exists() {
         let (document, trees, notes) = new_document(imported);
         Store::create(folder, &document, &trees)?;
         return Ok((document.project.tools.len(), notes));
     }
+    change_folder(folder, |document, trees| add_import(document, trees, imported, clash))
+}
+
+/// Opens the project, changes it and saves it.
+pub(crate) fn change_folder<T>(
+    folder: &Path,
+    change: impl FnOnce(&mut Document, &mut Trees) -> Result<T, Refusal>,
+) -> Result<T, Refusal> {
     let store::Opened { mut store, mut document, mut trees, .. } = Store::open(folder)?;
-    let before = document.project.tools.len();
-    let notes = add_import(&mut document, &mut trees, imported)?;
+    let outcome = change(&mut document, &mut trees)?;
     if store.outside_change().is_some() {
-        refuse!("{} changed during the import. Try again", folder.display());
+        refuse!("{} changed meanwhile. Try again", folder.display());
     }
     store.save_project(&document.project)?;
     store.save_rest(&document, &trees)?;
-    Ok((document.project.tools.len() - before, notes))
+    Ok(outcome)
 }
 
-pub(crate) fn new_document(Imported { project, steps, notes }: Imported) -> (Document, Trees, Vec<String>) {
+/// Writes `fixed` where `read` came from. Of a file that is not a project, only the schemas that differ are touched.
+pub fn save_fixed(path: &Path, read: &Project, fixed: &Project) -> Result<(), Refusal> {
+    if let Some(folder) = store::folder_of(path) {
+        return change_folder(&folder, |document, _| {
+            if document.project != *read {
+                refuse!("{} changed meanwhile. Try again", folder.display());
+            }
+            document.project = fixed.clone();
+            Ok(())
+        });
+    }
+    let text = std::fs::read_to_string(path).ok();
+    let body = text.as_deref().map(|text| text.trim_start_matches('\u{feff}'));
+    let (Some(text), Some(body), Some(places)) = (&text, body, body.and_then(Places::of)) else {
+        refuse!(
+            "Only a project or a JSON file in UTF-8 can be mended in place. Import it into a project first"
+        );
+    };
+    files::replace(
+        path,
+        &format!("{}{}", &text[..text.len() - body.len()], places.with_schemas(read, fixed)?),
+    )
+}
+
+/// The file that holds the tools of `path`.
+pub fn file_of(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(PROJECT_FILE) } else { path.to_owned() }
+}
+
+pub(crate) fn new_document(
+    Imported { project, steps, notes, .. }: Imported,
+) -> (Document, Trees, Vec<String>) {
     let (mut document, mut trees) = (Document::default(), Trees::new());
     document.place.tool = project.tools.first().map(|tool| tool.id);
     add_history(&mut document, &mut trees, steps, &project);
+    document.remember_import(&project.tools);
     document.project = project;
     document.tidy(&mut trees);
     (document, trees, notes)
@@ -109,20 +159,23 @@ pub(crate) fn new_document(Imported { project, steps, notes }: Imported) -> (Doc
 pub(crate) fn add_import(
     document: &mut Document,
     trees: &mut Trees,
-    Imported { project, steps, mut notes }: Imported,
-) -> Result<Vec<String>, Refusal> {
-    let first_new = document.project.tools.len();
+    Imported { project, steps, mut notes, .. }: Imported,
+    clash: Clash,
+) -> Result<(usize, Vec<String>), Refusal> {
     if document.project == Project::default() {
-        document.project = project.clone();
-    } else {
-        notes.extend(document.project.add_tools(&project.tools)?);
-        if ![Project::default(), document.project.without_tools()].contains(&project.without_tools()) {
-            notes.push("The project keeps its own model, system prompt and settings; those of the import are left out.".to_owned());
-        }
+        document.project = project.without_tools();
+    } else if ![Project::default(), document.project.without_tools()].contains(&project.without_tools()) {
+        notes.push(
+            "The project keeps its own model, system prompt and settings; those of the import are left out."
+                .to_owned(),
+        );
     }
-    document.place.tool = document.project.tools.get(first_new).map(|tool| tool.id).or(document.place.tool);
+    let (taken, about_names) = document.project.add_tools(&project.tools, clash)?;
+    notes.extend(about_names);
+    document.remember_import(&taken);
+    document.place.tool = taken.first().map(|tool| tool.id).or(document.place.tool);
     add_history(document, trees, steps, &project);
-    Ok(notes)
+    Ok((taken.len(), notes))
 }
 
 fn add_history(document: &mut Document, trees: &mut Trees, steps: Vec<Step>, project: &Project) {

@@ -135,6 +135,7 @@ fn each_saving_is_what_trying_it_saves() {
     project
         .add_tools(
             &import(&json!((0..12).map(tool).collect::<Vec<_>>()).to_string(), None).unwrap().project.tools,
+            Default::default(),
         )
         .unwrap();
     let now = setup(&project, "claude-opus-5");

@@ -1,6 +1,8 @@
 //! What the caller should check before acting on a reply.
 
-use super::step::{Call, CallKind, Reply, Stop};
+use std::sync::Arc;
+
+use super::step::{Call, CallKind, Reply, Step, Stop};
 use crate::request::{Request, Setup};
 use crate::{Finding, arguments, names};
 
@@ -12,7 +14,7 @@ pub fn review_call(call: &Call, request: &Request) -> Vec<Finding> {
     let tool = request.setup.tool_for(call);
     let any = serde_json::json!({});
     let schema = tool.filter(|tool| tool.provided.is_none()).map_or(&any, |tool| &tool.schema);
-    let mut found = arguments::validate(schema, &call.arguments);
+    let mut found = arguments::validate(schema, &request.setup.restored(call));
     // A call that was cut short is incomplete, not mistaken: a missing field would be the wrong thing to say.
     if let Some(problem) =
         call.problem.as_ref().filter(|problem| found.iter().all(|finding| finding.message != **problem))
@@ -60,6 +62,40 @@ pub fn review_output(reply: &Reply, setup: &Setup) -> Option<Vec<Finding>> {
     let output = setup.output.as_ref().filter(|_| reply.stop == Stop::Done)?;
     Some(match reply.text() {
         text if text.trim().is_empty() => vec![Finding::error("malformed-json", "", "The answer is empty")],
-        text => arguments::validate(&output.schema, &text),
+        text => arguments::validate(&output.schema, &setup.without_stand_ins(output, &text)),
     })
+}
+
+/// A sentence for each turn with a call that has no result, or with a result that has no call.
+pub(crate) fn unpaired(steps: &[Arc<Step>]) -> Vec<String> {
+    let calls = |index: Option<usize>| -> Vec<_> {
+        index
+            .and_then(|index| steps.get(index)?.reply())
+            .into_iter()
+            .flat_map(Reply::calls)
+            .map(|call| &call.id)
+            .collect()
+    };
+    let results = |index: usize| match steps.get(index).map(|step| &**step) {
+        Some(Step::Results { results }) => results.iter().map(|result| &result.call).collect(),
+        _ => Vec::new(),
+    };
+    let mut found = Vec::new();
+    for index in 0..=steps.len() {
+        let (asked, answered) = (calls(index.checked_sub(1)), results(index));
+        let open: Vec<_> = asked.iter().filter(|id| !answered.contains(id)).collect();
+        let stray: Vec<_> = answered.iter().filter(|id| !asked.contains(id)).collect();
+        found.extend(
+            (!open.is_empty()).then(|| {
+                format!("Every call needs a result; there is none yet for {}.", names::listed(&open))
+            }),
+        );
+        found.extend((!stray.is_empty()).then(|| {
+            format!(
+                "A result needs its call in the turn before; there is none for {}.",
+                names::listed(&stray)
+            )
+        }));
+    }
+    found
 }

@@ -269,10 +269,14 @@ impl Reply {
     }
 
     /// Ties the reply to the request that it answers. A call without an id of its own gets one that
-    /// no call in `history` has.
+    /// no call in `history` has, and a call to a tool that was sent under another name gets the tool's own.
     pub fn answering(mut self, setup: &Arc<Setup>, history: &[Arc<Step>]) -> Self {
         self.name_calls(history);
+        let renamed = setup.renamed();
         for call in self.calls_mut().filter(|call| call.kind == CallKind::Custom) {
+            if let Some((own, _)) = renamed.iter().find(|(_, sent)| **sent == call.name) {
+                (*own).clone_into(&mut call.name);
+            }
             if setup.tool_for(call).and_then(|tool| tool.provided.as_ref()?.offer()).is_some() {
                 call.kind = CallKind::ProviderDefined;
             }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::encoder::{Encoder, Note};
+use super::encoder::Note;
 use crate::json::{self, Json};
+use crate::lint::convert::Conversion;
 use crate::request::Part;
 
 /// Builds a [`Node::Map`]. A member whose value is `None` is left out.
@@ -42,9 +43,9 @@ impl Node {
         json.map_or(Self::Leaf(Json::Null), |json| Self::Marked(part, json.into()))
     }
 
-    pub(super) fn member(&self, key: &str) -> Option<&Self> {
+    pub(super) fn into_member(self, key: &str) -> Option<Self> {
         let Self::Map(members) = self else { return None };
-        members.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+        members.into_iter().find(|(name, _)| name == key).map(|(_, node)| node)
     }
 
     fn write(&self, out: &mut String, level: usize, spans: &mut Vec<(Part, Range<usize>)>) {
@@ -88,16 +89,18 @@ pub struct Encoded {
     pub(crate) spans: Vec<(Part, Range<usize>)>,
     /// The same components, each once.
     parts: Vec<Part>,
+    /// The tools and the history as the body has them.
+    pub(crate) sent: Conversion,
 }
 
 impl Encoded {
-    pub(super) fn new(node: &Node, encoder: Encoder) -> Self {
+    pub(super) fn new(node: &Node, notes: Vec<Note>, betas: Vec<&'static str>, sent: Conversion) -> Self {
         let (mut body, mut spans) = (String::new(), Vec::new());
         node.write(&mut body, 0, &mut spans);
         body.push('\n');
         let mut seen = rustc_hash::FxHashSet::default();
         let parts = spans.iter().map(|(part, _)| *part).filter(|part| seen.insert(*part)).collect();
-        Self { body, spans, parts, notes: encoder.notes, betas: encoder.betas }
+        Self { body, spans, parts, notes, betas, sent }
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {

@@ -11,6 +11,7 @@ use crate::arguments::or_empty_object;
 use crate::catalog::Feature;
 use crate::conversation::{Block, Call, Content, Reply, ToolResult};
 use crate::json::Json;
+use crate::lint::convert::Conversion;
 use crate::request::{Part, Request, Setup, ToolChoice};
 use crate::tool::Tool;
 
@@ -33,6 +34,8 @@ pub struct Note {
     pub message: String,
     /// The tools that it is about, if it is about any.
     pub tools: Vec<String>,
+    /// It comes from converting a tool, so a finding says the same.
+    converted: bool,
 }
 
 impl std::fmt::Display for Note {
@@ -60,7 +63,11 @@ pub(super) struct Answered<'a> {
 pub(super) struct Encoder<'a> {
     pub(super) request: Request<'a>,
     pub(super) setup: &'a Setup,
+    /// The setup before its tools were converted.
+    written: &'a Setup,
     pub(super) notes: Vec<Note>,
+    /// Each note's position, by its message.
+    noted: HashMap<String, usize>,
     pub(super) betas: Vec<&'static str>,
     /// For the latest reply, the ids that had to change.
     renamed: HashMap<&'a str, String>,
@@ -70,9 +77,19 @@ pub(super) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub(super) fn new(request: Request<'a>) -> Self {
-        let (notes, betas, renamed, sent_ids) = Default::default();
-        Self { request, setup: request.setup, notes, betas, renamed, replayed: false, sent_ids }
+    pub(super) fn new(request: Request<'a>, written: &'a Setup) -> Self {
+        let (notes, noted, betas, renamed, sent_ids) = Default::default();
+        Self {
+            request,
+            setup: request.setup,
+            written,
+            notes,
+            noted,
+            betas,
+            renamed,
+            replayed: false,
+            sent_ids,
+        }
     }
 
     pub(super) fn dialect(&self) -> Dialect {
@@ -87,12 +104,22 @@ impl<'a> Encoder<'a> {
         self.note_for(Some(tool), level, message.into());
     }
 
-    fn note_for(&mut self, tool: Option<&Tool>, level: Level, message: String) {
-        let tools = tool.map(|tool| tool.name.clone()).into_iter();
-        match self.notes.iter_mut().find(|note| note.message == message) {
-            Some(note) => note.tools.extend(tools),
-            None => self.notes.push(Note { level, message, tools: tools.collect() }),
+    pub(super) fn note_conversion(&mut self, conversion: &Conversion) {
+        for (tool, converted) in self.written.tools.iter().chain(&self.written.output).zip(&conversion.tools)
+        {
+            for (level, message) in &*converted.notes {
+                self.note_for(Some(tool), *level, message.clone()).converted = true;
+            }
         }
+    }
+
+    fn note_for(&mut self, tool: Option<&Tool>, level: Level, message: String) -> &mut Note {
+        let position = *self.noted.entry(message).or_insert_with_key(|message| {
+            self.notes.push(Note { level, message: message.clone(), tools: Vec::new(), converted: false });
+            self.notes.len() - 1
+        });
+        self.notes[position].tools.extend(tool.map(|tool| tool.name.clone()));
+        &mut self.notes[position]
     }
 
     pub(super) fn beta(&mut self, name: &'static str) {
@@ -185,7 +212,7 @@ impl<'a> Encoder<'a> {
             }
         }
         let stale = self.model_refuses(Feature::StaleThinking)
-            && reply.setup.as_ref().is_some_and(|then| !then.same_prefix(self.setup));
+            && reply.setup.as_ref().is_some_and(|then| !then.same_prefix(self.written));
         let mut kept = Vec::new();
         for (index, block) in reply.blocks.iter().enumerate() {
             match (&block.content, block.raw().filter(|_| self.replayed)) {

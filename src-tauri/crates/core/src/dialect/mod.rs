@@ -36,8 +36,9 @@ pub use encoder::{Level, Note};
 pub use endpoint::{Address, Endpoint, ModelPage};
 pub use failure::{Culprit, Failure};
 
-use crate::conversation::Reply;
+use crate::conversation::{Reply, unpaired};
 use crate::json::Json;
+use crate::lint::convert::Conversion;
 use crate::request::{Request, Setup};
 
 /// One wire format.
@@ -137,20 +138,32 @@ impl FromStr for Dialect {
 impl Request<'_> {
     /// The exact body to send. The wire view, sending, export and token counts all read this.
     pub fn encode(&self) -> Encoded {
-        let (node, encoder) = self.build();
-        Encoded::new(&node, encoder)
+        self.build(|node, _| node)
     }
 
     /// Only the value of the body's `tools` field.
     pub fn encode_tools(&self) -> Encoded {
-        let (node, mut encoder) = self.build();
-        encoder.notes.retain(|note| !note.tools.is_empty());
-        Encoded::new(node.member("tools").unwrap_or(&body::Node::List(Vec::new())), encoder)
+        self.build(|node, notes| {
+            notes.retain(|note| !note.tools.is_empty());
+            node.into_member("tools").unwrap_or(body::Node::List(Vec::new()))
+        })
     }
 
-    fn build(&self) -> (body::Node, encoder::Encoder<'_>) {
-        let mut encoder = encoder::Encoder::new(*self);
+    /// What the dialect, the model or the host will refuse or ignore among the settings and the tools' options.
+    pub(crate) fn refusals(&self) -> Vec<Note> {
+        let mut encoder = encoder::Encoder::new(*self, self.setup);
         refusals::predict(&mut encoder);
-        ((self.setup.provider.dialect.protocol().encode)(&mut encoder), encoder)
+        encoder.notes
+    }
+
+    fn build(&self, pick: impl FnOnce(body::Node, &mut Vec<Note>) -> body::Node) -> Encoded {
+        let sent = Conversion::of(self);
+        let mut encoder = encoder::Encoder::new(sent.request(), self.setup);
+        refusals::predict(&mut encoder);
+        unpaired(self.steps).into_iter().for_each(|message| encoder.note(Level::Refused, message));
+        encoder.note_conversion(&sent);
+        let node = (self.setup.provider.dialect.protocol().encode)(&mut encoder);
+        let encoder::Encoder { mut notes, betas, .. } = encoder;
+        Encoded::new(&pick(node, &mut notes), notes, betas, sent)
     }
 }

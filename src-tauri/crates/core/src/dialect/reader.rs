@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Dialect;
 use super::decode::joined_text;
 use crate::conversation::{Answer, Block, Image, Outcome, Reply, Step, Stop, ToolResult};
+use crate::import::Imported;
 use crate::json::{Json, Ordered};
 use crate::names;
 use crate::project::Project;
@@ -20,18 +21,35 @@ pub(crate) struct Reader<'a> {
     pub(super) project: &'a mut Project,
     steps: Vec<Step>,
     left_out: Vec<String>,
+    notes: &'a mut Vec<String>,
+    /// A message has ended since the last result.
+    message_ended: bool,
+    split_results: &'a mut bool,
 }
 
-/// Fills in `project`, and gives the history and notes.
-pub(crate) fn read(dialect: Dialect, body: &Json, project: &mut Project) -> (Vec<Step>, Vec<String>) {
+/// Fills in the settings, the history and the notes.
+pub(crate) fn read(dialect: Dialect, body: &Json, Imported { project, steps, notes, mended }: &mut Imported) {
     project.model = body["model"].as_str().map(|model| model.trim_start_matches("models/").to_owned());
     project.settings.tool_choice = tool_choice(&body["tool_choice"]);
     project.settings.one_call = body["parallel_tool_calls"] == Json::Bool(false);
-    let mut reader = Reader { dialect, project, steps: Vec::new(), left_out: Vec::new() };
+    let split_results = &mut mended.split_results;
+    let mut reader = Reader {
+        dialect,
+        project,
+        steps: Vec::new(),
+        left_out: Vec::new(),
+        notes,
+        message_ended: false,
+        split_results,
+    };
     (dialect.protocol().read)(body, &mut reader);
-    let note = (!reader.left_out.is_empty())
-        .then(|| format!("Left out of the request: {}.", reader.left_out.join(", ")));
-    (reader.steps, note.into_iter().collect())
+    let Reader { steps: read, left_out, .. } = reader;
+    *steps = read;
+    notes
+        .extend((!left_out.is_empty()).then(|| format!("Left out of the request: {}.", left_out.join(", "))));
+    notes.extend(mended.split_results.then(|| {
+        "The results of one reply were split over several messages, and are now together.".to_owned()
+    }));
 }
 
 /// A tool choice in the shape of any dialect.
@@ -93,6 +111,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn message(&mut self, content: &Json) {
+        self.message_ended = true;
         let text = self.text(content);
         if !text.is_empty() {
             self.steps.push(Step::Message { text: text.into() });
@@ -138,14 +157,25 @@ impl Reader<'_> {
         let outcome = if is_error { Outcome::Error } else { Outcome::Result };
         let answer = Answer { outcome, text: text.into(), images: images.iter().filter_map(image).collect() };
         let result = ToolResult { call: call.to_owned(), answer };
+        let in_new_message = std::mem::take(&mut self.message_ended);
         match self.steps.last_mut() {
-            Some(Step::Results { results }) => results.push(result),
+            Some(Step::Results { results }) => {
+                *self.split_results |= in_new_message;
+                results.push(result);
+            }
             _ => self.steps.push(Step::Results { results: vec![result] }),
         }
     }
 
-    pub(super) fn unknown_role(&mut self, role: &str) {
-        self.leave_out(format!("a message with the role {}", names::listed(&[role])));
+    /// A trace may give a result its tool's name for a role.
+    pub(super) fn unknown_role(&mut self, role: &str, content: &Json) {
+        let Some(call) = self.waiting_call(role) else {
+            return self.leave_out(format!("a message with the role {}", names::listed(&[role])));
+        };
+        self.notes.push(format!(
+            "The message with the role `{role}` is taken for the result of the call `{call}`."
+        ));
+        self.result(&call, content, false);
     }
 
     /// Structured output. `format` may have a name, a description and `strict`.

@@ -4,9 +4,8 @@ use super::Dialect;
 use super::encoder::{Encoder, Level};
 use crate::catalog::Feature;
 use crate::conversation::Step;
-use crate::names;
 use crate::request::ToolChoice;
-use crate::schema::{kind, walk};
+use crate::schema::walk;
 use crate::tool::{Callers, Tool};
 
 pub(super) fn predict(e: &mut Encoder) {
@@ -16,9 +15,6 @@ pub(super) fn predict(e: &mut Encoder) {
     for tool in tools {
         options(e, tool);
         on_this_host(e, tool);
-    }
-    for tool in tools.iter().chain(&e.setup.output).filter(|tool| tool.options.strict) {
-        strict(e, tool);
     }
 }
 
@@ -106,24 +102,9 @@ fn settings(e: &mut Encoder) {
 }
 
 fn history(e: &mut Encoder) {
-    let (steps, model) = (e.request.steps, &e.setup.model);
-    for (index, step) in steps.iter().enumerate() {
+    let model = &e.setup.model;
+    for step in e.request.steps {
         match &**step {
-            Step::Reply(reply) => {
-                let results = match steps.get(index + 1).map(|step| &**step) {
-                    Some(Step::Results { results }) => &results[..],
-                    _ => &[],
-                };
-                let unanswered =
-                    reply.calls().filter(|call| !results.iter().any(|result| result.call == call.id));
-                let ids: Vec<_> = unanswered.map(|call| &call.id).collect();
-                if !ids.is_empty() {
-                    e.note(
-                        Level::Refused,
-                        format!("Every call needs a result; there is none yet for {}.", names::listed(&ids)),
-                    );
-                }
-            }
             Step::Tools { .. } if matches!(e.dialect(), Dialect::OpenaiChat | Dialect::GoogleGenerate) => {}
             Step::Tools { .. } if e.model_refuses(Feature::ToolChanges) => {
                 e.note(Level::Refused, format!("{model} does not take tool changes in mid-conversation."));
@@ -212,34 +193,6 @@ fn on_this_host(e: &mut Encoder, tool: &Tool) {
             tool,
             Level::Dropped,
             format!("In a parameter, {} keeps only {}.", host.label, host.keeps_keywords.join(", ")),
-        );
-    }
-}
-
-/// What strict demands of every object. The schema is sent as written all the same.
-fn strict(e: &mut Encoder, tool: &Tool) {
-    let home = e.dialect().home();
-    if home == "google" || e.host_lacks(Feature::Strict) {
-        return;
-    }
-    let all = walk::all(&tool.schema);
-    let objects =
-        || all.iter().map(|(_, schema)| *schema).filter(|schema| kind::types(schema).contains(&"object"));
-    if objects().any(|object| object["additionalProperties"] != false) {
-        e.note_on(tool, Level::Refused, "Strict needs `additionalProperties: false` on every object.");
-    }
-    let has_optional = |object: &serde_json::Value| {
-        object["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .any(|(name, _)| !kind::is_required(object, name))
-    };
-    if home == "openai" && objects().any(has_optional) {
-        e.note_on(
-            tool,
-            Level::Refused,
-            "OpenAI's strict needs every parameter required; make an optional one nullable instead.",
         );
     }
 }

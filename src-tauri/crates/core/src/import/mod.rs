@@ -1,75 +1,85 @@
 //! Reads tools from text, in whatever wrapper they come. Nothing is dropped without a note.
 
+mod curl;
+mod normalise;
+mod openapi;
+mod places;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tool;
 
+use std::collections::HashSet;
 use std::sync::Arc;
+
+pub use places::Places;
 
 use crate::conversation::Step;
 use crate::dialect::{Dialect, reader};
-use crate::json::{Json, Source};
-use crate::project::{Project, check_tool_count};
+use crate::json::Json;
+use crate::project::{Clash, Project, check_tool_count};
 use crate::request::ToolChoice;
+use crate::tool::Tool;
 use crate::{Refusal, limits, schema};
 
 /// What a text held.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Imported {
     /// The tools; from a request, its model, system prompt and settings too.
     pub project: Project,
     /// A request's history.
     pub steps: Vec<Step>,
     pub notes: Vec<String>,
+    /// Mistakes that importing has mended, and that a provider would have refused.
+    pub mended: Mended,
 }
 
-/// Reads a tool, a list of tools, an MCP `tools/list` result, a bare schema, a whole request or a project file.
-/// `from` settles which dialect a request is in.
+/// See [`Imported::mended`].
+#[derive(Clone, Debug, Default)]
+pub struct Mended {
+    /// The results of one reply were in several messages.
+    pub(crate) split_results: bool,
+    /// The names that more than one tool had.
+    pub(crate) repeated: Vec<String>,
+}
+
+/// Reads tools, a request, an OpenAPI document or a project file. `from` settles which dialect a request is in.
 pub fn import(text: &str, from: Option<Dialect>) -> Result<Imported, Refusal> {
     limits::check_size("The input", text.len(), limits::FILE_BYTES)?;
-    let source = Source::lenient(text)?;
-    let whole = source.json();
+    let mut imported = Imported::default();
+    let document = text::read(text, &mut imported.notes)?;
+    let whole = &document.json;
     if whole["format"].as_u32().is_some() {
-        let (project, notes) = Project::parse(text)?;
-        return Ok(Imported { project, steps: Vec::new(), notes });
+        let (project, notes) = Project::parse(text).or_else(|_| Project::parse(&whole.pretty()))?;
+        return Ok(Imported { project, notes, ..imported });
     }
     let body = ["result", "generateContentRequest"]
         .into_iter()
         .map(|key| &whole[key])
         .find(|inner| inner.is_object())
-        .unwrap_or(&whole);
+        .unwrap_or(whole);
+    let from = from.or(document.dialect);
     let dialect = request_dialect(body).map(|guess| from.unwrap_or(guess));
-    let mut imported = Imported::default();
-    let listed = match body.any(&["tools", "functions"]) {
-        Json::Null if dialect.is_some() => &Json::Null,
-        Json::Null => body,
-        listed => listed,
+    let tools = match body.any(&["openapi", "swagger"]) {
+        Json::Null => listed_tools(body, dialect, from, &mut imported.notes)?,
+        _ => openapi::read(&body.to_value(), &mut imported.notes)?,
     };
-    check_tool_count(listed.items().len())?;
-    let mut tools = Vec::new();
-    for (index, element) in listed.items().iter().enumerate() {
-        let found = tool::read(element, dialect.or(from), &mut imported.notes);
-        tools.extend(found.map_err(|why| {
-            Refusal(if listed.items().len() > 1 { format!("Tool {}: {why}", index + 1) } else { why.0 })
-        })?);
-    }
+    let mut seen = HashSet::new();
     for tool in &tools {
         schema::refs::check_limits(&tool.schema).map_err(|why| Refusal(format!("`{}`: {why}", tool.name)))?;
+        imported
+            .mended
+            .repeated
+            .extend((tool.provided.is_none() && !seen.insert(&tool.name)).then(|| tool.name.clone()));
+    }
+    imported.notes.extend(
+        imported.project.add_tools(&tools.into_iter().map(Arc::new).collect::<Vec<_>>(), Clash::Rename)?.1,
+    );
+    if let Some(dialect) = dialect.or_else(|| body.has("tool_choice").then_some(Dialect::OpenaiChat)) {
+        read_request(dialect, body, &mut imported)?;
     }
     let project = &mut imported.project;
-    imported.notes.extend(project.add_tools(&tools.into_iter().map(Arc::new).collect::<Vec<_>>())?);
-    if let Some(dialect) = dialect.or_else(|| body.has("tool_choice").then_some(Dialect::OpenaiChat)) {
-        let (steps, notes) = reader::read(dialect, body, project);
-        project.dialect = request_dialect(body).map(|_| dialect);
-        imported.steps = steps;
-        imported.notes.extend(notes);
-        if let Some(output) = &mut project.output {
-            let output = Arc::make_mut(output);
-            schema::refs::check_limits(&output.schema)?;
-            tool::lower_types(output, &mut imported.notes);
-        }
-        project.take_ids_from(&Project::default());
-    }
+    project.model = project.model.take().or(document.model);
     if project.tools.is_empty() && dialect.is_none() && project.settings.tool_choice == ToolChoice::Auto {
         refuse!("There are no tools in it");
     }
@@ -79,14 +89,49 @@ pub fn import(text: &str, from: Option<Dialect>) -> Result<Imported, Refusal> {
     // The history keeps every digit; only schemas become values.
     let in_history =
         |at: &str| ["/messages/", "/input/", "/contents/"].iter().any(|start| at.starts_with(start));
-    imported.notes.extend(
-        source
-            .losses()
-            .into_iter()
-            .filter(|(at, _)| !in_history(at))
-            .map(|(at, loss)| format!("At {at}, {loss}.")),
-    );
+    let losses = document.losses.iter().filter(|(at, _)| !in_history(at));
+    imported.notes.extend(losses.map(|(at, loss)| format!("At {at}, {loss}.")));
+    let mut said = HashSet::new();
+    imported.notes.retain(|note| said.insert(note.clone()));
     Ok(imported)
+}
+
+fn listed_tools(
+    body: &Json,
+    dialect: Option<Dialect>,
+    from: Option<Dialect>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Tool>, Refusal> {
+    let listed = match body.any(&["tools", "functions"]) {
+        Json::Null if body["toolConfig"].has("tools") => {
+            notes.push("Of a Bedrock request only the tools are read.".to_owned());
+            &body["toolConfig"]["tools"]
+        }
+        Json::Null if dialect.is_some() => &Json::Null,
+        Json::Null => body,
+        listed => listed,
+    };
+    check_tool_count(listed.items().len())?;
+    let mut tools = Vec::new();
+    for (index, element) in listed.items().iter().enumerate() {
+        let numbered = |why: Refusal| {
+            if listed.items().len() > 1 { Refusal(format!("Tool {}: {why}", index + 1)) } else { why }
+        };
+        tools.extend(tool::read(element, dialect.or(from), notes).map_err(numbered)?);
+    }
+    Ok(tools)
+}
+
+fn read_request(dialect: Dialect, body: &Json, imported: &mut Imported) -> Result<(), Refusal> {
+    reader::read(dialect, body, imported);
+    let project = &mut imported.project;
+    project.dialect = request_dialect(body).map(|_| dialect);
+    if let Some(output) = project.output.as_mut().map(Arc::make_mut) {
+        schema::refs::check_limits(&output.schema)?;
+        normalise::normalise(output, false, &mut imported.notes);
+    }
+    project.take_ids_from(&Project::default());
+    Ok(())
 }
 
 /// The dialect that a request body looks like. Anything that is not a request has none.
@@ -105,7 +150,7 @@ fn request_dialect(body: &Json) -> Option<Dialect> {
             || any_item("input", &is_step);
         return Some(if google { Dialect::GoogleInteractions } else { Dialect::OpenaiResponses });
     }
-    body.get("messages")?;
+    body.get("messages").filter(|_| !body["toolConfig"].has("tools"))?;
     let chat_message =
         |message: &Json| message.has("tool_calls") || matches!(message["role"].text(), "tool" | "developer");
     let claude_block = |message: &Json| {

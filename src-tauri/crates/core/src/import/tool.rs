@@ -1,14 +1,12 @@
 //! Recognises one element of a tool list by its shape.
 
-use serde_json::Value;
-
+use super::normalise::normalise;
 use crate::dialect::Dialect;
 use crate::json::{Json, Ordered};
-use crate::schema::walk;
 use crate::tool::{Callers, Provided, Tool};
 use crate::{Refusal, catalog, names};
 
-const SCHEMA: [&str; 5] =
+pub(super) const SCHEMA: [&str; 5] =
     ["input_schema", "inputSchema", "parameters", "parametersJsonSchema", "parameters_json_schema"];
 /// Fields that become part of a tool. Any other is kept as an extra.
 const READ: [&str; 8] = [
@@ -39,9 +37,25 @@ pub(super) fn read(
         tools.extend(provided_by_key(&others, notes));
         return Ok(tools);
     }
+    if let Json::Array(functions) = &element["function"] {
+        notes.push(
+            "Of BFCL's cases only the functions are read. Import their questions in the Check view."
+                .to_owned(),
+        );
+        return functions.iter().map(|one| function(one, "openai-chat", notes)).collect();
+    }
     let own = |usual: Dialect| dialect.unwrap_or(usual).name();
     let tool = match element["type"].text() {
         _ if element["function"].is_object() => function(&element["function"], "openai-chat", notes)?,
+        _ if element["toolSpec"].is_object() => {
+            let mut spec = element["toolSpec"].clone();
+            spec.set("inputSchema", spec["inputSchema"]["json"].clone());
+            function(&spec, "bedrock", notes)?
+        }
+        _ if element.has("cachePoint") => {
+            notes.push("Bedrock's `cachePoint` is left out.".to_owned());
+            return Ok(Vec::new());
+        }
         _ if element.has("inputSchema") => function(element, "mcp", notes)?,
         _ if element.has("input_schema") => function(element, "anthropic", notes)?,
         "function" => function(element, own(Dialect::OpenaiResponses), notes)?,
@@ -49,7 +63,9 @@ pub(super) fn read(
         kind if kind == "object" || element.has("properties") => {
             let name = element["title"].as_str().unwrap_or("new_tool");
             notes.push(format!("This is a bare schema, so the tool is named `{name}`."));
-            Tool { schema: Ordered(element.to_value()), ..Tool::blank(name.to_owned()) }
+            let mut tool = Tool { schema: Ordered(element.to_value()), ..Tool::blank(name.to_owned()) };
+            normalise(&mut tool, false, notes);
+            tool
         }
         "" => match provided_by_key(element, notes) {
             tools
@@ -89,7 +105,9 @@ fn function(declaration: &Json, format: &str, notes: &mut Vec<String>) -> Result
         schema @ Json::Object(_) => tool.schema = Ordered(schema.to_value()),
         _ => refuse!("The schema of `{name}` is not a JSON object"),
     }
-    lower_types(&mut tool, notes);
+    tool.options.openapi = format == "google-generate" && declaration.has("parameters");
+    let is_openapi = tool.options.openapi;
+    normalise(&mut tool, is_openapi, notes);
     read_options(declaration, &mut tool);
     tool.options.strict = declaration["strict"].is_true();
     tool.examples = declaration["input_examples"].items().iter().map(Json::spaced).collect();
@@ -114,23 +132,6 @@ fn read_options(declaration: &Json, tool: &mut Tool) {
         (0, _) => Callers::Code,
         _ => Callers::Both,
     };
-}
-
-/// Google's own schema type spells `type` in capitals, which JSON Schema does not allow.
-pub(super) fn lower_types(tool: &mut Tool, notes: &mut Vec<String>) {
-    let mut changed = false;
-    walk::each_mut(&mut tool.schema.0, &mut |schema| {
-        if let Some(Value::String(name)) = schema.get_mut("type")
-            && ["STRING", "NUMBER", "INTEGER", "BOOLEAN", "ARRAY", "OBJECT", "NULL"].contains(&name.as_str())
-        {
-            name.make_ascii_lowercase();
-            changed = true;
-        }
-    });
-    notes
-        .extend(changed.then(|| {
-            format!("The types in `{}` are now in lower case, as JSON Schema has them.", tool.name)
-        }));
 }
 
 /// generateContent names each of its own tools by a key.

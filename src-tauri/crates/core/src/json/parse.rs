@@ -44,6 +44,11 @@ impl SyntaxError {
         Self { cause: cause.to_string(), line, column, span: Span::of(text, range) }
     }
 
+    /// For a text that began this many lines into a file.
+    pub(crate) fn lines_down(self, lines: usize) -> Self {
+        Self { line: self.line + lines, ..self }
+    }
+
     fn too_deep(text: &str, range: Range) -> Self {
         Self::new(text, range, format!("Nesting passes the limit of {} levels", limits::NESTING))
     }
@@ -157,6 +162,23 @@ impl<'a> Source<'a> {
     /// Where to mark the value at `pointer`, or the nearest one above it. A container is marked by
     /// its key or its opening bracket, so that a mark never covers half the editor.
     pub(crate) fn locate(&self, pointer: &str) -> Span {
+        let (value, key) = self.find(pointer);
+        let range = match value {
+            ast::Value::Object(_) | ast::Value::Array(_) => {
+                key.unwrap_or(Range::new(value.start(), value.start() + 1))
+            }
+            _ => value.range(),
+        };
+        Span::of(self.text, range)
+    }
+
+    /// The bytes of the value at `pointer`, or of the nearest one above it.
+    pub(crate) fn bytes(&self, pointer: &str) -> std::ops::Range<usize> {
+        let (value, _) = self.find(pointer);
+        value.start()..value.end()
+    }
+
+    fn find(&self, pointer: &str) -> (&ast::Value<'a>, Option<Range>) {
         let (mut value, mut key) = (&self.root, None);
         for token in pointer::tokens(pointer) {
             let next = match value {
@@ -172,13 +194,7 @@ impl<'a> Source<'a> {
             let Some(next) = next else { break };
             (value, key) = next;
         }
-        let range = match value {
-            ast::Value::Object(_) | ast::Value::Array(_) => {
-                key.unwrap_or(Range::new(value.start(), value.start() + 1))
-            }
-            _ => value.range(),
-        };
-        Span::of(self.text, range)
+        (value, key)
     }
 
     /// Each place where becoming a `serde_json::Value` changes the meaning: a pointer and a message.

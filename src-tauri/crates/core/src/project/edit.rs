@@ -33,6 +33,15 @@ pub enum ProjectEdit {
     SetDialect {
         dialect: Option<Dialect>,
     },
+    SetPrefix {
+        text: String,
+    },
+    /// No tool means the whole project.
+    Silence {
+        rule: String,
+        tool: Option<ToolId>,
+        silent: bool,
+    },
     AddTool,
     /// Adds a tool from the gallery.
     AddProvided {
@@ -117,6 +126,19 @@ impl Project {
                 };
             }
             ProjectEdit::SetDialect { dialect } => self.dialect = *dialect,
+            ProjectEdit::SetPrefix { text } => text.trim().clone_into(&mut self.prefix),
+            ProjectEdit::Silence { rule, tool, silent } => {
+                let rules = match tool {
+                    Some(tool) => &mut self.tool_mut(*tool)?.silenced,
+                    None => &mut self.silenced,
+                };
+                rules.retain(|known| known != rule);
+                rules.extend(silent.then(|| rule.clone()));
+                return Ok(Edited {
+                    notice: silent.then(|| format!("`{rule}` is silenced.")),
+                    ..Edited::default()
+                });
+            }
             ProjectEdit::AddTool => return self.insert(self.tools.len(), Tool::blank("new_tool".to_owned())),
             ProjectEdit::AddProvided { dialect, id } => {
                 let Some(offer) = catalog::offer_for(*dialect, id) else {

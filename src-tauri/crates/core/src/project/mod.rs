@@ -2,9 +2,11 @@
 
 mod edit;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 pub use edit::{ProjectEdit, ToolEdit};
 
@@ -19,10 +21,10 @@ use crate::{Refusal, is_default, limits, names};
 const FORMAT: u64 = 1;
 
 /// Cloning is cheap: a clone shares every tool with the original.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Project {
-    pub(crate) format: u64,
+    pub(crate) format: Format,
     #[serde(default, skip_serializing_if = "is_default")]
     pub model: Option<String>,
     /// Absent means the model's own.
@@ -34,6 +36,12 @@ pub struct Project {
     pub settings: Settings,
     #[serde(default, skip_serializing_if = "is_default")]
     pub budgets: Budgets,
+    /// What a host puts before each tool's name. It counts in findings, and is not sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prefix: String,
+    /// The rules that say nothing about any tool.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub silenced: Vec<String>,
     #[serde(default)]
     pub tools: Vec<Arc<Tool>>,
     /// Structured output. It has a tool's shape, so the same editor serves it.
@@ -41,19 +49,22 @@ pub struct Project {
     pub output: Option<Arc<Tool>>,
 }
 
-impl Default for Project {
+/// What to do with a new tool whose name is taken by another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Clash {
+    #[default]
+    Rename,
+    Replace,
+    Skip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Format(u64);
+
+impl Default for Format {
     fn default() -> Self {
-        let (system, settings, budgets) = Default::default();
-        Self {
-            format: FORMAT,
-            model: None,
-            dialect: None,
-            system,
-            settings,
-            budgets,
-            tools: Vec::new(),
-            output: None,
-        }
+        Self(FORMAT)
     }
 }
 
@@ -84,8 +95,7 @@ impl Project {
 
     /// Gives each tool the id that its namesake has in `earlier`, or a new one.
     pub fn take_ids_from(&mut self, earlier: &Self) {
-        let mut ids: std::collections::HashMap<_, _> =
-            earlier.all_tools().map(|tool| (&tool.name, tool.id)).collect();
+        let mut ids: HashMap<_, _> = earlier.all_tools().map(|tool| (&tool.name, tool.id)).collect();
         let mut fresh = earlier.next_id()..;
         for tool in self.tools.iter_mut().chain(&mut self.output) {
             Arc::make_mut(tool).id = ids.remove(&tool.name).or_else(|| fresh.next()).unwrap_or_default();
@@ -110,28 +120,60 @@ impl Project {
         self.tools.iter().find(|tool| tool.name == name)
     }
 
-    /// Adds tools at the end. One that is already there is skipped, and one whose name is taken gets
-    /// another; the notes say which.
-    pub fn add_tools(&mut self, tools: &[Arc<Tool>]) -> Result<Vec<String>, Refusal> {
-        let mut by_name: std::collections::HashMap<_, _> =
-            self.tools.iter().map(|t| (t.name.clone(), t.clone())).collect();
-        let (mut added, mut notes) = (Vec::new(), Vec::new());
+    /// Adds tools at the end, and skips one that is already there. Gives each that it took, as it was
+    /// taken, and notes on the names.
+    pub fn add_tools(
+        &mut self,
+        tools: &[Arc<Tool>],
+        clash: Clash,
+    ) -> Result<(Vec<Arc<Tool>>, Vec<String>), Refusal> {
+        let mut all = self.tools.clone();
+        let mut positions: HashMap<_, _> = all.iter().map(|tool| tool.name.clone()).zip(0..).collect();
+        let (mut taken, mut notes) = (Vec::new(), Vec::new());
         for (tool, id) in tools.iter().zip(self.next_id()..) {
-            if by_name.get(&tool.name).is_some_and(|present| present.sends_as(tool)) {
-                notes.push(format!("`{}` is already in the project.", tool.name));
-                continue;
+            let name = &tool.name;
+            match (positions.get(name).map(|&position: &usize| &mut all[position]), clash) {
+                (Some(present), _) if present.sends_as(tool) => {
+                    notes.push(format!("`{name}` is already in the project."))
+                }
+                (Some(_), Clash::Skip) => {
+                    notes.push(format!("`{name}` is taken, so the new tool is left out."))
+                }
+                (Some(present), Clash::Replace) => {
+                    notes.push(format!("`{name}` is replaced, and keeps its saved results."));
+                    let Tool { id, off, results, silenced, .. } = Tool::clone(present);
+                    *present = Arc::new(Tool { id, off, results, silenced, ..Tool::clone(tool) });
+                    taken.push(present.clone());
+                }
+                _ => {
+                    let free = names::free(name, |name| positions.contains_key(name));
+                    notes.extend(
+                        (free != *name)
+                            .then(|| format!("`{name}` is taken, so the new tool is named `{free}`.")),
+                    );
+                    positions.insert(free.clone(), all.len());
+                    all.push(Arc::new(Tool { id, name: free, ..Tool::clone(tool) }));
+                    taken.extend(all.last().cloned());
+                }
             }
-            let name = names::free(&tool.name, |name| by_name.contains_key(name));
-            if name != tool.name {
-                notes.push(format!("`{}` is taken, so the new tool is named `{name}`.", tool.name));
-            }
-            let tool = Arc::new(Tool { id, name: name.clone(), ..Tool::clone(tool) });
-            by_name.insert(name, tool.clone());
-            added.push(tool);
         }
-        check_tool_count(self.tools.len() + added.len())?;
-        self.tools.append(&mut added);
-        Ok(notes)
+        check_tool_count(all.len())?;
+        self.tools = all;
+        Ok((taken, notes))
+    }
+
+    /// Whether a tool of the same name is here, and if so whether it differs.
+    pub fn differs_from(&self, tools: &[Arc<Tool>]) -> Vec<Option<bool>> {
+        let own: HashMap<_, _> = self.tools.iter().map(|tool| (&tool.name, tool)).collect();
+        tools.iter().map(|tool| own.get(&tool.name).map(|present| !present.sends_as(tool))).collect()
+    }
+
+    /// Makes every custom tool strict, and lets a request give up what strict cannot have.
+    pub fn make_strict(&mut self) {
+        for tool in self.tools.iter_mut().chain(&mut self.output).filter(|tool| tool.provided.is_none()) {
+            let options = &mut Arc::make_mut(tool).options;
+            (options.strict, options.loosen) = (true, true);
+        }
     }
 
     pub(crate) fn next_id(&self) -> ToolId {

@@ -36,13 +36,6 @@ pub(crate) fn findings(schema: &Value) -> Vec<Finding> {
         return vec![Finding::error("schema-too-large", "", refusal)];
     }
     let mut found = Vec::new();
-    if schema["type"] != "object" {
-        found.push(Finding::error(
-            "root-not-object",
-            "/type",
-            "The schema's type must be object: arguments are named",
-        ));
-    }
     if let Ok(meta) = jsonschema::meta::validator_for(schema) {
         let problems = arguments::explain(meta.iter_errors(schema), schema, "The schema");
         found

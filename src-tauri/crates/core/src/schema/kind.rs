@@ -133,3 +133,14 @@ pub(crate) fn in_words(type_name: &str) -> &str {
         other => other,
     }
 }
+
+/// Writes a list of one type, with or without null, as OpenAPI 3.0 does.
+pub(crate) fn write_nullable(schema: &mut serde_json::Map<String, Value>) {
+    let listed = schema.get("type").and_then(Value::as_array).cloned().unwrap_or_default();
+    let [only] = listed.iter().filter(|name| *name != "null").collect::<Vec<_>>()[..] else { return };
+    schema["type"] = only.clone();
+    schema.extend((listed.len() > 1).then(|| ("nullable".to_owned(), true.into())));
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+}

@@ -62,7 +62,7 @@ pub(super) fn list<'a>(root: &'a mut Value, at: &str, keyword: &str) -> Result<&
     holder.as_array_mut().ok_or_else(|| Refusal(format!("`{keyword}` must be a list")))
 }
 
-pub(super) fn rename_key(map: &mut Map<String, Value>, old: &str, new: &str) {
+pub(crate) fn rename_key(map: &mut Map<String, Value>, old: &str, new: &str) {
     if let Some(index) = map.keys().position(|key| key == old)
         && let Some(value) = map.shift_remove(old)
     {

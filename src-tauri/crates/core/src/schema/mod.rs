@@ -19,4 +19,5 @@ pub(crate) mod walk;
 pub use edit::SchemaEdit;
 pub use keyword::{Input, KEYWORDS, Keyword};
 pub use kind::Kind;
+pub(crate) use members::rename_key;
 pub use outline::{Chip, Row};

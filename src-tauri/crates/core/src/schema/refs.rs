@@ -1,6 +1,6 @@
 //! `$ref` within one schema. Nothing here, or anywhere in Toolroom, fetches another document.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
@@ -26,7 +26,7 @@ const UNSAFE_IN_FRAGMENT: &AsciiSet = &CONTROLS
     .add(b'|')
     .add(b'}');
 
-pub(super) fn to_reference(pointer: &str) -> String {
+pub(crate) fn to_reference(pointer: &str) -> String {
     format!("#{}", utf8_percent_encode(pointer, UNSAFE_IN_FRAGMENT))
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn target<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
 }
 
 /// Points every reference at or below one of the `from` pointers at the matching `to`.
-pub(super) fn retarget(root: &mut Value, moves: &[(String, String)]) {
+pub(crate) fn retarget(root: &mut Value, moves: &[(String, String)]) {
     walk::each_mut(root, &mut |schema| {
         let Some(old) = schema["$ref"].as_str().and_then(to_pointer) else { return };
         let moved = moves.iter().find_map(|(from, to)| Some(format!("{to}{}", pointer::below(&old, from)?)));
@@ -61,6 +61,11 @@ pub(super) fn retarget(root: &mut Value, moves: &[(String, String)]) {
 
 /// A copy with each reference replaced by its target. A cycle ends in an empty schema.
 pub(crate) fn inline(root: &Value) -> Value {
+    standalone(root, root)
+}
+
+/// The same for one subschema of `root`.
+pub(crate) fn standalone(schema: &Value, root: &Value) -> Value {
     fn expand<'a>(
         schema: &mut Value,
         root: &'a Value,
@@ -90,9 +95,26 @@ pub(crate) fn inline(root: &Value) -> Value {
         walk::children_mut(schema, |_, child| expand(child, root, open, depth + 1, room));
         open.truncate(outer);
     }
-    let mut copy = root.clone();
-    expand(&mut copy, root, &mut vec![root], 0, &mut { limits::EXPANDED_NODES });
+    let mut copy = schema.clone();
+    expand(&mut copy, root, &mut vec![schema], 0, &mut { limits::EXPANDED_NODES });
     copy
+}
+
+/// Whether following the `$ref` of `schema` leads back to it.
+pub(crate) fn is_recursive(schema: &Value, root: &Value) -> bool {
+    let (mut pending, mut seen) = (Vec::from_iter(target(schema, root)), HashSet::new());
+    while let Some(next) = pending.pop() {
+        if std::ptr::eq(next, schema) {
+            return true;
+        }
+        if seen.insert(std::ptr::from_ref(next)) {
+            let used = walk::children(next)
+                .into_iter()
+                .filter(|child| !["$defs", "definitions"].contains(&child.keyword));
+            pending.extend(used.map(|child| child.schema).chain(target(next, root)));
+        }
+    }
+    false
 }
 
 /// Refuses a schema that is nested too deeply, or that its references blow up.

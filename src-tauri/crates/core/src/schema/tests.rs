@@ -223,7 +223,7 @@ fn every_real_mcp_tool_shows_every_subschema_and_exports_unchanged() {
                 after["tools"].items()[index]["inputSchema"]
             );
             assert_eq!(rows(&serde_json::to_value(tool.outline()).unwrap()), walk::all(&tool.schema).len());
-            assert_eq!(tool.findings(), [], "{}", tool.name);
+            assert_eq!(check::findings(&tool.schema), [], "{}", tool.name);
             seen += 1;
         }
     }

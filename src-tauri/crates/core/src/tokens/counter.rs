@@ -107,6 +107,7 @@ impl Counter {
     /// From the request alone.
     pub fn estimate(&mut self, request: &Request, encoded: &Encoded) -> Count {
         let (tariff, before) = (Tariff::of(request.setup), self.tokenized);
+        let request = &encoded.sent.request();
         let style = tariff.family.style;
         let (mut components, mut uncounted) = (Vec::with_capacity(encoded.spans.len() + 3), Vec::new());
         if encoded.parts().any(|part| matches!(part, Part::Tool(_))) {

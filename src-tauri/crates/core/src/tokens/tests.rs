@@ -40,7 +40,7 @@ fn parts_add_up_at_every_level_and_the_preamble_comes_once() {
     let nested = json!({"name": "plan", "description": "Plans é 😀.", "input_schema": {"type": "object", "properties": {
         "stops": {"type": "array", "items": {"$ref": "#/$defs/Stop"}}, "n": {"anyOf": [{"type": "integer"}, {"type": "null"}], "default": 1}},
         "$defs": {"Stop": {"type": "object", "properties": {"town": {"type": "string", "description": "Where."}, "next": {"$ref": "#/$defs/Stop"}}}}}});
-    project.add_tools(&import(&nested.to_string(), None).unwrap().project.tools).unwrap();
+    project.add_tools(&import(&nested.to_string(), None).unwrap().project.tools, Default::default()).unwrap();
     for model in MODELS {
         let count = count(&mut Counter::default(), &project, model, &round("high"));
         assert_adds_up(count.total, &count.components);

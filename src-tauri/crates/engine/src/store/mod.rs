@@ -5,8 +5,10 @@ mod workspace;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use toolroom_core::project::Project;
+use toolroom_core::tool::Tool;
 use toolroom_core::{Refusal, refuse};
 
 use crate::document::{Document, Trees};
@@ -16,12 +18,16 @@ pub(crate) const PROJECT_FILE: &str = "toolroom.json";
 /// Holds the window's version of the project while `toolroom.json` cannot be replaced.
 pub(crate) const ASIDE_FILE: &str = "toolroom.unsaved.json";
 
+/// The tools as they were imported, in the same format.
+const IMPORTED_FILE: &str = "imported.json";
+
 pub(crate) struct Store {
     pub(crate) folder: PathBuf,
     /// `toolroom.json` as it was last read or written, and what that meant.
     known: (Vec<u8>, Project),
     conversations: conversations::Files,
     workspace: String,
+    imported: Arc<[Arc<Tool>]>,
     wrote_aside: bool,
 }
 
@@ -35,7 +41,7 @@ pub(crate) struct Opened {
 
 /// What someone else did to `toolroom.json`.
 pub(crate) enum Outside {
-    Changed { bytes: Vec<u8>, project: Project },
+    Changed { bytes: Vec<u8>, project: Box<Project> },
     Unreadable(Refusal),
 }
 
@@ -63,6 +69,14 @@ impl Store {
         let bytes = std::fs::read(&path).map_err(at(&path))?;
         let (project, mut notes) = parse(&path, &bytes)?;
         let mut document = Document { project: project.clone(), ..Document::default() };
+        let imported = folder.join(IMPORTED_FILE);
+        match std::fs::read(&imported).ok().map(|bytes| parse(&imported, &bytes)) {
+            Some(Ok((project, _))) => document.imported = project.tools.into(),
+            Some(Err(why)) => {
+                notes.push(format!("{why}. What has changed since the import cannot be shown."))
+            }
+            None => {}
+        }
         let mut trees = Trees::new();
         let conversations = conversations::Files::read(folder, &mut document, &mut trees, &mut notes);
         workspace::restore(folder, &mut document, &mut trees, &mut notes);
@@ -76,6 +90,7 @@ impl Store {
         let store = Self {
             folder: folder.to_owned(),
             known: (bytes, project),
+            imported: document.imported.clone(),
             conversations,
             workspace,
             wrote_aside: false,
@@ -89,10 +104,11 @@ impl Store {
             refuse!("{} already holds a project. Choose another folder", folder.display());
         }
         std::fs::create_dir_all(folder).map_err(at(folder))?;
-        let (known, conversations, workspace) = Default::default();
+        let (known, conversations, workspace, imported) = Default::default();
         let mut store = Self {
             folder: std::path::absolute(folder).map_err(at(folder))?,
             known,
+            imported,
             conversations,
             workspace,
             wrote_aside: false,
@@ -112,10 +128,10 @@ impl Store {
             }
             Err(error) => return Some(Outside::Unreadable(at(&path)(error))),
         };
-        Some(
-            parse(&path, &bytes)
-                .map_or_else(Outside::Unreadable, |(project, _)| Outside::Changed { bytes, project }),
-        )
+        Some(parse(&path, &bytes).map_or_else(Outside::Unreadable, |(project, _)| Outside::Changed {
+            bytes,
+            project: Box::new(project),
+        }))
     }
 
     /// Takes the file as it now is for the last one known.
@@ -143,7 +159,7 @@ impl Store {
     pub(crate) fn overwrite_project(&mut self, project: &Project) -> Result<(), Refusal> {
         if !self.folder.exists() {
             std::fs::create_dir_all(&self.folder).map_err(at(&self.folder))?;
-            (self.conversations, self.workspace) = Default::default();
+            (self.conversations, self.workspace, self.imported) = Default::default();
         }
         let text = project.to_text();
         files::replace(&self.folder.join(PROJECT_FILE), &text)?;
@@ -164,6 +180,12 @@ impl Store {
     /// The conversations, the drafts and the place.
     pub(crate) fn save_rest(&mut self, document: &Document, trees: &Trees) -> Result<(), Refusal> {
         self.conversations.save(&self.folder, document, trees)?;
+        if self.imported != document.imported {
+            let mut project = Project::default();
+            project.tools = document.imported.to_vec();
+            files::replace(&self.folder.join(IMPORTED_FILE), &project.to_text())?;
+            self.imported = document.imported.clone();
+        }
         let text = workspace::text(document)?;
         if text != self.workspace {
             files::replace(&self.folder.join(workspace::FILE), &text)?;

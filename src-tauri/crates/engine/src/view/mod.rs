@@ -7,6 +7,7 @@ mod bill;
 mod budget;
 mod catalog;
 mod icicle;
+mod problems;
 mod sidebar;
 mod step;
 mod tool;
@@ -23,16 +24,16 @@ use toolroom_core::budget::Budgets;
 use toolroom_core::catalog::Model;
 use toolroom_core::conversation::Step;
 use toolroom_core::dialect::{Dialect, Encoded, Note};
+use toolroom_core::lint::{Linter, Problem, Scope};
 use toolroom_core::request::{Part, Request, Settings, Setup};
 use toolroom_core::tokens::{self, Count, Counter};
-use toolroom_core::tool::Tool;
-use toolroom_core::{Finding, Memo};
+use toolroom_core::{Memo, Severity, export};
 use ts_rs::TS;
 pub(crate) use wire::Shown;
 
 use crate::connection::Connection;
 use crate::document::{Mode, Place};
-use crate::workbench::{Bench, Lens, Probe, SaveState};
+use crate::workbench::{Bench, Lens, Probe, SaveState, Sight};
 
 /// The whole window. Counts are absent until the vocabulary has loaded.
 #[derive(Serialize, TS)]
@@ -48,7 +49,10 @@ pub(crate) struct View {
     step: Option<step::StepView>,
     budget: Option<budget::BudgetView>,
     trimmer: Option<trimmer::Trimmer>,
-    problems: Vec<tool::Problem>,
+    problems: problems::Problems,
+    preview: Option<Arc<Sight>>,
+    /// The Code pane's program, while it is open.
+    code: Option<String>,
     /// About the next request.
     notes: Vec<Note>,
     wire: wire::Wire,
@@ -97,7 +101,7 @@ struct ConnectionView {
 #[derive(Default)]
 pub(crate) struct Caches {
     pub(crate) counter: Counter,
-    findings: Memo<Tool, (), Vec<Finding>>,
+    pub(crate) linter: Linter,
     reviews: Memo<Step, (), Arc<transcript::Review>>,
 }
 
@@ -121,6 +125,11 @@ impl<'a> Priced<'a> {
         Self { request, encoded, count, by_part }
     }
 
+    /// Whether a finding is more than advice, and concerns this request's dialect.
+    fn is_troubled_by(&self, problem: &Problem) -> bool {
+        problem.severity != Severity::Advice && problem.concerns(&[self.request.setup.provider.dialect])
+    }
+
     fn tokens(&self, part: Part) -> Option<i64> {
         self.by_part.get(&part).copied()
     }
@@ -132,14 +141,16 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
     let next = Priced::new(&setup, &history, caches);
     let designing = document.place.view == Mode::Design;
     let shown_tool = document.place.tool.filter(|_| designing).and_then(|id| document.project.tool(id));
-    let problems = tool::problems(document, caches);
+    // Like counts, findings wait until the window has painted.
+    let problems =
+        if tokens::is_ready() { caches.linter.lint(&document.project, Scope::default()) } else { Vec::new() };
     let view = View {
         project: project(bench),
         place: document.place.clone(),
         lens: bench.lens.clone(),
         sidebar: sidebar::build(bench, &next, &problems, caches),
         system: (designing && shown_tool.is_none()).then(|| document.project.system.clone()),
-        tool: shown_tool.map(|shown| tool::build(document, shown, &next, caches)),
+        tool: shown_tool.map(|shown| tool::build(document, shown, &next, &problems, caches)),
         step: (document.place.view == Mode::Step).then(|| step::build(bench, &next, caches)),
         budget: next
             .count
@@ -151,7 +162,11 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
             .trimming
             .as_ref()
             .and_then(|trimming| trimmer::build(bench, trimming, &next.request, caches)),
-        problems,
+        problems: problems::build(bench, &problems, shown_tool.map(|tool| tool.id)),
+        preview: bench.preview.as_ref().map(|preview| preview.sight.clone()),
+        code: (bench.lens.code).map(|language| {
+            export::code(&Shown::by(bench).request(), language).map_or_else(|why| why.0, |(text, _)| text)
+        }),
         notes: next.encoded.notes.clone(),
         wire: wire::build(bench, &next, caches),
         bill: next.count.as_ref().map(|count| bill::build(bench, count)),
@@ -175,7 +190,6 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
             .collect(),
         replies_from: bench.preferences.replier().map(|connection| connection.id.clone()),
     };
-    caches.findings.sweep();
     caches.reviews.sweep();
     view
 }

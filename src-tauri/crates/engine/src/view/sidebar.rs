@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_core::Severity;
+use toolroom_core::lint::Problem;
 use toolroom_core::request::Part;
 use toolroom_core::tool::{Tool, ToolId};
 use ts_rs::TS;
 
-use super::tool::Problem;
 use super::{Caches, Priced};
 use crate::workbench::Bench;
 
@@ -44,18 +44,15 @@ struct ConversationItem {
     step: Option<usize>,
 }
 
-pub(super) fn build(bench: &Bench, next: &Priced, problems: &[Problem], caches: &mut Caches) -> Sidebar {
+pub(super) fn build(bench: &Bench, next: &Priced, problems: &[Arc<Problem>], caches: &mut Caches) -> Sidebar {
     let setup = next.request.setup;
     let parts = (setup.tools.iter().enumerate().map(|(index, tool)| (tool.id, Part::Tool(index))))
         .chain(setup.output.iter().map(|output| (output.id, Part::Output)));
     let counted: HashMap<_, _> = parts.filter_map(|(id, part)| Some((id, next.tokens(part)?))).collect();
-    let mut worst = HashMap::new();
-    for problem in problems {
-        worst
-            .entry(problem.tool)
-            .and_modify(|known: &mut Severity| *known = problem.finding.severity.min(*known))
-            .or_insert(problem.finding.severity);
-    }
+    // Errors come first, so they are put in last.
+    let troubles = problems.iter().rev().filter(|problem| next.is_troubled_by(problem));
+    let worst: HashMap<_, _> =
+        troubles.filter_map(|problem| Some((problem.tool_id?, problem.severity))).collect();
     let left_out: Vec<_> = bench
         .document
         .project

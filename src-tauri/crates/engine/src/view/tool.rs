@@ -1,13 +1,14 @@
-//! The tool being designed, and the problems of every tool.
+//! The tool being designed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_core::arguments::{self, Field};
+use toolroom_core::lint::{Problem, Standing};
 use toolroom_core::request::Part;
 use toolroom_core::schema::Row;
-use toolroom_core::tokens::{self, Component, Count, Kind};
+use toolroom_core::tokens::{Component, Count, Kind};
 use toolroom_core::tool::{Tool, ToolId, ToolOptions, findings_in_text};
 use toolroom_core::{Finding, Ordered};
 use ts_rs::TS;
@@ -33,6 +34,8 @@ pub(super) struct ToolView {
     unapplied: Option<String>,
     /// Placed in `json`.
     findings: Vec<Finding>,
+    /// How each dialect takes it, once it has been judged.
+    standings: Option<[Standing; 5]>,
     tokens: Option<ToolTokens>,
     examples: Vec<String>,
     results: Vec<(String, AnswerView)>,
@@ -75,38 +78,20 @@ struct ToolTokens {
     parameters: BTreeMap<String, i64>,
 }
 
-#[derive(Serialize, TS)]
-pub(super) struct Problem {
-    pub(super) tool: ToolId,
-    name: String,
-    pub(super) finding: Finding,
-}
-
-/// Like counts, findings wait until the window has painted.
-fn findings(document: &Document, tool: &Arc<Tool>, caches: &mut Caches) -> Vec<Finding> {
-    let own = if tokens::is_ready() { caches.findings.get(tool, (), || tool.findings()) } else { Vec::new() };
-    match document.scratch.get(&tool.id).and_then(|scratch| scratch.json.as_ref()) {
-        Some(text) => findings_in_text(&own, text),
-        None => own,
-    }
-}
-
-pub(super) fn problems(document: &Document, caches: &mut Caches) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    for tool in document.project.all_tools() {
-        problems.extend(findings(document, tool, caches).into_iter().map(|finding| Problem {
-            tool: tool.id,
-            name: tool.name.clone(),
-            finding,
-        }));
-    }
-    problems
-}
-
-pub(super) fn build(document: &Document, tool: &Arc<Tool>, next: &Priced, caches: &mut Caches) -> ToolView {
+pub(super) fn build(
+    document: &Document,
+    tool: &Arc<Tool>,
+    next: &Priced,
+    problems: &[Arc<Problem>],
+    caches: &mut Caches,
+) -> ToolView {
     let scratch = document.scratch.get(&tool.id).cloned().unwrap_or_default();
     let json = scratch.json.as_deref().map_or_else(|| tool.json_text(), str::to_owned);
-    let found = findings(document, tool, caches);
+    let own = || problems.iter().filter(|problem| problem.tool_id == Some(tool.id));
+    let found: Vec<_> = own()
+        .filter(|problem| next.is_troubled_by(problem))
+        .filter_map(|problem| problem.finding())
+        .collect();
     let body = match tool.provided.as_ref().map(|provided| provided.offer()) {
         Some(offer) => ToolBody::Provided {
             offer: offer.map(GalleryEntry::from),
@@ -130,7 +115,9 @@ pub(super) fn build(document: &Document, tool: &Arc<Tool>, next: &Priced, caches
         is_output: document.project.output.as_ref().is_some_and(|output| output.id == tool.id),
         options: tool.options,
         body,
-        findings: if scratch.json.is_some() { found } else { findings_in_text(&found, &json) },
+        findings: findings_in_text(&found, &json),
+        standings: (next.count.is_some() && !tool.off && tool.provided.is_none())
+            .then(|| Standing::of(own())),
         json,
         unapplied: scratch.unapplied,
         tokens: next

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toolroom_core::arguments::ArgumentEdit;
 use toolroom_core::dialect::Dialect;
 use toolroom_core::import::{Imported, import};
-use toolroom_core::project::{ProjectEdit, ToolEdit};
+use toolroom_core::project::{Clash, ProjectEdit, ToolEdit};
 use toolroom_core::request::{Provider, Request, Setup};
 use toolroom_core::schema::SchemaEdit;
 use toolroom_core::tool::{ToolId, to_mcp};
@@ -27,8 +27,10 @@ impl Bench {
                 scratch.arguments = edit.apply(&scratch.arguments)?.into();
             }
             DesignIntent::TrySaving { remedy } => return self.try_saving(&remedy),
-            DesignIntent::ImportText { text } => return self.add(import(&text, None)?),
-            DesignIntent::ImportFile { path } => return self.add(input::import_file(&path, None)?),
+            DesignIntent::ImportText { text } => return self.offer_import(import(&text, None)?),
+            DesignIntent::ImportFile { path } => return self.offer_import(input::import_file(&path, None)?),
+            DesignIntent::ImportPicked { picked, clash } => return self.import_picked(&picked, clash),
+            DesignIntent::Accept => return self.accept(),
         }
         Ok(Edited::default())
     }
@@ -83,14 +85,11 @@ impl Bench {
         (scratch.json, scratch.unapplied) = (None, None);
     }
 
-    fn add(&mut self, imported: Imported) -> Result<Edited, Refusal> {
-        let before = self.document.project.tools.len();
+    pub(super) fn add(&mut self, imported: Imported, clash: Clash) -> Result<Edited, Refusal> {
         self.document.place.view = if imported.steps.is_empty() { Mode::Design } else { Mode::Step };
-        let mut notes = input::add_import(&mut self.document, &mut self.trees, imported)?;
-        notes.insert(
-            0,
-            format!("Added {}.", names::counted(self.document.project.tools.len() - before, "tool")),
-        );
+        let (taken, mut notes) = input::add_import(&mut self.document, &mut self.trees, imported, clash)?;
+        self.forget_typed_json();
+        notes.insert(0, format!("Added {}.", names::counted(taken, "tool")));
         Ok(Edited { notice: Some(notes.join("\n")), ..Edited::default() })
     }
 

@@ -75,6 +75,7 @@ impl Bench {
 
     /// Back to the next request of one branch.
     pub(super) fn look_afresh(&mut self) {
-        self.lens = Lens { dialect: self.lens.dialect, ..Lens::default() };
+        let Lens { dialect, code, group, .. } = std::mem::take(&mut self.lens);
+        self.lens = Lens { dialect, code, group, ..Lens::default() };
     }
 }

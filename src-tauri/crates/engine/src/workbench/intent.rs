@@ -9,11 +9,13 @@ use toolroom_core::budget::{Remedy, Trimming};
 use toolroom_core::catalog::Model;
 use toolroom_core::conversation::{DraftEdit, StepId};
 use toolroom_core::dialect::Dialect;
-use toolroom_core::project::{ProjectEdit, ToolEdit};
+use toolroom_core::export::{self, Language};
+use toolroom_core::project::{Clash, ProjectEdit, ToolEdit};
 use toolroom_core::schema::SchemaEdit;
 use toolroom_core::tool::ToolId;
 use ts_rs::TS;
 
+use super::previews::Subject;
 use super::{Bench, Update};
 use crate::connection::Connection;
 use crate::document::Mode;
@@ -71,6 +73,17 @@ pub enum Intent {
     },
     ShowRendering {
         tool: Option<ToolId>,
+    },
+    /// Opens, changes or closes the Code pane.
+    ShowCode {
+        language: Option<Language>,
+    },
+    UnfoldGroup {
+        group: Option<String>,
+    },
+    /// Works out what a dialog shows. Nothing closes it.
+    Preview {
+        of: Option<Subject>,
     },
     /// The models that the Budget view sets beside the current one.
     CompareModels {
@@ -149,6 +162,13 @@ pub enum DesignIntent {
     ImportFile {
         path: PathBuf,
     },
+    /// Takes the tools at these positions of the import on show.
+    ImportPicked {
+        picked: Vec<usize>,
+        clash: Clash,
+    },
+    /// Makes the change on show.
+    Accept,
 }
 
 /// An undoable change to the conversations. `call` is a position among the last reply's calls.
@@ -221,6 +241,8 @@ pub enum Export {
     /// The request that the Wire pane shows.
     Body,
     Curl,
+    /// What the Code pane shows.
+    Code,
     /// One tool or all of them, for a dialect or else for MCP.
     Tools {
         tool: Option<ToolId>,
@@ -251,9 +273,14 @@ impl Bench {
             Intent::Compare { leaves } => self.lens.compared = leaves,
             Intent::PreviewTrim { trimming } => self.lens.trimming = trimming,
             Intent::ShowRendering { tool } => self.lens.rendered = tool,
+            Intent::ShowCode { language } => self.lens.code = language,
+            Intent::UnfoldGroup { group } => self.lens.group = group,
+            Intent::Preview { of } => {
+                self.preview = of.map(|subject| self.preview_of(subject)).transpose()?
+            }
             Intent::CompareModels { models } => self.compare_models(models)?,
             Intent::CountExactly => self.count_exactly()?,
-            Intent::Copy { what } => update.text = Some(self.export(&what)),
+            Intent::Copy { what } => update.text = Some(self.export(&what)?),
             Intent::Design { edit } => {
                 update.edited = self.undoably(edit.field(), |bench| bench.design(edit))?
             }
@@ -273,12 +300,15 @@ impl Bench {
         Ok(())
     }
 
-    fn export(&self, what: &Export) -> String {
-        match what {
+    fn export(&self, what: &Export) -> Result<String, Refusal> {
+        Ok(match what {
+            Export::Code => {
+                export::code(&view::Shown::by(self).request(), self.lens.code.unwrap_or(Language::Python))?.0
+            }
             Export::Body => view::Shown::by(self).request().encode().body,
             Export::Curl => view::Shown::by(self).curl(self),
             Export::Tools { tool, dialect } => self.export_tools(*tool, *dialect),
-        }
+        })
     }
 }
 

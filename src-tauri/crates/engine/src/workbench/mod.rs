@@ -10,6 +10,7 @@ mod connections;
 mod designing;
 mod history;
 mod intent;
+mod previews;
 mod projects;
 mod saving;
 mod stepping;
@@ -29,6 +30,8 @@ use toolroom_core::budget::Trimming;
 use toolroom_core::catalog::Models;
 use toolroom_core::conversation::{StepId, Tree};
 use toolroom_core::dialect::Dialect;
+use toolroom_core::export::Language;
+use toolroom_core::project::Project;
 use toolroom_core::request::Setup;
 use toolroom_core::tool::ToolId;
 use toolroom_core::{Edited, Refusal, tokens};
@@ -37,6 +40,7 @@ use ts_rs::TS;
 pub(crate) use asking::Flight;
 pub(crate) use connections::Probe;
 pub use intent::Intent;
+pub(crate) use previews::{Preview, Sight};
 pub(crate) use saving::SaveState;
 
 use crate::document::{Document, Trees};
@@ -73,6 +77,8 @@ pub(crate) struct Bench {
     pub(crate) history: history::History,
     pub(crate) saving: SaveState,
     pub(crate) lens: Lens,
+    /// What a dialog is showing.
+    pub(crate) preview: Option<Preview>,
     pub(crate) flights: Vec<Flight>,
     /// By connection id.
     pub(crate) probes: HashMap<String, Probe>,
@@ -101,6 +107,10 @@ pub(crate) struct Lens {
     pub(crate) trimming: Option<Trimming>,
     /// The tool whose rendering the Budget view shows.
     pub(crate) rendered: Option<ToolId>,
+    /// The language of the Code pane, while it is open.
+    pub(crate) code: Option<Language>,
+    /// The group of findings that is unfolded.
+    pub(crate) group: Option<String>,
 }
 
 /// How background work reaches the workbench and the window.
@@ -179,6 +189,7 @@ impl Workbench {
                 history: history::History::default(),
                 saving: SaveState::Saved,
                 lens: Lens::default(),
+                preview: None,
                 flights: Vec::new(),
                 probes: HashMap::new(),
                 counting: None,
@@ -221,7 +232,10 @@ impl Workbench {
 impl Bench {
     /// The tools and settings of the next request.
     pub(crate) fn setup(&self) -> Arc<Setup> {
-        let project = &self.document.project;
+        self.setup_of(&self.document.project)
+    }
+
+    fn setup_of(&self, project: &Project) -> Arc<Setup> {
         Arc::new(match self.preferences.replier() {
             Some(connection) => connection.setup(project, &self.models, None),
             None => Setup::of(project, &self.models, None, None),

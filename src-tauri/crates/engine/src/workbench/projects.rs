@@ -102,7 +102,8 @@ impl Bench {
 
     fn adopt(&mut self, Opened { store, document, trees, notes }: Opened) {
         (self.document, self.trees) = (document, trees);
-        (self.history, self.lens, self.flights) = (History::default(), Lens::default(), Vec::new());
+        (self.history, self.preview, self.flights) = (History::default(), None, Vec::new());
+        self.lens = Lens { code: self.lens.code, ..Lens::default() };
         self.notices.extend(notes);
         self.opened += 1;
         self.move_in(store);

@@ -86,7 +86,7 @@ impl Bench {
         let clash = match store.outside_change() {
             None => None,
             Some(Outside::Changed { bytes, project }) if store.has_saved(&self.document.project) => {
-                self.reload(bytes, project)?;
+                self.reload(bytes, *project)?;
                 None
             }
             Some(Outside::Changed { .. }) => {
@@ -124,7 +124,7 @@ impl Bench {
         match filed(&mut self.store)?.outside_change() {
             Some(Outside::Changed { bytes, project }) => {
                 let ours = self.document.clone();
-                self.reload(bytes, project)?;
+                self.reload(bytes, *project)?;
                 if mine {
                     self.notices.clear();
                     self.undoably(None, |bench| {

@@ -75,7 +75,7 @@ fn every_example_opens_at_step_1_and_opening_it_again_makes_no_copy() {
             (json!(example.id), json!(1))
         );
         let project = desk.workbench.0.lock().document.project.clone();
-        assert!(project.tools.iter().all(|tool| tool.findings().is_empty()));
+        assert!(project.tools.iter().all(|tool| tool.schema_mistake().is_none()));
     }
     let project = desk.workbench.0.lock().document.project.clone();
     let oversized = project.tool_named("lookup_customer").unwrap().results[0].answer.text.len();

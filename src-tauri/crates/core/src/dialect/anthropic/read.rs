@@ -42,7 +42,7 @@ pub(super) fn read(body: &Json, reader: &mut Reader) {
                 reader.message(&rest.into());
             }
             ("system", _) => reader.system(content),
-            (role, _) => reader.unknown_role(role),
+            (role, _) => reader.unknown_role(role, content),
         }
     }
     reader.all_but(

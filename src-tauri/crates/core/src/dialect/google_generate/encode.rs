@@ -1,9 +1,12 @@
+use serde_json::Value;
+
 use crate::conversation::{Answer, Content, Step};
 use crate::dialect::body::{Node, node};
 use crate::dialect::encoder::{Answered, Encoder, Level};
 use crate::dialect::google;
 use crate::json::{Json, object};
 use crate::request::{Part, ToolChoice};
+use crate::schema::{kind, walk};
 
 pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
@@ -12,8 +15,12 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         match &tool.provided {
             Some(provided) => tools.push(Node::Marked(Part::Tool(index), Json::from(&provided.definition))),
             None => {
-                // Unlike `parameters`, this field takes JSON Schema as it is written.
-                let function = object! {"name": tool.name.as_str(), "description": tool.described(), "parametersJsonSchema": &tool.schema};
+                let mut function = object! {"name": tool.name.as_str(), "description": tool.described()};
+                if tool.options.openapi {
+                    function.set("parameters", as_openapi(&tool.schema));
+                } else {
+                    function.set("parametersJsonSchema", &tool.schema);
+                }
                 functions.push(Node::Marked(Part::Tool(index), e.with_extras(tool, function)));
             }
         }
@@ -39,6 +46,18 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         "toolConfig": config,
         "contents": Node::List(contents(e)),
     }
+}
+
+/// Google's own schema type has `nullable`, and spells each `type` in capitals.
+fn as_openapi(schema: &Value) -> Json {
+    let mut schema = schema.clone();
+    walk::each_mut(&mut schema, &mut |schema| {
+        schema.as_object_mut().into_iter().for_each(kind::write_nullable);
+        if let Some(Value::String(name)) = schema.get_mut("type") {
+            name.make_ascii_uppercase();
+        }
+    });
+    Json::from(&schema)
 }
 
 fn contents(e: &mut Encoder) -> Vec<Node> {

@@ -16,7 +16,7 @@ pub(super) fn read(body: &Json, reader: &mut Reader) {
             "tool" => reader.result(message["tool_call_id"].text(), content, false),
             role => match reader.waiting_call(message["name"].text()).filter(|_| role == "function") {
                 Some(call) => reader.result(&call, content, false),
-                None => reader.unknown_role(role),
+                None => reader.unknown_role(role, content),
             },
         }
     }

@@ -27,7 +27,7 @@ pub(super) fn read(body: &Json, reader: &mut Reader) {
                 reader.result(item.any(&["call_id", "id"]).text(), &item["output"], false)
             }
             (Some("assistant") | None, _) => reader.block(block(item)),
-            (Some(role), _) => reader.unknown_role(role),
+            (Some(role), _) => reader.unknown_role(role, &item["content"]),
         }
     }
     reader.all_but(

@@ -1,0 +1,127 @@
+//! `toolroom lint`.
+
+mod report;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde_json::json;
+use toolroom_core::dialect::Dialect;
+use toolroom_core::import::Places;
+use toolroom_core::lint::{self, History, Linter, Problem, Scope};
+use toolroom_core::{Severity, names};
+use toolroom_engine::{Home, files, input};
+
+use crate::source::Source;
+use crate::{Verdict, terminal};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// Judge only for this dialect; give it once for each
+    #[arg(long = "for", value_name = "DIALECT")]
+    dialects: Vec<Dialect>,
+    /// Treat every tool as strict
+    #[arg(long)]
+    strict: bool,
+    /// Judge the tools as `export` gives them, not as they are written
+    #[arg(long, conflicts_with = "fix")]
+    converted: bool,
+    /// Apply the fixes that keep the same arguments valid, in the project or the JSON file
+    #[arg(long)]
+    fix: bool,
+    /// What a host puts before each name, such as mcp__server__
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<String>,
+    /// Overrides the input's model
+    #[arg(long)]
+    model: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
+    let problems = judge(arguments)?;
+    let path = input::file_of(&arguments.source.input);
+    let text = || path.is_file().then(|| files::read_text(&path).ok()).flatten().unwrap_or_default();
+    match if arguments.json { Format::Json } else { arguments.format } {
+        Format::Text => terminal::words(report::for_people(&problems)),
+        Format::Json => terminal::json(&json!({"findings": problems})),
+        Format::Sarif => terminal::json(&report::sarif(&problems, &path, Places::of(&text()).as_ref())),
+        Format::Github => terminal::words(report::github(&problems, &path, Places::of(&text()).as_ref())),
+    }?;
+    Ok(Verdict::faulty_if(problems.iter().any(|problem| problem.severity == Severity::Error)))
+}
+
+fn judge(arguments: &Arguments) -> Result<Vec<Problem>> {
+    let (input, models) = (arguments.source.read()?, Home::find()?.preferences()?.models());
+    let dialects: Vec<_> = Dialect::ALL
+        .into_iter()
+        .filter(|one| arguments.dialects.is_empty() || arguments.dialects.contains(one))
+        .collect();
+    let history = Some(History { steps: &input.written, models: &models, mended: &input.mended });
+    let (mut linter, mut project, scope) =
+        (Linter::default(), input.project.clone(), Scope { strict: arguments.strict, history });
+    if arguments.fix {
+        let mended = linter.fix_safely(&mut project, scope, &dialects)?;
+        if !mended.is_empty() {
+            input::save_fixed(&arguments.source.input, &input.project, &project)?;
+        }
+        terminal::note(format!("Mended {}.", names::counted(mended.len(), "finding")));
+    }
+    project.prefix = arguments.prefix.clone().unwrap_or(project.prefix);
+    project.model = arguments.model.clone().or(project.model);
+    if !arguments.converted {
+        return Ok(only_for(linter.lint(&project, scope), &dialects).collect());
+    }
+    if arguments.strict {
+        project.make_strict();
+    }
+    let mended = Default::default();
+    let scope =
+        Scope { strict: false, history: history.map(|history| History { mended: &mended, ..history }) };
+    let mut problems: Vec<Problem> = Vec::new();
+    let mut positions = std::collections::HashMap::new();
+    for dialect in dialects {
+        for problem in only_for(linter.lint(&lint::converted(&project, dialect, &models), scope), &[dialect])
+        {
+            let key = (
+                problem.rule,
+                problem.severity,
+                problem.tool.clone(),
+                problem.pointer.clone(),
+                problem.message.clone(),
+            );
+            match *positions.entry(key).or_insert(problems.len()) {
+                known if known < problems.len() => problems[known].dialects.push(dialect),
+                _ => problems.push(problem),
+            }
+        }
+    }
+    problems.sort_by_key(|problem| problem.severity);
+    Ok(problems)
+}
+
+fn only_for(problems: Vec<Arc<Problem>>, dialects: &[Dialect]) -> impl Iterator<Item = Problem> {
+    problems.into_iter().filter(|problem| problem.concerns(dialects)).map(Arc::unwrap_or_clone).map(
+        |mut problem| {
+            problem.dialects.retain(|dialect| dialects.contains(dialect));
+            problem.rewritten.retain(|dialect| dialects.contains(dialect));
+            problem
+        },
+    )
+}

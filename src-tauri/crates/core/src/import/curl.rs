@@ -1,0 +1,61 @@
+//! The body of a curl command. Nothing is run, and neither its address nor its key is kept.
+
+use super::text::{self, Document};
+use crate::Refusal;
+use crate::dialect::Dialect;
+
+const DATA: [&str; 6] = ["-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json"];
+
+pub(super) fn read(command: &str, notes: &mut Vec<String>) -> Result<Document, Refusal> {
+    let command = command.replace("\r\n", "\n");
+    let (line, document) = here_document(&command).unwrap_or((&command, ""));
+    let Some(words) = shlex::split(line) else {
+        refuse!("The curl command has a quote that is never closed")
+    };
+    let after_flag =
+        words.windows(2).find(|pair| DATA.contains(&pair[0].as_str())).map(|pair| pair[1].as_str());
+    let joined = || {
+        words
+            .iter()
+            .find_map(|word| word.split_once('=').filter(|(flag, _)| DATA.contains(flag)))
+            .map(|(_, body)| body)
+    };
+    let body = match after_flag.or_else(joined) {
+        Some("@-") if !document.is_empty() => document,
+        Some(file) if file.starts_with('@') => {
+            refuse!("The curl command takes its body from `{}`. Import that instead", &file[1..])
+        }
+        Some(body) => body,
+        None => refuse!("The curl command has no body: it needs `-d` or `--data`"),
+    };
+    let mut read =
+        text::json(body, notes).map_err(|why| Refusal(format!("In the body of the curl command: {why}")))?;
+    let url = words
+        .iter()
+        .find(|word| word.contains("://") && *word != body)
+        .map_or("", |url| url.split('?').next().unwrap_or(url));
+    let paths = [
+        ("/messages", Dialect::Anthropic),
+        ("/responses", Dialect::OpenaiResponses),
+        ("/chat/completions", Dialect::OpenaiChat),
+        ("/interactions", Dialect::GoogleInteractions),
+        ("enerateContent", Dialect::GoogleGenerate),
+    ];
+    read.dialect = paths.into_iter().find(|(end, _)| url.ends_with(end)).map(|(_, dialect)| dialect);
+    read.model = url
+        .rsplit_once("/models/")
+        .and_then(|(_, rest)| rest.split_once(':'))
+        .map(|(model, _)| model.to_owned());
+    notes.push(
+        "The address and headers of the curl command are left out: they belong in a connection.".to_owned(),
+    );
+    Ok(read)
+}
+
+/// The command before `<<WORD`, and the lines up to the one that is only that word.
+fn here_document(command: &str) -> Option<(&str, &str)> {
+    let (line, rest) = command.split_once("<<").filter(|(line, _)| line.contains("@-"))?;
+    let (word, rest) = rest.split_once('\n')?;
+    let end = format!("\n{}", word.trim_matches(['-', ' ', '\'', '"']));
+    Some((line, rest.rsplit_once(&end).map_or(rest, |(document, _)| document)))
+}

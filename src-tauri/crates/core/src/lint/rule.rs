@@ -1,0 +1,221 @@
+//! What a rule is, what it sees, and how it reports.
+
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::fix::Fix;
+use super::rules::RULES;
+use super::words::Profile;
+use super::{Problem, Scope};
+use crate::Severity;
+use crate::dialect::Dialect::{self, *};
+use crate::json::pointer;
+use crate::project::Project;
+use crate::schema::{kind, refs, walk};
+use crate::tool::Tool;
+
+pub(super) const ALL: &[Dialect] = &Dialect::ALL;
+pub(super) const CLAUDE: &[Dialect] = &[Anthropic];
+pub(super) const OPENAI: &[Dialect] = &[OpenaiResponses, OpenaiChat];
+pub(super) const GOOGLE: &[Dialect] = &[GoogleInteractions, GoogleGenerate];
+
+/// One rule.
+#[derive(Serialize, TS)]
+pub struct Rule {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub reason: &'static str,
+    pub source: Option<&'static str>,
+    #[serde(skip)]
+    pub(super) group: Group,
+    /// One that breaks the rule and one that keeps it. `× N` at the end stands for that many copies.
+    #[serde(skip)]
+    #[cfg_attr(not(test), expect(dead_code, reason = "the examples are for the docs and the tests"))]
+    pub(super) examples: [&'static str; 2],
+    #[serde(skip)]
+    pub(super) check: Check,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Group {
+    Provider,
+    Schema,
+    Request,
+    Advice,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Check {
+    Tool(fn(&Subject, &mut Report)),
+    Set(fn(&Set, &mut Report)),
+}
+
+/// One tool, as a rule sees it.
+pub(super) struct Subject<'a> {
+    pub(super) tool: &'a Tool,
+    pub(super) strict: bool,
+    pub(super) is_output: bool,
+    pub(super) prefix: &'a str,
+    /// Every subschema with its pointer, the whole schema first.
+    pub(super) schemas: Vec<(String, &'a Value)>,
+}
+
+/// The tools that are switched on.
+pub(super) struct Set<'a> {
+    pub(super) project: &'a Project,
+    pub(super) scope: Scope<'a>,
+    pub(super) tools: Vec<(&'a Tool, &'a Profile)>,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(tool: &'a Tool, strict: bool, is_output: bool, prefix: &'a str) -> Self {
+        Self { tool, strict, is_output, prefix, schemas: walk::all(&tool.schema) }
+    }
+
+    pub(super) fn judge(&self, wanted: impl Fn(&Rule) -> bool) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for rule in RULES.iter().filter(|rule| wanted(rule)) {
+            // A provider's own tool has no schema of ours to judge.
+            if let Check::Tool(check) = rule.check
+                && self.tool.provided.is_some() == (rule.name == "provider-tool-options")
+            {
+                check(self, &mut Report::new(rule, Some(self.tool), &mut problems));
+            }
+        }
+        problems
+    }
+
+    /// Those of `dialects` that hold this schema to their strict subset. Anthropic holds every output format to it.
+    pub(super) fn strict_on(&self, dialects: &[Dialect]) -> Vec<Dialect> {
+        dialects
+            .iter()
+            .copied()
+            .filter(|&dialect| self.strict || self.is_output && dialect == Anthropic)
+            .collect()
+    }
+
+    /// Each keyword of each subschema: the subschema's pointer, the keyword and its value.
+    pub(super) fn keywords(&self) -> impl Iterator<Item = (&str, &'a str, &'a Value)> {
+        self.schemas.iter().flat_map(|(at, schema)| {
+            schema
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(move |(key, value)| (at.as_str(), key.as_str(), value))
+        })
+    }
+
+    /// Each property of each subschema: its pointer, its name and its schema.
+    pub(super) fn properties(&self) -> impl Iterator<Item = (String, &'a str, &'a Value)> {
+        let listed = self.keywords().filter(|(_, keyword, _)| *keyword == "properties");
+        listed.flat_map(|(at, _, members)| {
+            let members = members.as_object().into_iter().flatten();
+            members.map(move |(name, schema)| {
+                (pointer::join(&format!("{at}/properties"), name), name.as_str(), schema)
+            })
+        })
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = (&str, &'a Value)> {
+        self.schemas
+            .iter()
+            .filter(|(_, schema)| kind::types(schema).contains(&"object"))
+            .map(|(at, schema)| (at.as_str(), *schema))
+    }
+
+    /// What a reference leads to, or else the schema itself.
+    pub(super) fn resolved(&self, schema: &'a Value) -> &'a Value {
+        refs::target(schema, &self.tool.schema).unwrap_or(schema)
+    }
+}
+
+impl Set<'_> {
+    pub(super) fn custom(&self) -> impl Iterator<Item = &Tool> {
+        self.tools.iter().map(|(tool, _)| *tool).filter(|tool| tool.provided.is_none())
+    }
+}
+
+/// Collects one rule's findings.
+pub(super) struct Report<'a> {
+    rule: &'static Rule,
+    tool: Option<&'a Tool>,
+    problems: &'a mut Vec<Problem>,
+}
+
+/// A finding that was just made, to add to. It is nothing if it concerns no dialect or is silenced.
+pub(super) struct Made<'a>(Option<&'a mut Problem>);
+
+impl<'a> Report<'a> {
+    pub(super) fn new(rule: &'static Rule, tool: Option<&'a Tool>, problems: &'a mut Vec<Problem>) -> Self {
+        Self { rule, tool, problems }
+    }
+
+    /// For a rule about the set that has something to say of one tool.
+    pub(super) fn on<'b>(&'b mut self, tool: &'b Tool) -> Option<Report<'b>> {
+        let heard = !tool.silenced.iter().any(|rule| rule == self.rule.name);
+        heard.then_some(Report { rule: self.rule, tool: Some(tool), problems: self.problems })
+    }
+
+    /// `at` is a pointer into the schema, or nothing where the finding is not about the schema.
+    pub(super) fn add<'p>(
+        &mut self,
+        severity: Severity,
+        dialects: &[Dialect],
+        at: impl Into<Option<&'p str>>,
+        message: impl ToString,
+    ) -> Made<'_> {
+        if dialects.is_empty() {
+            return Made(None);
+        }
+        self.problems.push(Problem {
+            rule: self.rule.name,
+            severity,
+            tool: self.tool.map(|tool| tool.name.clone()),
+            tool_id: self.tool.map(|tool| tool.id),
+            pointer: at.into().map(str::to_owned),
+            dialects: dialects.to_vec(),
+            message: message.to_string(),
+            rewritten: Vec::new(),
+            source: self.rule.source,
+            fixes: Vec::new(),
+            other: None,
+        });
+        Made(self.problems.last_mut())
+    }
+
+    pub(super) fn error<'p>(
+        &mut self,
+        dialects: &[Dialect],
+        at: impl Into<Option<&'p str>>,
+        message: impl ToString,
+    ) -> Made<'_> {
+        self.add(Severity::Error, dialects, at, message)
+    }
+
+    pub(super) fn warning<'p>(
+        &mut self,
+        dialects: &[Dialect],
+        at: impl Into<Option<&'p str>>,
+        message: impl ToString,
+    ) -> Made<'_> {
+        self.add(Severity::Warning, dialects, at, message)
+    }
+
+    pub(super) fn advice<'p>(&mut self, at: impl Into<Option<&'p str>>, message: impl ToString) -> Made<'_> {
+        self.add(Severity::Advice, ALL, at, message)
+    }
+}
+
+impl Made<'_> {
+    pub(super) fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        if let (Some(problem), Some(fix)) = (&mut self.0, fix.into()) {
+            problem.fixes.push(fix);
+        }
+        self
+    }
+
+    pub(super) fn beside(mut self, other: &Tool) {
+        self.0.iter_mut().for_each(|problem| problem.other = Some(other.id));
+    }
+}

@@ -1,0 +1,30 @@
+use super::prelude::*;
+
+pub(super) static RULE: Rule = Rule {
+    name: "list-without-paging",
+    group: Group::Advice,
+    title: "A list with no paging",
+    reason: "A result is sent again with every later request, so one long list is paid for many times.",
+    source: None,
+    examples: [
+        r#"{name: "list_orders", input_schema: {type: "object", properties: {email: {type: "string"}}}}"#,
+        r#"{name: "list_orders", input_schema: {type: "object", properties: {email: {type: "string"}, limit: {type: "integer"}}}}"#,
+    ],
+    check: Check::Tool(check),
+};
+
+const PAGING: &str =
+    "limit max page cursor offset count top first last after before size since head tail n num k token";
+
+fn check(subject: &Subject, report: &mut Report) {
+    let lists = words(&subject.tool.name).iter().any(|word| among(word, "list search"));
+    let pages = subject.properties().any(|(_, name, _)| words(name).iter().any(|word| among(word, PAGING)));
+    // A list that takes no arguments is usually a short, fixed one.
+    if lists && !pages && subject.properties().next().is_some() {
+        let limit = json!({"type": "integer", "description": "The most items to give back."});
+        let fix = Fix::schema(Effect::Choice, "Add a `limit`", "/properties", move |all| {
+            drop(all.insert("limit".to_owned(), limit.clone()))
+        });
+        report.advice("", "It gives a list, and nothing limits its length").fix(fix);
+    }
+}

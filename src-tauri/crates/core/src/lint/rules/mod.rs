@@ -1,0 +1,117 @@
+//! The rules, in the order of the docs. Each is one file.
+
+use super::Rule;
+
+mod array_without_items;
+mod destructive_in_parallel;
+mod duplicate_name;
+mod enum_in_prose;
+mod fixed_knowledge;
+mod gemini_format;
+mod gemini_ignores;
+mod gemini_parameters;
+mod invalid_schema;
+mod list_without_paging;
+mod missing_type;
+mod misspelt_keyword;
+mod name_style;
+mod named_like_provider_tool;
+mod nothing_required;
+mod overlapping_tools;
+mod parameter_name;
+mod provider_tool_options;
+mod request_setting;
+mod required_names_nothing;
+mod root_combinator;
+mod root_not_object;
+mod secret_parameter;
+mod split_results;
+mod strict_format;
+mod strict_keyword;
+mod strict_open_object;
+mod strict_optional;
+mod strict_pattern;
+mod strict_reference;
+mod strict_request_size;
+mod strict_size;
+mod too_many_tools;
+mod tool_count;
+pub(super) mod tool_name;
+mod undescribed_parameter;
+mod unpaired_call;
+mod vague_description;
+mod value_fails_schema;
+mod when_to_use;
+
+pub(super) static RULES: &[&Rule] = &[
+    &tool_name::RULE,
+    &duplicate_name::RULE,
+    &parameter_name::RULE,
+    &root_not_object::RULE,
+    &root_combinator::RULE,
+    &array_without_items::RULE,
+    &missing_type::RULE,
+    &strict_open_object::RULE,
+    &strict_optional::RULE,
+    &strict_keyword::RULE,
+    &strict_format::RULE,
+    &strict_pattern::RULE,
+    &strict_reference::RULE,
+    &strict_size::RULE,
+    &strict_request_size::RULE,
+    &tool_count::RULE,
+    &gemini_parameters::RULE,
+    &gemini_ignores::RULE,
+    &gemini_format::RULE,
+    &provider_tool_options::RULE,
+    &invalid_schema::RULE,
+    &misspelt_keyword::RULE,
+    &required_names_nothing::RULE,
+    &value_fails_schema::RULE,
+    &unpaired_call::RULE,
+    &split_results::RULE,
+    &request_setting::RULE,
+    &name_style::RULE,
+    &vague_description::RULE,
+    &when_to_use::RULE,
+    &undescribed_parameter::RULE,
+    &enum_in_prose::RULE,
+    &nothing_required::RULE,
+    &list_without_paging::RULE,
+    &overlapping_tools::RULE,
+    &too_many_tools::RULE,
+    &named_like_provider_tool::RULE,
+    &fixed_knowledge::RULE,
+    &secret_parameter::RULE,
+    &destructive_in_parallel::RULE,
+];
+
+/// What most rules use.
+mod prelude {
+    pub(super) use serde_json::{Map, Value, json};
+
+    pub(super) use crate::dialect::Dialect;
+    pub(super) use crate::json::pointer;
+    pub(super) use crate::lint::fix::{Effect, Fix};
+    pub(super) use crate::lint::rule::{
+        ALL, CLAUDE, Check, GOOGLE, Group, OPENAI, Report, Rule, Set, Subject,
+    };
+    pub(super) use crate::lint::words::{among, is_vague, is_verb, words};
+    pub(super) use crate::names;
+    pub(super) use crate::schema::{SchemaEdit, kind, refs, rename_key, walk};
+    pub(super) use crate::tool::Tool;
+
+    /// Each message once, with the dialects that it is for.
+    pub(super) fn by_message<M: PartialEq>(
+        found: impl Iterator<Item = (M, Dialect)>,
+    ) -> Vec<(M, Vec<Dialect>)> {
+        let mut grouped: Vec<(M, Vec<Dialect>)> = Vec::new();
+        for (message, dialect) in found {
+            match grouped.iter_mut().find(|(known, _)| *known == message) {
+                Some((_, dialects)) => dialects.push(dialect),
+                None => grouped.push((message, vec![dialect])),
+            }
+        }
+        grouped
+    }
+}

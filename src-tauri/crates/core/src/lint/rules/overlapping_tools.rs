@@ -1,0 +1,42 @@
+use super::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub(super) static RULE: Rule = Rule {
+    name: "overlapping-tools",
+    group: Group::Advice,
+    title: "Two tools that overlap",
+    reason: "If you cannot say which one a question needs, neither can the model. Merge them, or say how they \
+        differ.",
+    source: None,
+    examples: [
+        r#"[{name: "get_user", description: "Get information about a user.", input_schema: {type: "object", properties: {}}}, {name: "lookup_customer", description: "Look up a customer's information.", input_schema: {type: "object", properties: {}}}]"#,
+        r#"[{name: "get_user", description: "Get information about a user.", input_schema: {type: "object", properties: {}}}, {name: "list_orders", description: "List a user's orders.", input_schema: {type: "object", properties: {}}}]"#,
+    ],
+    check: Check::Set(check),
+};
+
+/// Alike in name or in description, once words that mean the same are made one. Hashing keeps this linear.
+fn check(set: &Set, report: &mut Report) {
+    let (mut by_name, mut by_description) = (FxHashMap::default(), FxHashMap::default());
+    for &(tool, profile) in set.tools.iter().filter(|(tool, _)| tool.provided.is_none()) {
+        let named: &Tool = by_name.entry(&profile.name).or_insert(tool);
+        let described: &Tool = by_description.entry(&profile.description).or_insert(tool);
+        // `get_issue` and `get_issues` are one and many, not the same.
+        let plural = |tool: &Tool| tool.name.ends_with('s');
+        let (other, how) = match () {
+            () if named.id != tool.id && profile.name.is_some() && plural(named) == plural(tool) => {
+                (named, "names that mean the same")
+            }
+            () if described.id != tool.id
+                && profile.description.is_some()
+                && plural(described) == plural(tool) =>
+            {
+                (described, "descriptions that say the same")
+            }
+            () => continue,
+        };
+        if let Some(mut report) = report.on(tool) {
+            report.advice(None, format!("It and `{}` have {how}", other.name)).beside(other);
+        }
+    }
+}

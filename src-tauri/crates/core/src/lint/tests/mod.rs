@@ -1,0 +1,43 @@
+mod faults;
+mod properties;
+mod recordings;
+mod rules;
+
+use std::sync::Arc;
+
+use super::{History, Linter, Problem, Scope};
+use crate::catalog::Models;
+use crate::import::{Imported, import};
+use crate::testing::shared;
+
+fn judge(Imported { project, steps, mended, .. }: &Imported) -> Vec<Arc<Problem>> {
+    let history = History { steps: &shared(steps), models: &Models::with(&[]), mended };
+    Linter::default().lint(project, Scope { strict: false, history: Some(history) })
+}
+
+#[test]
+fn after_an_edit_only_that_tool_is_judged_again() {
+    let (mut project, mut linter) =
+        (import("[{name: 'a'}, {name: 'b'}, {name: 'c'}]", None).unwrap().project, Linter::default());
+    linter.lint(&project, Scope::default());
+    project.tool_mut(2).unwrap().description.push('x');
+    linter.lint(&project, Scope::default());
+    assert_eq!(linter.judged, 4);
+}
+
+#[test]
+fn a_rule_is_silenced_for_one_tool_or_for_all() {
+    let mut project = import("[{name: 'get.a'}, {name: 'get.b'}]", None).unwrap().project;
+    let named = |project: &_| -> Vec<_> {
+        let problems = Linter::default().lint(project, Scope::default());
+        problems
+            .iter()
+            .filter(|problem| problem.rule == "tool-name")
+            .filter_map(|problem| problem.tool.clone())
+            .collect()
+    };
+    project.tool_mut(1).unwrap().silenced.push("tool-name".into());
+    assert_eq!(named(&project), ["get.b"]);
+    project.silenced.push("tool-name".into());
+    assert_eq!(named(&project), [""; 0]);
+}

@@ -1,0 +1,63 @@
+//! Against what the providers really accepted and refused.
+
+use super::judge;
+use crate::Severity;
+use crate::dialect::Dialect;
+use crate::import::import;
+use crate::json::{Json, object};
+use crate::testing::{outside, records};
+
+fn errors(text: &str, dialect: Dialect) -> Vec<String> {
+    let problems = judge(&import(text, Some(dialect)).unwrap_or_else(|why| panic!("{why}: {text}")));
+    let found =
+        problems.iter().filter(|problem| problem.severity == Severity::Error && problem.concerns(&[dialect]));
+    found.map(|problem| format!("{}: {}", problem.rule, problem.message)).collect()
+}
+
+#[test]
+fn no_tool_set_that_a_provider_accepted_has_an_error() {
+    let Some(path) = outside("tools/recorded-tool-sets.jsonl") else { return };
+    let (mut judged, mut alarms) = (0, Vec::new());
+    for record in std::fs::read_to_string(path).unwrap().lines().map(|line| Json::parse(line).unwrap()) {
+        let dialect: Dialect = record["dialect"].text().parse().unwrap();
+        if dialect.home_host().base_url.contains(record["host"].text()) {
+            judged += 1;
+            let found = errors(&object! {"tools": record["tools"].clone()}.compact(), dialect);
+            alarms.extend(
+                found.iter().map(|error| format!("{} {} {error}", record["id"].text(), dialect.name())),
+            );
+        }
+    }
+    assert!(judged > 500 && alarms.is_empty(), "{judged} sets:\n{}", alarms.join("\n"));
+}
+
+#[test]
+fn every_recorded_refusal_of_tools_is_foreseen_or_explained() {
+    const UNFORESEEN: [(&str, &str); 6] = [
+        ("169cb5e718b5e475", "Anthropic does not say what makes a schema too complex"),
+        ("0e4d46b9dbf7213f", "the same"),
+        ("0bbf4e09cac5d80b", "Groq refuses what its model wrote, not the request"),
+        ("e282bb6e5e40f193", "the same"),
+        ("54b7e0139c12faf5", "the model table does not know that gpt-audio has no structured output"),
+        ("7ade7fce31f03bd1", "the same"),
+    ];
+    let Some(folder) = outside("exchanges") else { return };
+    let mut refusals = 0;
+    for dialect in Dialect::ALL {
+        for record in records(&folder, dialect).iter().filter(|record| record["status"].as_u32() == Some(400))
+        {
+            let said = record["response"].first()["error"]["message"].text().to_lowercase();
+            if ["tool", "function", "schema"].iter().any(|word| said.contains(word)) {
+                refusals += 1;
+                let is_listed = UNFORESEEN.iter().any(|(id, _)| *id == record["id"].text());
+                assert_eq!(
+                    errors(&record["request"].compact(), dialect).is_empty(),
+                    is_listed,
+                    "{}: {said}",
+                    record["id"].text()
+                );
+            }
+        }
+    }
+    assert!(refusals >= 24);
+}

@@ -1,0 +1,71 @@
+//! Each rule against its own examples, and the docs that are made from them.
+
+use std::sync::Arc;
+
+use super::judge;
+use crate::import::{Imported, import};
+use crate::lint::rule::Group;
+use crate::lint::{Linter, Scope, rules};
+use crate::tool::Tool;
+
+fn read(example: &str) -> Imported {
+    let (text, copies) =
+        example.split_once(" × ").map_or((example, 1), |(text, copies)| (text, copies.parse().unwrap()));
+    let mut imported = import(text, None).unwrap();
+    for id in 2..=copies {
+        let first = Tool::clone(&imported.project.tools[0]);
+        imported.project.tools.push(Arc::new(Tool { id, name: format!("tool_{id}"), ..first }));
+    }
+    imported
+}
+
+#[test]
+fn each_rule_finds_its_bad_example_and_passes_its_good_one() {
+    for rule in rules() {
+        let found = rule
+            .examples
+            .map(|example| judge(&read(example)).iter().any(|problem| problem.rule == rule.name));
+        assert_eq!(found, [true, false], "{}", rule.name);
+        assert!(rule.group != Group::Provider || rule.source.is_some(), "{} has no source", rule.name);
+    }
+}
+
+#[test]
+fn each_fix_mends_its_finding() {
+    for rule in rules() {
+        let imported = read(rule.examples[0]);
+        for problem in judge(&imported).iter().filter(|problem| problem.rule == rule.name) {
+            for fix in &problem.fixes {
+                let mut project = imported.project.clone();
+                fix.apply(&mut project, problem.tool_id).unwrap();
+                let left = Linter::default().lint(&project, Scope::default());
+                let mut same = left
+                    .iter()
+                    .filter(|other| (other.rule, &other.message) == (problem.rule, &problem.message));
+                assert!(same.all(|other| other.rewritten == other.dialects), "{}: {}", rule.name, fix.title);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_rule_docs_are_up_to_date() {
+    let mut text = "# Rules\n\nGenerated from the rules by `./x fix`. [Findings](findings.md) says how to read and use them.\n".to_owned();
+    for (group, heading) in [
+        (Group::Provider, "What providers refuse"),
+        (Group::Schema, "Mistakes in a schema"),
+        (Group::Request, "Mistakes in a request"),
+        (Group::Advice, "Advice"),
+    ] {
+        text += &format!("\n## {heading}\n");
+        for rule in rules().iter().filter(|rule| rule.group == group) {
+            let source = rule.source.map(|source| format!(" Source: {source}.")).unwrap_or_default();
+            let [bad, good] = rule.examples;
+            text += &format!(
+                "\n### {}\n\n**{}.** {}{source}\n\n```js\n// Found\n{bad}\n// Fine\n{good}\n```\n",
+                rule.name, rule.title, rule.reason
+            );
+        }
+    }
+    crate::testing::check_generated("docs/rules.md", &text);
+}

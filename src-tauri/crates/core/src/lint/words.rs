@@ -1,0 +1,131 @@
+//! The words of names and descriptions, for the rules of style. They know English only.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use crate::schema::{kind, walk};
+use crate::tool::Tool;
+
+/// Words that tell tools apart no better than the first of each row.
+const ALIKE: [&[&str]; 6] = [
+    &["get", "fetch", "lookup", "look", "retrieve", "load", "obtain"],
+    &["search", "find", "query"],
+    &["create", "add", "make", "new"],
+    &["delete", "remove", "erase"],
+    &["update", "edit", "modify", "change"],
+    &["user", "customer", "client", "person"],
+];
+
+const FILLER: &str = "a an the of to for in on at by with and or from this that it its is are be as about up s tool function \
+    given specific specified use used info information detail data";
+
+const VERBS: &str = "accept add analyze answer append apply approve archive ask assign attach book build calculate call cancel \
+    check checkout choose clear click clone close commit compare compute configure confirm connect convert copy count create \
+    deploy describe diff disable dismiss download drag drop duplicate echo edit enable erase estimate evaluate execute export \
+    extract fetch fill filter find follow fork format generate get handle hover import insert install invite list load lock log \
+    lookup make manage mark merge modify move navigate notify open parse pay pin plan play post press publish pull push put \
+    query read record refund register reject remove rename render replace reply report reprioritize request reset resize resolve \
+    restore retrieve run save scan schedule search select send set share show simulate star start stop store submit subscribe \
+    summarize switch sync tag take test toggle track transfer translate trigger type unlock unstar update upload validate verify \
+    view wait watch write";
+
+/// In lower case, cut at punctuation and at each capital that follows a small letter.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    for c in text.chars() {
+        if c.is_alphanumeric() {
+            if !last.is_alphanumeric() || last.is_lowercase() && c.is_uppercase() {
+                words.push(String::new());
+            }
+            words.last_mut().into_iter().for_each(|word| word.extend(c.to_lowercase()));
+        }
+        last = c;
+    }
+    words
+}
+
+/// Whether `word` is one of those in `list`, which has spaces between them.
+pub(super) fn among(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+pub(super) fn is_verb(word: &str) -> bool {
+    among(word, VERBS)
+}
+
+/// The words that carry meaning, each in its plainest form.
+pub(super) fn gist(text: &str) -> BTreeSet<String> {
+    let plain = |word: String| {
+        let word = word
+            .strip_suffix("es")
+            .filter(|stem| stem.ends_with("ch"))
+            .or(word.strip_suffix('s').filter(|stem| stem.len() > 2))
+            .unwrap_or(&word);
+        (!among(word, FILLER) && !among(&format!("{word}s"), FILLER))
+            .then(|| ALIKE.iter().find(|row| row.contains(&word)).map_or(word, |row| row[0]).to_owned())
+    };
+    words(text).into_iter().filter_map(plain).collect()
+}
+
+const CUES: [&str; 12] = [
+    "when ", "use this", "use it", "useful", "use for", "use to", "only ", "instead", "before ", "after ",
+    " if ", "prefer",
+];
+const LIMITS: [&str; 7] = ["not ", "n't", "never", "only ", "instead", "rather", "unless"];
+
+/// Whether the description says no more than the name.
+pub(super) fn is_vague(tool: &Tool) -> bool {
+    tool.description.is_ascii() && gist(&tool.description).is_subset(&gist(&tool.name))
+}
+
+/// What the rules about the whole set need to know of one tool. They run after every key, so it is worked out once.
+pub(super) struct Profile {
+    /// Hashes of the gist of the name and of the description, where there is any. `nouns` is that of the name
+    /// without its verbs, for a tool that looks something up.
+    pub(super) name: Option<u64>,
+    pub(super) nouns: Option<u64>,
+    pub(super) description: Option<u64>,
+    /// Whether the description says when to use the tool, and when not to. Absent if it is vague or not in English.
+    pub(super) guidance: Option<(bool, bool)>,
+    pub(super) searches: bool,
+    pub(super) is_destructive: bool,
+    /// Optional parameters, and parameters of several types, as Anthropic counts them.
+    pub(super) optional: usize,
+    pub(super) unions: usize,
+}
+
+impl Profile {
+    pub(super) fn of(tool: &Tool) -> Self {
+        let all = walk::all(&tool.schema);
+        let properties = || {
+            all.iter().flat_map(|(_, owner)| {
+                owner["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(move |(name, schema)| (*owner, name, schema))
+            })
+        };
+        let hash = |words: BTreeSet<String>| {
+            (!words.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(words))
+        };
+        let does = |verbs| gist(&tool.name).iter().any(|word| among(word, verbs));
+        let text = tool.description.to_lowercase();
+        let says = |cues: &[&str]| cues.iter().any(|cue| text.contains(cue));
+        Self {
+            name: hash(gist(&tool.name)),
+            nouns: hash(gist(&tool.name).into_iter().filter(|word| !is_verb(word)).collect())
+                .filter(|_| does("get search list read")),
+            searches: does("search"),
+            description: hash(gist(&tool.description)),
+            guidance: (text.is_ascii() && !is_vague(tool)).then(|| (says(&CUES), says(&LIMITS))),
+            is_destructive: words(&tool.name)
+                .iter()
+                .any(|word| among(word, "delete destroy erase purge wipe terminate truncate")),
+            optional: properties().filter(|(owner, name, _)| !kind::is_required(owner, name)).count(),
+            unions: properties()
+                .filter(|(.., schema)| kind::types(schema).len() > 1 || schema.get("anyOf").is_some())
+                .count(),
+        }
+    }
+}

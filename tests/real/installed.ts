@@ -1,0 +1,40 @@
+// Other people's packages that these tests run. They are kept between runs.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+export const cache = (name) =>
+  join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "toolroom-tests", name);
+
+/** Gives the folder of the environment's programs. */
+export function pip(name, packages) {
+  const folder = cache(`${name}/bin`);
+  if (!existsSync(join(folder, "pip"))) execFileSync("python3", ["-m", "venv", cache(name)]);
+  execFileSync(join(folder, "pip"), ["install", "--quiet", "--disable-pip-version-check", ...packages]);
+  return folder;
+}
+
+/** Gives the folder that holds `node_modules`. */
+export function npm(name, packages) {
+  mkdirSync(cache(name), { recursive: true });
+  execFileSync("npm", [
+    "install",
+    "--prefix",
+    cache(name),
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+    "--prefer-offline",
+    ...packages,
+  ]);
+  return cache(name);
+}
+
+export const pythonWithSdks = () =>
+  join(
+    pip("sdks", ["anthropic==2.25.0", "openai==3.76.1", "google-genai==3.12.0", "pydantic==2.14.4"]),
+    "python",
+  );

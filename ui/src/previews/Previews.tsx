@@ -1,0 +1,45 @@
+// The dialogs whose content the engine works out. One opens whenever the view has a preview.
+
+import { useEffect } from "react";
+import { closeDialog, openDialog, useDialog } from "../components/Dialog";
+import { send } from "../ipc/queue";
+import { currentView, useView } from "../ipc/store";
+import { GridDialog } from "../problems/Standings";
+import { ChangeDialog, ChangesDialog, PairDialog } from "./Comparisons";
+import { PickDialog } from "./PickDialog";
+import "./previews.css";
+
+const DIALOG = <Preview />;
+
+function Preview() {
+  const sight = useView((view) => view.preview);
+  switch (sight?.type) {
+    case "import":
+      return <PickDialog {...sight} />;
+    case "change":
+      return <ChangeDialog {...sight} />;
+    case "grid":
+      return <GridDialog {...sight} />;
+    case "pair":
+      return <PairDialog {...sight} />;
+    case "changes":
+      return <ChangesDialog {...sight} />;
+    case undefined:
+      return null;
+  }
+}
+
+export function usePreviews() {
+  const wanted = useView((view) => view.preview !== null);
+  useEffect(() => {
+    if (!wanted) return;
+    openDialog(DIALOG);
+    const stop = useDialog.subscribe(({ open }) => {
+      if (open !== DIALOG && currentView().preview) void send({ type: "preview", of: null });
+    });
+    return () => {
+      stop();
+      if (useDialog.getState().open === DIALOG) closeDialog();
+    };
+  }, [wanted]);
+}

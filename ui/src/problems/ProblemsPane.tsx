@@ -1,0 +1,181 @@
+import { ChevronDown, ChevronRight, Ellipsis } from "lucide-react";
+import { memo } from "react";
+import { Button } from "../components/controls";
+import { Notes, SeverityIcon } from "../components/Findings";
+import { type Entry, Menu } from "../components/Menu";
+import { counted, figure } from "../components/numbers";
+import { Words } from "../components/Words";
+import { goToField } from "../design/actions";
+import type { Note, ProblemGroup, ProblemView } from "../ipc/bindings";
+import { editProject, preview } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { useView } from "../ipc/store";
+import { dialectsInWords } from "./Standings";
+import "./problems.css";
+
+/** Those that no finding repeats. */
+export const requestNotes = (notes: Note[]) =>
+  notes.filter(({ level, converted }) => level !== "changed" && !converted);
+
+const silence = (rule: string, tool: number | null, silent = true) =>
+  send(editProject({ type: "silence", rule, tool, silent }));
+
+export function ProblemsPane() {
+  const { own, others, safe, silenced } = useView((view) => view.problems);
+  const notes = requestNotes(useView((view) => view.notes));
+  const shown = useView((view) => view.tool?.name);
+  const model = useView((view) => view.model.id);
+  return (
+    <div className="scroll">
+      <div className="stack problems">
+        <div className="row">
+          <Button onClick={() => preview({ type: "grid" })}>All providers…</Button>
+          {safe > 0 && (
+            <Button onClick={() => preview({ type: "safeFixes" })}>Fix {figure(safe)} safely…</Button>
+          )}
+        </div>
+        {own.length + others.length + notes.length === 0 && (
+          <div className="empty">
+            <h2>No problems found</h2>
+            <p>What a provider would refuse shows here as you type, with mistakes and advice.</p>
+          </div>
+        )}
+        {notes.length > 0 && (
+          <section className="card">
+            <h2>In the next request to {model}</h2>
+            <Notes notes={notes} />
+          </section>
+        )}
+        {own.length > 0 && <h2 className="mono ellipsis">{shown}</h2>}
+        {own.map((group) => (
+          <Group key={group.key} group={group} own />
+        ))}
+        {others.length > 0 && shown !== undefined && <h2>Elsewhere in the project</h2>}
+        {others.map((group) => (
+          <Group key={group.key} group={group} own={false} />
+        ))}
+        {silenced.length > 0 && (
+          <details>
+            <summary>{counted(silenced.length, "silenced rule")}</summary>
+            {silenced.map(([rule, tool], index) => (
+              <div key={index} className="row">
+                <span className="grow">
+                  <code>{rule}</code> {tool && <span className="muted">for {tool[1]}</span>}
+                </span>
+                <Button className="quiet" onClick={() => silence(rule, tool?.[0] ?? null, false)}>
+                  Restore
+                </Button>
+              </div>
+            ))}
+          </details>
+        )}
+      </div>
+    </div>
+  );
+}
+
+const Group = memo(
+  ({ group: { key, rule, severity, count, listed }, own }: { group: ProblemGroup; own: boolean }) => {
+    const open = listed.length > 0;
+    const tools = new Map(listed.flatMap(({ tool, name }) => (tool === null ? [] : [[tool, name] as const])));
+    const silences = (): Entry[] => [
+      `Silence ${rule.name}`,
+      { label: "For the whole project", run: () => silence(rule.name, null) },
+      ...[...tools].map(([tool, name]) => ({ label: `For ${name}`, run: () => silence(rule.name, tool) })),
+    ];
+    const title = (
+      <>
+        <SeverityIcon severity={severity} />
+        <strong className="grow">
+          <Words text={rule.title} />
+        </strong>
+      </>
+    );
+    return (
+      <section className="card problem" data-rule={rule.name}>
+        <header>
+          {own ? (
+            <h3 className="title">{title}</h3>
+          ) : (
+            <button
+              type="button"
+              className="title"
+              aria-expanded={open}
+              onClick={() => send({ type: "unfoldGroup", group: open ? null : key })}
+            >
+              {title}
+              <span className="tokens">{figure(count)}</span>
+              {open ? <ChevronDown /> : <ChevronRight />}
+            </button>
+          )}
+          {open && (
+            <Menu label={`Silence ${rule.name}`} className="icon" entries={silences}>
+              <Ellipsis />
+            </Menu>
+          )}
+        </header>
+        {listed.map((problem, index) => (
+          <One key={index} problem={problem} rule={rule.name} named={!own} advice={severity === "advice"} />
+        ))}
+        {open && count > listed.length && <p className="muted">and {figure(count - listed.length)} more</p>}
+        {open && (
+          <p className="hint">
+            <Words text={rule.reason} /> {rule.source && `Source: ${rule.source}.`}
+          </p>
+        )}
+      </section>
+    );
+  },
+);
+
+interface OneProps {
+  problem: ProblemView;
+  rule: string;
+  named: boolean;
+  advice: boolean;
+}
+
+function One({ problem, rule, named, advice }: OneProps) {
+  const { tool, name, pointer, message, dialects, rewritten, fixes, other } = problem;
+  const place = [named && name, pointer?.replaceAll("/properties/", "/").slice(1)]
+    .filter(Boolean)
+    .join(" › ");
+  return (
+    <div className="one">
+      {tool !== null && place && (
+        <button
+          type="button"
+          className="link mono"
+          title="Go there"
+          onClick={() => goToField(tool, pointer ?? "")}
+        >
+          {place}
+        </button>
+      )}
+      <p>
+        <Words text={message} />
+        {!/[.?]$/.test(message) && "."}{" "}
+        {!advice && <span className="badge">{dialectsInWords(dialects)}</span>}
+      </p>
+      {rewritten.length > 0 && (
+        <p className="hint">Toolroom's own request rewrites it for {dialectsInWords(rewritten)}.</p>
+      )}
+      {fixes.map((fix) => (
+        <Button
+          key={fix}
+          className="fix"
+          onClick={() => preview({ type: "fix", rule, tool, pointer, message, fix })}
+        >
+          <span>
+            <Words text={fix} />…
+          </span>
+        </Button>
+      ))}
+      {tool !== null && other !== null && (
+        <Button className="fix" onClick={() => preview({ type: "pair", tools: [other, tool] })}>
+          See them side by side…
+        </Button>
+      )}
+    </div>
+  );
+}

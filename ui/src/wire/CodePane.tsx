@@ -1,0 +1,50 @@
+import { useEffect } from "react";
+import { create } from "zustand";
+import { Clipped } from "../components/Clipped";
+import { Button, Select } from "../components/controls";
+import type { Language } from "../ipc/bindings";
+import { copy } from "../ipc/intents";
+import { send } from "../ipc/queue";
+import { useView } from "../ipc/store";
+import { DialectPicker, hanging } from "./WirePane";
+
+const LANGUAGES = [
+  ["python", "Python"],
+  ["typescript", "TypeScript"],
+  ["rust", "Rust"],
+  ["curl", "curl"],
+] as const;
+
+const useLanguage = create<{ language: Language }>(() => ({ language: "python" }));
+
+export function CodePane() {
+  const { language } = useLanguage();
+  const code = useView((view) => view.code);
+  useEffect(() => void send({ type: "showCode", language }), [language]);
+  useEffect(() => () => void send({ type: "showCode", language: null }), []);
+  return (
+    <>
+      <div className="wire-controls">
+        <Select
+          label="Language"
+          value={language}
+          options={LANGUAGES}
+          onChange={(language) => useLanguage.setState({ language })}
+        />
+        <DialectPicker />
+        <span className="grow" />
+        <Button title="Copy the program" onClick={() => copy({ type: "code" })}>
+          Copy
+        </Button>
+      </div>
+      <div className="scroll wire program">
+        <p className="about hint">
+          A whole loop to run. Until you write a handler, it answers with the tool's first saved result.
+        </p>
+        <pre>
+          <Clipped text={code ?? ""} first={12000} draw={hanging} />
+        </pre>
+      </div>
+    </>
+  );
+}
