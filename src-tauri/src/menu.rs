@@ -24,6 +24,8 @@ pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
         .item(&item("save-as", "Save &As…", "Shift+S")?)
         .separator()
         .item(&item("connections", "&Connections…", ",")?)
+        .text("servers", "&MCP Servers…")
+        .text("serve", "&Serve to an Agent…")
         .separator()
         .item(&item("quit", "&Quit", "Q")?);
     let edit = SubmenuBuilder::new(app, "&Edit")
@@ -38,6 +40,7 @@ pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
         .item(&item("design", "&Design", "1")?)
         .item(&item("step", "&Step", "2")?)
         .item(&item("budget", "&Budget", "3")?)
+        .item(&item("check", "Chec&k", "4")?)
         .separator()
         .text("problems", "&Problems")
         .text("wire", "&Wire")

@@ -38,3 +38,6 @@ export const pythonWithSdks = () =>
     pip("sdks", ["anthropic==2.25.0", "openai==3.76.1", "google-genai==3.12.0", "pydantic==2.14.4"]),
     "python",
   );
+
+export const timeServer = () =>
+  `${join(pip("mcp-python", ["mcp-server-time==2026.10.19"]), "mcp-server-time")} --local-timezone UTC`;

@@ -2,7 +2,7 @@
 
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 
 export const root = resolve(import.meta.dirname, "../..");
@@ -53,3 +53,11 @@ export const tide = {
   description: "The next high tide at a port.",
   input_schema: { type: "object", properties: { port: { type: "string" } }, required: ["port"] },
 };
+
+/** A project folder with the tide tool. */
+export function project(more = {}, tool = {}) {
+  const tools = [{ name: tide.name, description: tide.description, schema: tide.input_schema, ...tool }];
+  return dirname(file({ format: 1, tools, ...more }, "toolroom.json"));
+}
+
+export const readProject = (folder) => JSON.parse(readFileSync(join(folder, "toolroom.json"), "utf8"));

@@ -21,6 +21,13 @@ export async function provider(...answers) {
   return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, answers };
 }
 
+/** A provider that gives `answer` to every request. */
+export async function steadyProvider(answer) {
+  const server = await provider();
+  server.answers.shift = () => answer;
+  return server;
+}
+
 export const json =
   (body, status = 200, headers = {}) =>
   (response) =>

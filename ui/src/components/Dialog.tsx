@@ -82,7 +82,7 @@ export function FormDialog({ action, intent, disabled, beside, children, ...dial
 export function Refusal({ text }: { text: string | null }) {
   return (
     text && (
-      <p role="alert" className="callout bad">
+      <p role="alert" className="callout bad prose">
         <Words text={text} />
       </p>
     )

@@ -2,6 +2,7 @@ import { ArrowRight, Ellipsis } from "lucide-react";
 import { ArgumentForm, Arguments } from "../components/Arguments";
 import { CommitField } from "../components/CommitField";
 import { Button, Checkbox, Keys } from "../components/controls";
+import { openDialog } from "../components/Dialog";
 import { Findings, Notes } from "../components/Findings";
 import { type Entry, Menu } from "../components/Menu";
 import { TextField } from "../components/TextField";
@@ -9,6 +10,7 @@ import { Tokens } from "../components/Tokens";
 import type { ArgumentsView, ToolBody, ToolView } from "../ipc/bindings";
 import { copy, design, editTool } from "../ipc/intents";
 import { catalog, useView } from "../ipc/store";
+import { ServersDialog } from "../mcp/ServersDialog";
 import { Strip } from "../problems/Standings";
 import { run } from "../shell/commands";
 import { deleteTool, duplicateTool } from "./actions";
@@ -69,6 +71,10 @@ function Title({ tool }: { tool: ToolView }) {
     !isOutput && { label: "Duplicate", run: () => duplicateTool(id) },
     { label: "Delete", run: () => deleteTool(id) },
     "-",
+    tool.server !== null && {
+      label: "Refresh from its server…",
+      run: () => openDialog(<ServersDialog first={tool.server} />),
+    },
     { label: "Changes since the import…", run: () => run("changes") },
   ];
   return (
@@ -85,7 +91,9 @@ function Title({ tool }: { tool: ToolView }) {
           name
         )}
       </h1>
-      <span className="badge">{isOutput ? "structured output" : kind}</span>
+      <span className="badge">
+        {isOutput ? "structured output" : tool.server ? `from ${tool.server}` : kind}
+      </span>
       <span className="grow" />
       <Tokens count={tool.tokens?.total} unit />
       {body.type === "custom" && (

@@ -2,6 +2,7 @@
 
 import { X } from "lucide-react";
 import { Clipped } from "../components/Clipped";
+import { CommitField } from "../components/CommitField";
 import { Button, Checkbox, IconButton, Labelled, Select } from "../components/controls";
 import { counted } from "../components/numbers";
 import type { Dialect, ToolOptions, ToolView } from "../ipc/bindings";
@@ -36,6 +37,7 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
     cache && "cache breakpoint",
     callers !== "direct" && "called from code",
     loosen && "loosened",
+    tool.breakpoint && "stops Run on",
     examples.length > 0 && counted(examples.length, "example"),
     results.length > 0 && counted(results.length, "saved result"),
   ].filter(Boolean);
@@ -104,14 +106,29 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
             </Checkbox>
           </Labelled>
         )}
+        <Labelled label="Run on">
+          <Checkbox
+            checked={tool.breakpoint}
+            onChange={(breakpoint) => send(editTool(id, { type: "setBreakpoint", breakpoint }))}
+          >
+            Stop at every call to this tool
+          </Checkbox>
+        </Labelled>
         <Labelled
           label="Saved results"
           hint={results.length === 0 && "Save one while you write it, at step 3."}
         >
-          {results.map(([name, answer], index) => (
+          {results.map(([name, when, answer], index) => (
             <div key={name} className="kept">
               <div className="grow">
-                {name} {answer.outcome !== "result" && <span className="badge">{answer.outcome}</span>}
+                {name} {answer.outcome !== "result" && <span className="badge">{answer.outcome}</span>}{" "}
+                <CommitField
+                  className="mono"
+                  label={`Arguments that ${name} answers`}
+                  placeholder="for any arguments"
+                  value={when}
+                  intent={(text) => editTool(id, { type: "matchResult", index, text })}
+                />
                 <pre className="muted">
                   <Clipped text={answer.text} first={160} />
                 </pre>

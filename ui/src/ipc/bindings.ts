@@ -113,6 +113,15 @@ export type Callers = "direct" | "code" | "both";
 export type Catalog = { dialects: Array<DialectEntry>, hosts: Array<Host>, keywords: Array<Keyword>, gallery: Array<GalleryEntry>, examples: Array<Example>, };
 
 /**
+ * One check on one model.
+ */
+export type Cell = { passed: number, failed: number, ungraded: number,
+/**
+ * Why the first one failed, or else why one could not be graded.
+ */
+reason: string | null, };
+
+/**
  * An edit between two requests.
  */
 export type Change = { message: string,
@@ -143,6 +152,40 @@ change: Change | null,
 lost: number, };
 
 /**
+ * What the Check view can do. Changes to the checks themselves are a project's edits.
+ */
+export type CheckIntent = { "type": "configure", checking: Checking, } | { "type": "run" } | { "type": "stop" } | { "type": "resume" } | { "type": "show", run: number, } | { "type": "pin", run: number | null, } | { "type": "open", check: number, model: number, } | { "type": "suggest" } | { "type": "measure" } | { "type": "apply" } | { "type": "discard" };
+
+export type CheckRow = { name: string, prompt: string,
+/**
+ * How many steps come before the prompt.
+ */
+history: number, expect: string, flaw: string | null,
+/**
+ * Its position in the run on show, and a cell for each model.
+ */
+cells: [number, Array<Cell>] | null, };
+
+export type CheckView = { checks: Array<CheckRow>, checking: Checking,
+/**
+ * The models that a run would ask, and what it would take. Absent while it cannot start.
+ */
+next: [Array<string>, Estimate] | null, runs: Array<number>, pinned: number | null, run: RunView | null, suggestion: SuggestionView | null, };
+
+/**
+ * How the user runs checks in the window.
+ */
+export type Checking = {
+/**
+ * None means the connection that replies.
+ */
+targets: Array<Target>, repeats: number, concurrency: number,
+/**
+ * In US dollars, for one run.
+ */
+cap: number | null, };
+
+/**
  * A keyword that is edited in place.
  */
 export type Chip = { keyword: string,
@@ -167,6 +210,15 @@ export type Column = { leaf: number, turns: Array<Turn>,
  */
 tokens: number | null, };
 
+/**
+ * How a run differs from an earlier one.
+ */
+export type Comparison = { tools: Array<ToolDiff>,
+/**
+ * The system prompt or the settings differ too.
+ */
+otherChanges: boolean, shifts: Array<Shift>, };
+
 export type Composer = { "type": "message", text: string, tokens: number | null, } | { "type": "reply", text: string, calls: Array<[string, ArgumentsView]>, searches: Array<[string, Array<string>]>, byHand: boolean,
 /**
  * The calls that the model can make now.
@@ -176,6 +228,11 @@ callable: Array<string>,
  * Each tool, and whether the model can see it now.
  */
 visible: Array<[string, boolean]>, } | { "type": "results", lacking: number | null, confirmed: boolean, };
+
+/**
+ * How often one tool was chosen where another, or the same, was expected.
+ */
+export type Confusion = { expected: string, chosen: string, count: number, };
 
 /**
  * One server that can reply.
@@ -267,6 +324,15 @@ notice: string | null, };
 export type Editor = { "type": "system" } | { "type": "tool", tool: number, pointer: string, } | { "type": "step", step: number | null, } | { "type": "result", reply: number, call: number, };
 
 /**
+ * What a run is expected to take. A check of the answer is counted as two requests.
+ */
+export type Estimate = { requests: number, input: number, assumedOutput: number,
+/**
+ * Absent unless every model has prices.
+ */
+cost: number | null, };
+
+/**
  * One example on offer.
  */
 export type Example = { id: string, label: string, hint: string, };
@@ -274,7 +340,7 @@ export type Example = { id: string, label: string, hint: string, };
 /**
  * Something to copy.
  */
-export type Export = { "type": "body" } | { "type": "curl" } | { "type": "code" } | { "type": "tools", tool: number | null, dialect: Dialect | null, };
+export type Export = { "type": "body" } | { "type": "curl" } | { "type": "code" } | { "type": "agentConfig" } | { "type": "tools", tool: number | null, dialect: Dialect | null, };
 
 /**
  * Why there is no reply. The conversation is as it was.
@@ -402,7 +468,7 @@ export type Input = "text" | "number" | "count" | "flag" | "value" | "values";
 /**
  * What the user wants. It has no `Debug`, since one variant carries a key.
  */
-export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "showCode", language: Language | null, } | { "type": "unfoldGroup", group: string | null, } | { "type": "preview", of: Subject | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
+export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "showCode", language: Language | null, } | { "type": "unfoldGroup", group: string | null, } | { "type": "preview", of: Subject | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "runOn" } | { "type": "check", intent: CheckIntent, } | { "type": "server", intent: ServerIntent, } | { "type": "setAnsweringLive", on: boolean, } | { "type": "answerLive", id: string, outcome: Outcome, text: string, } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
 /**
  * Also tries it, once the key is stored.
  */
@@ -480,10 +546,26 @@ export type Limit = "output" | "tools" | "result";
  */
 export type Line = { "type": "heading", "text": string } | { "type": "same", "text": string } | { "type": "removed", "text": string } | { "type": "added", "text": string };
 
+export type LiveCall = { call: Waiting,
+/**
+ * Each saved result's name and text.
+ */
+saved: Array<[string, string]>, };
+
+export type McpView = { servers: Array<ServerView>,
+/**
+ * For each call that waits for a result, if its tool is from a server.
+ */
+calls: Array<RemoteCall | null>,
+/**
+ * Absent while “Answer live” is off.
+ */
+live: Array<LiveCall> | null, };
+
 /**
  * The middle of the window.
  */
-export type Mode = "design" | "step" | "budget";
+export type Mode = "design" | "step" | "budget" | "check";
 
 /**
  * One model. Prices are US dollars per million tokens.
@@ -586,7 +668,7 @@ rounds: number, };
 /**
  * A change to the project as a whole.
  */
-export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "setPrefix", text: string, } | { "type": "silence", rule: string, tool: number | null, silent: boolean, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
+export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "setPrefix", text: string, } | { "type": "silence", rule: string, tool: number | null, silent: boolean, } | { "type": "addChecks", text: string, } | { "type": "setPrompt", check: number, text: string, } | { "type": "setExpectation", check: number, text: string, } | { "type": "deleteCheck", check: number, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
 
 export type ProjectView = {
 /**
@@ -599,9 +681,20 @@ serial: number, name: string, folder: string,
 unfiled: boolean, saving: SaveState, canUndo: boolean, canRedo: boolean, settings: Settings, budgets: Budgets, recent: Array<string>, };
 
 /**
+ * One tool after a refresh.
+ */
+export type Refreshed = { name: string, theirs: Array<Difference>, mine: Array<Difference>,
+/**
+ * The places that both sides changed. The user's version stands there.
+ */
+conflicts: Array<string>, };
+
+/**
  * What trying a saving does.
  */
 export type Remedy = { "type": "dropNoise" } | { "type": "switchOff", tools: Array<number>, } | { "type": "defer", tools: Array<number>, } | { "type": "cache" } | { "type": "trim", trimming: Trimming, };
+
+export type RemoteCall = { server: string, allowed: boolean, hints: Array<string>, trusted: boolean, running: boolean, failure: string | null, };
 
 /**
  * One subschema.
@@ -629,6 +722,12 @@ required: boolean | null, description: string, chips: Array<Chip>, children: Arr
  */
 export type Rule = { name: string, title: string, reason: string, source: string | null, };
 
+export type RunView = { number: number, running: boolean, done: number, graded: number, total: number, halted: string | null,
+/**
+ * The tools, the system prompt or the settings differ from the project's.
+ */
+outdated: boolean, scores: Array<Score>, comparison: [number, Comparison] | null, };
+
 /**
  * Whether the folder holds what the window shows.
  */
@@ -647,6 +746,59 @@ tokens: number, remedy: Remedy, };
  * A change to one schema. `at` is the JSON Pointer of a subschema.
  */
 export type SchemaEdit = { "type": "addProperty", at: string, } | { "type": "addVariant", at: string, } | { "type": "addItems", at: string, } | { "type": "addDefinition" } | { "type": "rename", at: string, name: string, } | { "type": "duplicate", at: string, } | { "type": "remove", at: string, } | { "type": "move", at: string, to: number, } | { "type": "setRequired", at: string, required: boolean, } | { "type": "setNullable", at: string, nullable: boolean, } | { "type": "setKind", at: string, kind: Kind, } | { "type": "setReference", at: string, target: string, } | { "type": "extract", at: string, } | { "type": "setDescription", at: string, text: string, } | { "type": "setKeyword", at: string, keyword: string, text: string, } | { "type": "removeKeyword", at: string, keyword: string, } | { "type": "setValue", at: string, keyword: string, index: number | null, text: string, } | { "type": "removeValue", at: string, keyword: string, index: number, } | { "type": "replace", text: string, } | { "type": "infer", sample: string, };
+
+/**
+ * One model over all checks.
+ */
+export type Score = { model: string, passed: number, failed: number, ungraded: number,
+/**
+ * Of the graded trials.
+ */
+rate: number | null,
+/**
+ * Wilson's, at 95%.
+ */
+interval: [number, number] | null, input: number, output: number, cost: number | null, confusion: Array<Confusion>, };
+
+/**
+ * One server.
+ */
+export type Server = {
+/**
+ * Projects know it by this.
+ */
+id: string,
+/**
+ * A command, split like shell words, or an address.
+ */
+target: string,
+/**
+ * `NAME=value` for a command's environment, or `Name: value` for headers, one on each line.
+ */
+variables: string, timeoutSeconds: number,
+/**
+ * What the user has seen and allowed.
+ */
+allowed: string | null,
+/**
+ * The tools that “Run on” may call without a press.
+ */
+trusted: Array<string>, };
+
+/**
+ * It has no `Debug`, since a server may come with secrets.
+ */
+export type ServerIntent = { "type": "save", server: Server, was: string | null, } | { "type": "addFromConfig", path: string, } | { "type": "delete", id: string, } | { "type": "allow", id: string, shown: string, } | { "type": "load", id: string, } | { "type": "run", call: number, } | { "type": "trust", call: number, trusted: boolean, } | { "type": "distrust", id: string, };
+
+export type ServerView = { server: Server,
+/**
+ * What the user must see before it runs, unless that is allowed.
+ */
+unseen: string | null, state: Probe | null,
+/**
+ * How many of the project's tools are from it.
+ */
+tools: number, };
 
 /**
  * A project's request settings.
@@ -678,9 +830,30 @@ cacheHistory?: boolean, };
  */
 export type Severity = "error" | "warning" | "advice";
 
+/**
+ * One model, over the checks that both runs graded.
+ */
+export type Shift = {
+/**
+ * Then and now. They differ only where each run has one model.
+ */
+models: [string, string], checks: number,
+/**
+ * The mean of the checks' pass rates, then and now.
+ */
+rates: [number, number],
+/**
+ * The checks that mostly failed and now mostly pass, and the other way round.
+ */
+mended: Array<string>, broken: Array<string>,
+/**
+ * How often chance alone gives a difference this large.
+ */
+p: number, beyondNoise: boolean, };
+
 export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null, conversations: Array<ConversationItem>, };
 
-export type Sight = { "type": "import", tools: Array<Offered>, steps: number, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, [Standing, Standing, Standing, Standing, Standing]]>, } | { "type": "pair", tools: Array<Beside>, } | { "type": "changes", since: string, diff: Diff, };
+export type Sight = { "type": "import", tools: Array<Offered>, checks: number, steps: number, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, [Standing, Standing, Standing, Standing, Standing]]>, } | { "type": "pair", tools: Array<Beside>, } | { "type": "refreshed", server: string, tools: Array<Refreshed>, } | { "type": "changes", since: string, diff: Diff, };
 
 /**
  * A part of the request. Its children, if it has any, add up to it.
@@ -704,13 +877,21 @@ export type Standing = "fine" | "warned" | "rewritten" | "refused";
 /**
  * An undoable change to the conversations. `call` is a position among the last reply's calls.
  */
-export type StepIntent = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "trim", trimming: Trimming, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "useFile", call: number, path: string, } | { "type": "saveResult", call: number, name: string, };
+export type StepIntent = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "trim", trimming: Trimming, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "useFile", call: number, path: string, } | { "type": "saveResult", call: number, name: string,
+/**
+ * Only for calls with the same arguments.
+ */
+matched: boolean, } | { "type": "makeCheck", reply: number, };
 
 export type StepView = {
 /**
  * The last step taken, or 0.
  */
 at: number, progress: Progress, turns: Array<Turn>, composer: Composer, flights: Array<FlightView>, canGoForward: boolean,
+/**
+ * “Run on” has something to go by: a saved result or an allowed tool.
+ */
+canRunOn: boolean,
 /**
  * Each branch's last step, and this branch's.
  */
@@ -740,13 +921,15 @@ fresh: boolean, };
  */
 export type Subject = { "type": "fix", rule: string, tool: number | null, pointer: string | null, message: string, fix: string, } | { "type": "safeFixes" } | { "type": "grid" } | { "type": "pair", tools: [number, number], } | { "type": "changes", path: string | null, };
 
+export type SuggestionView = { "type": "asking" } | { "type": "failed", "of": string } | { "type": "made", "of": Sight };
+
 /**
  * What prices are multiplied by in a request of more than `above` tokens.
  */
 export type Surcharge = { above: number, input: number, output: number, };
 
 /**
- * A model to ask.
+ * A model to ask. Without one it is the connection's own.
  */
 export type Target = { connection: string, model: string | null, };
 
@@ -775,7 +958,7 @@ export type ToolDiff = { name: string, before: number, after: number, changes: A
 /**
  * A change to one tool.
  */
-export type ToolEdit = { "type": "rename", name: string, } | { "type": "setDescription", text: string, } | { "type": "setOff", off: boolean, } | { "type": "setOptions", options: ToolOptions, } | { "type": "schema", edit: SchemaEdit, } | { "type": "definition", edit: ArgumentEdit, } | { "type": "addExample", arguments: string, } | { "type": "removeExample", index: number, } | { "type": "removeResult", index: number, };
+export type ToolEdit = { "type": "rename", name: string, } | { "type": "setDescription", text: string, } | { "type": "setOff", off: boolean, } | { "type": "setOptions", options: ToolOptions, } | { "type": "schema", edit: SchemaEdit, } | { "type": "definition", edit: ArgumentEdit, } | { "type": "addExample", arguments: string, } | { "type": "removeExample", index: number, } | { "type": "removeResult", index: number, } | { "type": "matchResult", index: number, text: string, } | { "type": "setBreakpoint", breakpoint: boolean, };
 
 export type ToolItem = { id: number, name: string, off: boolean,
 /**
@@ -812,6 +995,10 @@ cache?: boolean, callers?: Callers,
  */
 openapi?: boolean,
 /**
+ * It came with `nullable`, so in `parameters` a type that allows null stands for that.
+ */
+nullable?: boolean,
+/**
  * A request may move a constraint into the description, or leave strict off, to be accepted.
  */
 loosen?: boolean, };
@@ -838,7 +1025,15 @@ findings: Array<Finding>,
 /**
  * How each dialect takes it, once it has been judged.
  */
-standings: [Standing, Standing, Standing, Standing, Standing] | null, tokens: ToolTokens | null, examples: Array<string>, results: Array<[string, AnswerView]>, };
+standings: [Standing, Standing, Standing, Standing, Standing] | null, tokens: ToolTokens | null, examples: Array<string>,
+/**
+ * Each one's name, the arguments that it is for, and its answer.
+ */
+results: Array<[string, string, AnswerView]>, breakpoint: boolean,
+/**
+ * The MCP server that it is from.
+ */
+server: string | null, };
 
 /**
  * How to cut a result, in the order in which it is done.
@@ -933,7 +1128,7 @@ export type View = { project: ProjectView, place: Place, lens: Lens, sidebar: Si
 /**
  * The system prompt's text, while it is on show.
  */
-system: string | null, tool: ToolView | null, step: StepView | null, budget: BudgetView | null, trimmer: Trimmer | null, problems: Problems, preview: Sight | null,
+system: string | null, tool: ToolView | null, step: StepView | null, budget: BudgetView | null, check: CheckView | null, mcp: McpView, trimmer: Trimmer | null, problems: Problems, preview: Sight | null,
 /**
  * The Code pane's program, while it is open.
  */
@@ -942,6 +1137,11 @@ code: string | null,
  * About the next request.
  */
 notes: Array<Note>, wire: Wire, bill: Bill | null, model: ModelView, connections: Array<ConnectionView>, repliesFrom: string | null, };
+
+/**
+ * A call that waits for a hand-written result.
+ */
+export type Waiting = { id: string, tool: string, arguments: string, };
 
 export type Wire = { dialect: Dialect, model: string,
 /**

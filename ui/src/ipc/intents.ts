@@ -2,11 +2,13 @@
 
 import { notify } from "../components/notices";
 import type {
+  CheckIntent,
   DesignIntent,
   DraftEdit,
   Export,
   Intent,
   ProjectEdit,
+  ServerIntent,
   Settings,
   StepIntent,
   Subject,
@@ -23,6 +25,10 @@ export const editProject = (edit: ProjectEdit): Intent => design({ type: "projec
 export const editTool = (tool: number, edit: ToolEdit): Intent => editProject({ type: "tool", tool, edit });
 
 export const step = (edit: StepIntent): Intent => ({ type: "step", edit });
+
+export const checking = (intent: CheckIntent): Intent => ({ type: "check", intent });
+
+export const server = (intent: ServerIntent): Intent => ({ type: "server", intent });
 
 export const write = (edit: DraftEdit): Intent => step({ type: "write", edit });
 

@@ -11,30 +11,72 @@ import { send } from "../ipc/queue";
 const SIGNS = { heading: "", same: " ", removed: "−", added: "+" };
 const MOST_LINES = 2000;
 
-export function ChangeDialog({ title, lines, tokens: [before, after] }: Extract<Sight, { type: "change" }>) {
+type Change = Extract<Sight, { type: "change" }>;
+
+export function costOf({ tokens: [before, after] }: Change): string {
   const cost =
     after === before
       ? "costs the same"
       : `goes from ${figure(before)} to ${counted(after, "token")} (${signed(after - before)})`;
+  return `By our estimate, the next request ${cost}.`;
+}
+
+export function Lines({ lines }: Change) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <div className="lines" tabIndex={0}>
+      {lines.slice(0, MOST_LINES).map(({ type, text }, index) => (
+        <pre key={index} className={`line-${type}`}>
+          {SIGNS[type]} {text}
+        </pre>
+      ))}
+      {lines.length > MOST_LINES && (
+        <p className="muted">and {counted(lines.length - MOST_LINES, "more line")}</p>
+      )}
+    </div>
+  );
+}
+
+export function ChangeDialog(change: Change) {
   return (
     <FormDialog
       className="wide"
-      title={title.replaceAll("`", "")}
-      about={`By our estimate, the next request ${cost}.`}
+      title={change.title.replaceAll("`", "")}
+      about={costOf(change)}
       action="Apply"
       intent={() => design({ type: "accept" })}
     >
-      <div className="lines">
-        {lines.slice(0, MOST_LINES).map(({ type, text }, index) => (
-          <pre key={index} className={`line-${type}`}>
-            {SIGNS[type]} {text}
-          </pre>
-        ))}
-        {lines.length > MOST_LINES && (
-          <p className="muted">and {counted(lines.length - MOST_LINES, "more line")}</p>
-        )}
-      </div>
+      <Lines {...change} />
     </FormDialog>
+  );
+}
+
+export function RefreshedDialog({ server, tools }: Extract<Sight, { type: "refreshed" }>) {
+  return (
+    <Dialog
+      className="wide"
+      title={`Refreshed from ${server}`}
+      about="The server's changes are taken in, and your edits are kept."
+    >
+      {tools.map(({ name, theirs, mine, conflicts }) => (
+        <section key={name} className="card">
+          <h3 className="mono">{name}</h3>
+          <div className="pair">
+            {Object.entries({ "On the server": theirs, "Your edits": mine }).map(([side, changes]) => (
+              <div key={side}>
+                <p className="hint">{changes.length > 0 ? side : `${side}: nothing`}</p>
+                <Differences changes={changes} />
+              </div>
+            ))}
+          </div>
+          {conflicts.length > 0 && (
+            <p className="callout warn">
+              Both changed <code>{conflicts.join(", ")}</code>. Yours stays.
+            </p>
+          )}
+        </section>
+      ))}
+    </Dialog>
   );
 }
 
@@ -100,7 +142,7 @@ export function ToolDiffs({ tools }: { tools: ToolDiff[] }) {
   ));
 }
 
-export function Differences({ changes }: { changes: Difference[] }) {
+function Differences({ changes }: { changes: Difference[] }) {
   return (
     <ul className="notes">
       {changes.map(({ pointer, message, breaking }, index) => (

@@ -14,7 +14,7 @@ const CLASHES = [
 ] as const;
 const MOST_LISTED = 300;
 
-export function PickDialog({ tools, steps, notes }: Extract<Sight, { type: "import" }>) {
+export function PickDialog({ tools, checks, steps, notes }: Extract<Sight, { type: "import" }>) {
   const [unpicked, setUnpicked] = useState<ReadonlySet<number>>(new Set());
   const [filter, setFilter] = useState("");
   const [clash, setClash] = useState<Clash>("rename");
@@ -32,7 +32,7 @@ export function PickDialog({ tools, steps, notes }: Extract<Sight, { type: "impo
     <FormDialog
       className="wide"
       title="Choose what to import"
-      about={`It holds ${counted(tools.length, "tool")}${steps > 0 ? `, and a conversation of ${counted(steps, "step")}` : ""}.`}
+      about={`It holds ${counted(tools.length, "tool")}${checks > 0 ? ` and ${counted(checks, "check")}` : ""}${steps > 0 ? `, and a conversation of ${counted(steps, "step")}` : ""}.`}
       action={`Import ${counted(picked.length, "tool")}`}
       disabled={picked.length + steps === 0}
       intent={() => design({ type: "importPicked", picked: picked.map(({ index }) => index), clash })}

@@ -5,7 +5,7 @@ import { closeDialog, openDialog, useDialog } from "../components/Dialog";
 import { send } from "../ipc/queue";
 import { currentView, useView } from "../ipc/store";
 import { GridDialog } from "../problems/Standings";
-import { ChangeDialog, ChangesDialog, PairDialog } from "./Comparisons";
+import { ChangeDialog, ChangesDialog, PairDialog, RefreshedDialog } from "./Comparisons";
 import { PickDialog } from "./PickDialog";
 import "./previews.css";
 
@@ -24,6 +24,8 @@ function Preview() {
       return <PairDialog {...sight} />;
     case "changes":
       return <ChangesDialog {...sight} />;
+    case "refreshed":
+      return <RefreshedDialog {...sight} />;
     case undefined:
       return null;
   }

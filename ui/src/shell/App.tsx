@@ -1,8 +1,10 @@
 import { Group, Panel, Separator } from "react-resizable-panels";
 import { BudgetView } from "../budget/BudgetView";
+import { CheckView } from "../check/CheckView";
 import { useDialog } from "../components/Dialog";
 import { DesignView } from "../design/DesignView";
 import { useView } from "../ipc/store";
+import { LiveCalls } from "../mcp/Serving";
 import { usePreviews } from "../previews/Previews";
 import { StepView } from "../step/StepView";
 import { Footer } from "./Footer";
@@ -13,7 +15,7 @@ import { panes } from "./panes";
 import { Sidebar } from "./Sidebar";
 import "./shell.css";
 
-const VIEWS = { design: DesignView, step: StepView, budget: BudgetView };
+const VIEWS = { design: DesignView, step: StepView, budget: BudgetView, check: CheckView };
 
 export function App() {
   const serial = useView((view) => view.project.serial);
@@ -22,6 +24,7 @@ export function App() {
     <div className="column">
       <Header />
       <SavingBanner />
+      <LiveCalls />
       <Group className="grow">
         <Panel
           panelRef={panes.sidebar}

@@ -11,6 +11,7 @@ const VIEWS = [
   ["design", "Design"],
   ["step", "Step"],
   ["budget", "Budget"],
+  ["check", "Check"],
 ] as const;
 const SAVING = { saved: "saved", pending: "saving", failed: "not saved", clash: "not saved" };
 
@@ -21,6 +22,7 @@ function projectEntries(): Entry[] {
     { label: "Open a project…", run: () => run("open-project") },
     { label: "Open a file as a project…", run: () => run("open-file") },
     { label: "Save as…", run: () => run("save-as") },
+    { label: "Serve it to an agent…", run: () => run("serve") },
     "Examples",
     ...catalog().examples.map(({ id, label, hint }) => ({ label, hint, run: () => run(`example:${id}`) })),
     recent.length > 0 && "Recent",

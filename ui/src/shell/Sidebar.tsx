@@ -35,6 +35,7 @@ export function Sidebar() {
 const additions = (): Entry[] => [
   { label: "New tool", run: () => run("new-tool") },
   { label: "Paste or open tools…", run: () => run("import") },
+  { label: "From an MCP server…", run: () => run("servers") },
   { label: "A provider's tool…", hint: "Web search, bash…", run: () => run("gallery") },
   { label: "Structured output", hint: "A schema for the answer", run: () => run("output") },
 ];
@@ -126,7 +127,9 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { to
 
 function Conversations() {
   const conversations = useView((view) => view.sidebar.conversations);
-  const shown = useView((view) => view.place.view !== "design" && view.place.conversation);
+  const shown = useView(
+    (view) => (view.place.view === "step" || view.place.view === "budget") && view.place.conversation,
+  );
   return (
     <section className="conversations" aria-label="Conversations">
       <header>

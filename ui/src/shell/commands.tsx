@@ -1,5 +1,6 @@
 // Everything that the palette, the menus and the shortcuts can do, by id.
 
+import { AddChecksDialog } from "../check/Checks";
 import { closeDialog, openDialog, useDialog } from "../components/Dialog";
 import { flushDraft } from "../components/drafts";
 import { focusSpot, isTyping } from "../components/focus";
@@ -8,10 +9,12 @@ import { ModelDialog } from "../connections/ModelDialog";
 import { addTool, deleteTool, duplicateTool, withShownTool } from "../design/actions";
 import { GalleryDialog } from "../design/GalleryDialog";
 import { ImportDialog } from "../design/ImportDialog";
-import { copy, editProject, preview, step, withPath } from "../ipc/intents";
+import { checking, copy, editProject, preview, step, withPath } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView } from "../ipc/store";
-import { advance, newConversation } from "../step/actions";
+import { ServersDialog } from "../mcp/ServersDialog";
+import { ServeDialog } from "../mcp/Serving";
+import { advance, newConversation, sendAndFocus } from "../step/actions";
 import { SettingsDialog } from "../step/Settings";
 import { quit } from "./closing";
 import { Palette } from "./Palette";
@@ -36,6 +39,7 @@ function primaryAction() {
     return document.querySelector<HTMLFormElement>(".dialog form")?.requestSubmit();
   if (currentView().place.view === "step") return advance();
   if (currentView().place.view === "budget") return send({ type: "countExactly" });
+  if (currentView().place.view === "check") return send(checking({ type: "run" }));
   return withShownTool((tool) => send(step({ type: "stepWithCall", tool })));
 }
 
@@ -46,6 +50,16 @@ export const commands = (): Command[] => [
   { id: "design", label: "Go to Design", keys: "1", run: () => send({ type: "showView", view: "design" }) },
   { id: "step", label: "Go to Step", keys: "2", run: () => send({ type: "showView", view: "step" }) },
   { id: "budget", label: "Go to Budget", keys: "3", run: () => send({ type: "showView", view: "budget" }) },
+  { id: "check", label: "Go to Check", keys: "4", run: () => send({ type: "showView", view: "check" }) },
+  {
+    id: "run-on",
+    label: "Run on, with saved results",
+    keys: "Shift+Enter",
+    run: () => currentView().step && sendAndFocus({ type: "runOn" }),
+  },
+  { id: "servers", label: "MCP servers…", run: () => openDialog(<ServersDialog />) },
+  { id: "serve", label: "Serve this project to an agent…", run: () => openDialog(<ServeDialog />) },
+  { id: "add-checks", label: "Add checks…", run: () => openDialog(<AddChecksDialog />) },
   { id: "count", label: "Count exactly", run: () => send({ type: "countExactly" }) },
   { id: "primary", label: "Take the next step", keys: "Enter", run: primaryAction },
   {

@@ -18,6 +18,7 @@ export const useInspector = create<Record<Mode, InspectorTab>>(() => ({
   design: "problems",
   step: "wire",
   budget: "savings",
+  check: "problems",
 }));
 
 export function inspect(tab: InspectorTab) {

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRight, ChevronLeft, ChevronRight } from "lucide-react";
+import { ArrowLeft, ArrowRight, ChevronLeft, ChevronRight, FastForward } from "lucide-react";
 import { Button, IconButton, Keys } from "../components/controls";
 import { Menu } from "../components/Menu";
 import { counted } from "../components/numbers";
@@ -41,7 +41,7 @@ function nextPress(
 }
 
 export function ActionBar({ stepping }: { stepping: StepView }) {
-  const { at, canGoForward, flights, compared } = stepping;
+  const { at, canGoForward, canRunOn, flights, compared } = stepping;
   const refused = useView((view) => view.notes.some(({ level }) => level === "refused"));
   const [action, lesson] = nextPress(stepping, useView(asksModel), refused);
   const waiting = flights.some(({ failure }) => !failure);
@@ -57,6 +57,14 @@ export function ActionBar({ stepping }: { stepping: StepView }) {
       )}
       <Branches stepping={stepping} />
       <span className="grow lesson muted">{compared.length === 0 && !waiting && lesson}</span>
+      {canRunOn && !waiting && compared.length === 0 && stepping.progress.current !== null && (
+        <Button
+          title="Go through the cycle with saved results, as far as they reach"
+          onClick={() => run("run-on")}
+        >
+          <FastForward /> Run on
+        </Button>
+      )}
       {waiting ? (
         <Button data-spot="primary" onClick={() => send({ type: "stop" })}>
           Stop

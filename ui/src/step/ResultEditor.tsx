@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useState } from "react";
 import { CodeEditor } from "../components/CodeEditor";
-import { Button, IconButton, Tabs } from "../components/controls";
+import { Button, Checkbox, IconButton, Tabs } from "../components/controls";
 import { FormDialog, openDialog } from "../components/Dialog";
 import { focusSpot } from "../components/focus";
 import { type Entry, Menu } from "../components/Menu";
@@ -9,6 +9,7 @@ import { counted } from "../components/numbers";
 import type { CallView, Outcome } from "../ipc/bindings";
 import { step, withPath, write } from "../ipc/intents";
 import { send } from "../ipc/queue";
+import { OnServer } from "../mcp/OnServer";
 
 const OUTCOMES = [
   ["result", "Result"],
@@ -59,6 +60,7 @@ export function ResultEditor({ call: { index: call, name, answer, saved, finding
         <Button onClick={chooseFile}>From file…</Button>
         {trim && <Button onClick={trim}>Trim…</Button>}
       </div>
+      <OnServer call={call} />
       <CodeEditor
         label={`Result of ${name}`}
         spot={`result ${call}`}
@@ -98,12 +100,13 @@ export function ResultEditor({ call: { index: call, name, answer, saved, finding
 
 function SaveDialog({ call, name: tool }: { call: number; name: string }) {
   const [name, setName] = useState("");
+  const [matched, setMatched] = useState(false);
   return (
     <FormDialog
       title="Save this result"
-      about={`It is kept with ${tool}, to use for any call to it.`}
+      about={`It is kept with ${tool}, to answer later calls.`}
       action="Save"
-      intent={() => step({ type: "saveResult", call, name })}
+      intent={() => step({ type: "saveResult", call, name, matched })}
     >
       <input
         className="input"
@@ -112,6 +115,9 @@ function SaveDialog({ call, name: tool }: { call: number; name: string }) {
         value={name}
         onChange={({ target }) => setName(target.value)}
       />
+      <Checkbox checked={matched} onChange={setMatched}>
+        Only for calls with these arguments
+      </Checkbox>
     </FormDialog>
   );
 }

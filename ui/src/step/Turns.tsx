@@ -1,6 +1,6 @@
 // The steps that have been taken.
 
-import { Pencil, RotateCcw } from "lucide-react";
+import { ListChecks, Pencil, RotateCcw } from "lucide-react";
 import { memo } from "react";
 import { openTrimmer } from "../budget/Trimmer";
 import { Clipped } from "../components/Clipped";
@@ -96,6 +96,11 @@ function ReplyCard({ reply, answering, editable }: Props & { reply: Reply }) {
             >
               Request
             </Button>
+            <IconButton
+              icon={ListChecks}
+              label="Make this a check"
+              onClick={() => send(step({ type: "makeCheck", reply: id }))}
+            />
             <IconButton
               icon={RotateCcw}
               label="Retry this reply"

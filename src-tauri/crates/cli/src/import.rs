@@ -5,17 +5,28 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use toolroom_core::dialect::Dialect;
+use toolroom_core::import::Imported;
 use toolroom_core::names;
 use toolroom_core::project::Clash;
-use toolroom_engine::input;
+use toolroom_engine::{Home, input, mcp};
 
-use crate::source::Source;
 use crate::{Verdict, terminal};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    #[command(flatten)]
-    source: Source,
+    /// A file of tools or checks, a request, an OpenAPI document, a project, or - for standard input
+    #[arg(required_unless_present = "mcp")]
+    input: Option<PathBuf>,
+    /// The dialect of a request body that could be in several
+    #[arg(long, value_name = "DIALECT")]
+    from: Option<Dialect>,
+    /// Take the tools of a live MCP server, or refresh them. Typing the command here allows it
+    #[arg(long, value_name = "COMMAND_OR_URL", conflicts_with_all = ["input", "from", "only", "on_clash"])]
+    mcp: Option<String>,
+    /// For an MCP address. In the value, ${env:NAME} stands for a variable
+    #[arg(long, value_name = "NAME: VALUE", requires = "mcp")]
+    header: Vec<String>,
     /// The project's folder
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -35,16 +46,33 @@ fn clash(name: String) -> Clash {
     }
 }
 
-pub(crate) fn run(Arguments { source, output, only, on_clash }: &Arguments) -> Result<Verdict> {
-    let mut imported = input::import_file(&source.input, source.from)?;
+pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
+    let (folder, headers) = (&arguments.output, arguments.header.join("\n"));
+    let (taken, notes) = match (&arguments.mcp, &arguments.input) {
+        (Some(target), _) => mcp::import_from(&Home::find()?, target, &headers, folder).await?,
+        (_, Some(path)) => input::import_into(
+            picked(input::import_file(path, arguments.from)?, &arguments.only)?,
+            arguments.on_clash,
+            folder,
+        )?,
+        _ => bail!("Give a file, or --mcp"),
+    };
+    notes.iter().for_each(terminal::note);
+    terminal::line(format!(
+        "{} {} to {}.",
+        if arguments.mcp.is_some() { "Brought" } else { "Added" },
+        names::counted(taken, "tool"),
+        folder.display()
+    ))?;
+    Ok(Verdict::Fine)
+}
+
+fn picked(mut imported: Imported, only: &[String]) -> Result<Imported> {
     let project = &mut imported.project;
     if let Some(name) = only.iter().find(|name| project.tool_named(name).is_none()) {
         let known: Vec<_> = project.tools.iter().map(|tool| &tool.name).collect();
         bail!("--only names `{name}`, and the tools are {}", names::listed(&known));
     }
     project.tools.retain(|tool| only.is_empty() || only.contains(&tool.name));
-    let (added, notes) = input::import_into(imported, *on_clash, output)?;
-    notes.iter().for_each(terminal::note);
-    terminal::line(format!("Added {} to {}.", names::counted(added, "tool"), output.display()))?;
-    Ok(Verdict::Fine)
+    Ok(imported)
 }

@@ -1,5 +1,6 @@
 //! Toolroom's command line: arguments, terminal output and exit codes. The logic is the engine's.
 
+mod check;
 mod decode;
 mod diff;
 mod export;
@@ -14,11 +15,14 @@ mod tokens;
 mod validate;
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+use toolroom_engine::{Home, mcp};
+
+use crate::source::Source;
 
 /// Design LLM tools: count their tokens, see the exact request, and run the tool cycle.
 #[derive(Parser)]
@@ -28,8 +32,7 @@ struct Cli {
     command: Command,
 }
 
-const EXIT_CODES: &str =
-    "Exit 0: fine. Exit 1: it ran, and found errors or a budget passed. Exit 2: it could not run.";
+const EXIT_CODES: &str = "Exit 0: fine. Exit 1: it ran, and found errors, a budget passed or a check failed. Exit 2: it could not run.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -54,6 +57,15 @@ enum Command {
     Decode(decode::Arguments),
     /// Run the tool cycle against a model, asking for the results it lacks
     Run(run::Arguments),
+    /// Run the project's checks against a model
+    Check(check::Arguments),
+    /// Serve the tools over MCP on standard input and output, answering from saved results
+    Serve {
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command that could run came out.
@@ -73,7 +85,7 @@ impl Command {
     async fn run(self) -> Result<Verdict> {
         match self {
             Self::Open { input } => open::window(input.as_deref()),
-            Self::Import(arguments) => import::run(&arguments),
+            Self::Import(arguments) => import::run(&arguments).await,
             Self::Lint(arguments) => lint::run(&arguments),
             Self::Diff(arguments) => diff::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
@@ -81,6 +93,20 @@ impl Command {
             Self::Validate(arguments) => validate::run(&arguments),
             Self::Decode(arguments) => decode::run(&arguments).await,
             Self::Run(arguments) => run::run(&arguments).await,
+            Self::Check(arguments) => check::run(&arguments).await,
+            Self::Serve { source } => {
+                if source.input == Path::new("-") {
+                    bail!("Standard input is for the agent, so the tools must come from a file");
+                }
+                mcp::serve(Home::find()?, &source.input, source.read()?.project).await?;
+                Ok(Verdict::Fine)
+            }
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "toolroom", &mut script);
+                terminal::data(&String::from_utf8(script)?)?;
+                Ok(Verdict::Fine)
+            }
         }
     }
 }
@@ -89,7 +115,10 @@ fn main() -> ExitCode {
     let command = Cli::parse().command;
     let outcome = toolroom_engine::runtime().map_err(anyhow::Error::from).and_then(|runtime| {
         // The runtime's threads have the stack that the deepest schema needs.
-        runtime.block_on(runtime.spawn(command.run()))?
+        let outcome = runtime.block_on(runtime.spawn(command.run()));
+        // A read of standard input cannot be cancelled, so it is not waited for.
+        runtime.shutdown_background();
+        outcome?
     });
     let reader_left = |error: &anyhow::Error| {
         error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)

@@ -1,4 +1,4 @@
-//! `toolroom run`: the cycle that the window steps, with results from flags or from the terminal.
+//! `toolroom run`: the cycle that the window steps, with results from flags, the project or the terminal.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
-use toolroom_core::conversation::{self, Answer, Call, Next, Reply, Step, Stop, ToolResult};
+use toolroom_core::conversation::{self, Answer, Call, Next, Outcome, Reply, Step, Stop, ToolResult};
 use toolroom_core::request::{Request, Setup};
 use toolroom_core::{Finding, limits, names};
 use toolroom_engine::Connection;
@@ -169,16 +169,20 @@ impl<'a> Run<'a> {
         let findings =
             Request::answered_by(&self.steps).map(|request| conversation::review_call(call, &request));
         findings.iter().flatten().for_each(|finding| terminal::note(format!("  {finding}")));
-        let text = match self.arguments.results.iter().rfind(|(tool, _)| *tool == name) {
-            Some((_, text)) => text.clone(),
-            None => {
+        let given = self.arguments.results.iter().rfind(|(tool, _)| *tool == name);
+        let saved = self.setup.tool_for(call).and_then(|tool| tool.saved_for(&self.setup.restored(call)));
+        let answer = match (given, saved) {
+            (Some((_, text)), _) => Answer::plain(Outcome::Result, text),
+            (_, Some(saved)) => saved.answer.clone(),
+            _ => {
                 terminal::note("Type its result on one line:");
                 let lacking = || format!("`{name}` has no result. Give one with --result {name}=TEXT");
-                std::io::stdin().lines().next().with_context(lacking)??
+                Answer::plain(Outcome::Result, &std::io::stdin().lines().next().with_context(lacking)??)
             }
         };
-        limits::check_size("The result", text.len(), limits::RESULT_BYTES)?;
-        self.calls.push(json!({"id": call.id, "name": name, "arguments": call.arguments, "result": text}));
-        Ok(ToolResult { call: call.id.clone(), answer: Answer { text: text.into(), ..Answer::default() } })
+        limits::check_size("The result", answer.text.len(), limits::RESULT_BYTES)?;
+        self.calls
+            .push(json!({"id": call.id, "name": name, "arguments": call.arguments, "result": answer.text}));
+        Ok(ToolResult { call: call.id.clone(), answer })
     }
 }

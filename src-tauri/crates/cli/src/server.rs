@@ -8,7 +8,8 @@ use toolroom_core::budget::Budgets;
 use toolroom_core::conversation::Step;
 use toolroom_core::dialect::{Dialect, Failure};
 use toolroom_core::request::{Provider, Setup};
-use toolroom_engine::{Connection, Home, KeySource};
+use toolroom_engine::input::Input;
+use toolroom_engine::{Connection, Home, KeySource, Preferences};
 
 use crate::source::NextRequest;
 
@@ -46,12 +47,25 @@ impl Server {
 
     pub(crate) fn reach(&self, next: &NextRequest) -> Result<Reached> {
         let (input, preferences) = (next.source.read()?, Home::find()?.preferences()?);
-        let (models, model) = (preferences.models(), next.model.as_deref());
+        let connection = self.connection(&input, &preferences, next.model.as_deref())?;
+        let setup = Arc::new(connection.setup(&input.project, &preferences.models(), next.model.as_deref()));
+        let steps = input.history(&setup, next.prompt.as_deref())?;
+        Ok(Reached { connection, setup, steps, budgets: input.project.budgets })
+    }
+
+    pub(crate) fn connection(
+        &self,
+        input: &Input,
+        preferences: &Preferences,
+        model: Option<&str>,
+    ) -> Result<Connection> {
         let mut connection = match (&self.connection, &self.base_url) {
             (Some(name), _) => preferences.named(name)?.clone(),
             (_, Some(url)) => {
-                let dialect =
-                    input.setup(&models, self.dialect.map(Provider::speaking), model).provider.dialect;
+                let dialect = input
+                    .setup(&preferences.models(), self.dialect.map(Provider::speaking), model)
+                    .provider
+                    .dialect;
                 let key = self
                     .key_env
                     .clone()
@@ -61,9 +75,7 @@ impl Server {
             _ => bail!("Say where to ask: --connection NAME, or --base-url URL"),
         };
         connection.stream &= !self.no_stream;
-        let setup = Arc::new(connection.setup(&input.project, &models, model));
-        let steps = input.history(&setup, next.prompt.as_deref())?;
-        Ok(Reached { connection, setup, steps, budgets: input.project.budgets })
+        Ok(connection)
     }
 }
 

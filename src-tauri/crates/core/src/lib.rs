@@ -12,6 +12,7 @@ macro_rules! refuse {
 pub mod arguments;
 pub mod budget;
 pub mod catalog;
+pub mod check;
 pub mod conversation;
 pub mod dialect;
 pub mod diff;
@@ -24,6 +25,7 @@ pub mod lint;
 mod memo;
 pub mod names;
 pub mod project;
+pub mod remote;
 pub mod request;
 pub mod schema;
 #[cfg(test)]

@@ -202,7 +202,7 @@ impl Setup {
     }
 }
 
-fn same_tools(a: &[Arc<Tool>], b: &[Arc<Tool>]) -> bool {
+pub(crate) fn same_tools(a: &[Arc<Tool>], b: &[Arc<Tool>]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.sends_as(b))
 }
 

@@ -10,9 +10,10 @@ use ts_rs::TS;
 use crate::catalog::{self, Offer};
 use crate::conversation::Answer;
 use crate::dialect::Dialect;
-use crate::json::{Json, Ordered, Source, object};
+use crate::json::{Json, Ordered, Source, object, same_value};
+use crate::remote::Remote;
 use crate::schema::{self, Row};
-use crate::{Finding, is_default};
+use crate::{Finding, Refusal, arguments, is_default};
 
 /// Follows a tool through renames and moves while its project is open. Never stored.
 pub type ToolId = u32;
@@ -47,6 +48,11 @@ pub struct Tool {
     /// The rules that say nothing about it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub silenced: Vec<String>,
+    /// “Run on” stops at a call to it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub breakpoint: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remote: Option<Remote>,
 }
 
 /// JSON has no NaN. This lets two `Arc`s of one tool be equal without a look inside.
@@ -114,7 +120,26 @@ impl Provided {
 #[serde(deny_unknown_fields)]
 pub struct SavedResult {
     pub name: String,
+    /// It answers calls that have these arguments, and any others. Without them it is a fallback.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub when: Option<Ordered>,
     pub answer: Answer,
+}
+
+impl SavedResult {
+    /// `text` is a JSON object, or blank for any arguments.
+    pub fn match_on(&mut self, text: &str) -> Result<(), Refusal> {
+        self.when = match Source::lenient(arguments::or_empty_object(text))?.json() {
+            Json::Object(members) if members.is_empty() => None,
+            object @ Json::Object(_) => Some(Ordered(object.to_value())),
+            _ => refuse!("Write the arguments as a JSON object, such as {{\"city\": \"Oslo\"}}"),
+        };
+        Ok(())
+    }
+
+    pub fn when_text(&self) -> String {
+        self.when.as_ref().map(|when| Json::from(when).spaced()).unwrap_or_default()
+    }
 }
 
 impl Tool {
@@ -124,7 +149,14 @@ impl Tool {
 
     /// Without what is never sent.
     pub(crate) fn as_sent(&self) -> Self {
-        Self { id: 0, results: Vec::new(), silenced: Vec::new(), ..self.clone() }
+        Self {
+            id: 0,
+            results: Vec::new(),
+            silenced: Vec::new(),
+            breakpoint: false,
+            remote: None,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn sends_as(self: &Arc<Self>, other: &Arc<Self>) -> bool {
@@ -143,6 +175,29 @@ impl Tool {
     /// What the JSON tab shows: the schema, or the definition of a provider's own tool.
     pub fn json_text(&self) -> String {
         Json::from(self.provided.as_ref().map_or(&self.schema, |provided| &provided.definition)).pretty()
+    }
+
+    /// Of the saved results that match, the first of those that name the most arguments.
+    pub fn saved_for(&self, arguments: &str) -> Option<&SavedResult> {
+        let given = Json::parse(arguments).unwrap_or_default().to_value();
+        let wanted = |saved: &SavedResult| {
+            saved
+                .when
+                .iter()
+                .filter_map(|when| when.as_object())
+                .flatten()
+                .map(|(name, value)| given.get(name).is_some_and(|own| same_value(own, value)))
+                .collect::<Vec<_>>()
+        };
+        self.results
+            .iter()
+            .filter(|saved| !wanted(saved).contains(&false))
+            .min_by_key(|saved| std::cmp::Reverse(wanted(saved).len()))
+    }
+
+    /// Whether it came from MCP with an `outputSchema`.
+    pub fn promises_structure(&self) -> bool {
+        self.extras_for("mcp").has("outputSchema")
     }
 
     pub fn outline(&self) -> Row {

@@ -40,6 +40,13 @@ pub enum KeySource {
     Environment { variable: String },
 }
 
+/// A model to ask. Without one it is the connection's own.
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Target {
+    pub(crate) connection: String,
+    pub(crate) model: Option<String>,
+}
+
 impl Connection {
     /// A connection to a server that is known only by its dialect and address.
     pub fn direct(dialect: Dialect, base_url: &str, key: KeySource) -> Result<Self, Refusal> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toolroom_core::conversation::{Cursor, Step, Tree};
 use toolroom_core::project::Project;
+use toolroom_core::remote::{self, Refreshed};
 use toolroom_core::request::Setup;
 use toolroom_core::tool::{Tool, ToolId};
 use toolroom_core::{Refusal, names};
@@ -66,6 +67,7 @@ pub enum Mode {
     Design,
     Step,
     Budget,
+    Check,
 }
 
 impl Document {
@@ -87,10 +89,24 @@ impl Document {
     /// Takes `tools` for the imported versions of their names.
     pub(crate) fn remember_import(&mut self, tools: &[Arc<Tool>]) {
         let mut new: HashMap<_, _> = tools.iter().map(|tool| (&tool.name, tool)).collect();
-        let mut all: Vec<_> =
-            self.imported.iter().map(|old| new.remove(&old.name).unwrap_or(old).clone()).collect();
+        let mut all: Vec<_> = self
+            .imported
+            .iter()
+            .map(|old| old.remote.is_none().then(|| new.remove(&old.name)).flatten().unwrap_or(old).clone())
+            .collect();
         all.extend(tools.iter().filter(|tool| new.contains_key(&tool.name)).cloned());
         self.imported = all.into();
+    }
+
+    /// Takes in what a server lists now.
+    pub(crate) fn refresh(
+        &mut self,
+        server: &str,
+        listed: &[Arc<Tool>],
+    ) -> Result<(Vec<Refreshed>, Vec<String>), Refusal> {
+        let mut imported = self.imported.to_vec();
+        remote::refresh(&mut self.project, &mut imported, server, listed)
+            .inspect(|_| self.imported = imported.into())
     }
 
     /// Adds a conversation that has taken `steps`, and shows it.

@@ -91,12 +91,13 @@ pub fn import_file(path: &Path, from: Option<Dialect>) -> Result<Imported, Refus
 
 /// Makes a project in `folder`, or adds to the one there. Gives how many tools were taken, and notes.
 pub fn import_into(imported: Imported, clash: Clash, folder: &Path) -> Result<(usize, Vec<String>), Refusal> {
-    if !folder.join(PROJECT_FILE).exists() {
-        let (document, trees, notes) = new_document(imported);
-        Store::create(folder, &document, &trees)?;
-        return Ok((document.project.tools.len(), notes));
+    if folder.join(PROJECT_FILE).exists() {
+        return change_folder(folder, |document, trees| add_import(document, trees, imported, clash));
     }
-    change_folder(folder, |document, trees| add_import(document, trees, imported, clash))
+    let (mut document, mut trees) = (Document::default(), Trees::new());
+    let outcome = add_import(&mut document, &mut trees, imported, clash)?;
+    document.tidy(&mut trees);
+    Store::create(folder, &document, &trees).map(|_| outcome)
 }
 
 /// Opens the project, changes it and saves it.
@@ -170,7 +171,7 @@ pub(crate) fn add_import(
                 .to_owned(),
         );
     }
-    let (taken, about_names) = document.project.add_tools(&project.tools, clash)?;
+    let (taken, about_names) = document.project.absorb(&project, clash)?;
     notes.extend(about_names);
     document.remember_import(&taken);
     document.place.tool = taken.first().map(|tool| tool.id).or(document.place.tool);

@@ -12,7 +12,7 @@ const SERVICE: &str = "Toolroom";
 /// A locked keychain waits for its owner's password. This is long enough to type one.
 const PATIENCE: Duration = Duration::from_secs(45);
 /// Anything shorter is a stand-in for a server that needs no key, and could be an ordinary word.
-const SHORTEST_SECRET: usize = 12;
+pub(crate) const SHORTEST_SECRET: usize = 12;
 
 /// Has neither `Debug` nor `Serialize`, so it cannot be printed by accident.
 #[derive(Default)]
@@ -22,7 +22,9 @@ impl Key {
     pub(crate) async fn of(connection: &Connection) -> Result<Self, Refusal> {
         let key = match &connection.key {
             KeySource::None => return Ok(Self(None)),
-            KeySource::Keychain => in_keychain(&connection.id, |entry| entry.get_password()).await?,
+            KeySource::Keychain => fetch(&connection.id).await?.ok_or_else(|| {
+                Refusal("The keychain has no key for this connection. Enter one under Connections".to_owned())
+            })?,
             KeySource::Environment { variable } => std::env::var(variable).unwrap_or_default(),
         };
         if let (KeySource::Environment { variable }, "") = (&connection.key, key.trim()) {
@@ -42,6 +44,16 @@ impl Key {
             None => text,
         }
     }
+}
+
+pub(crate) async fn fetch(id: &str) -> Result<Option<String>, Refusal> {
+    in_keychain(id, |entry| {
+        entry
+            .get_password()
+            .map(Some)
+            .or_else(|error| if matches!(error, Error::NoEntry) { Ok(None) } else { Err(error) })
+    })
+    .await
 }
 
 pub(crate) async fn store(id: &str, key: String) -> Result<(), Refusal> {
@@ -67,9 +79,6 @@ async fn in_keychain<T: Send + 'static>(
     std::thread::spawn(move || done.send(Entry::new(SERVICE, &id).and_then(work)).is_ok());
     match tokio::time::timeout(PATIENCE, outcome).await {
         Ok(Ok(Ok(value))) => Ok(value),
-        Ok(Ok(Err(Error::NoEntry))) => {
-            refuse!("The keychain has no key for this connection. Enter one under Connections")
-        }
         Ok(Ok(Err(Error::NoDefaultStore))) => {
             refuse!("This system has no keychain. Keep the key in an environment variable instead")
         }

@@ -1,8 +1,9 @@
-//! Toolroom's effects: files, settings, keys, HTTP, and the open workbench behind the window.
+//! Toolroom's effects: files, settings, keys, HTTP, MCP, runs of checks, and the open workbench behind the window.
 //! It knows nothing of Tauri or of the terminal.
 
 #[cfg(test)]
 mod bindings;
+pub mod checks;
 mod connection;
 mod counting;
 mod document;
@@ -11,6 +12,7 @@ pub mod files;
 pub mod http;
 pub mod input;
 mod keys;
+pub mod mcp;
 mod settings;
 mod store;
 mod view;

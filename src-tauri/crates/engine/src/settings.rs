@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use toolroom_core::Refusal;
 use toolroom_core::catalog::{Model, Models};
 
+use crate::checks::Checking;
 use crate::connection::Connection;
 use crate::files::{self, at};
+use crate::mcp::Server;
 
 const MOST_RECENT: usize = 10;
 
@@ -37,6 +39,11 @@ impl Home {
     /// Where a project lives until the user saves it somewhere else.
     pub(crate) fn projects(&self) -> PathBuf {
         self.data.join("projects")
+    }
+
+    /// Where `toolroom serve` and a window meet.
+    pub(crate) fn live(&self) -> PathBuf {
+        self.data.join("live")
     }
 
     /// What providers have counted today.
@@ -72,6 +79,8 @@ pub struct Preferences {
     pub(crate) models: Vec<Model>,
     /// What the Budget view sets beside the current model. Absent means each provider's default.
     pub(crate) compared_models: Option<Vec<String>>,
+    pub(crate) servers: Vec<Server>,
+    pub(crate) checking: Checking,
     /// Project folders, the last one opened first.
     pub(crate) recent: Vec<PathBuf>,
 }
@@ -99,6 +108,12 @@ impl Preferences {
                     toolroom_core::names::listed(&known)
                 ),
             })
+        })
+    }
+
+    pub(crate) fn server(&self, id: &str) -> Result<&Server, Refusal> {
+        self.servers.iter().find(|server| server.id == id).ok_or_else(|| {
+            Refusal(format!("Your settings have no MCP server `{id}`. Add it under that name"))
         })
     }
 

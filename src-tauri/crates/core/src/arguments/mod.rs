@@ -12,7 +12,7 @@ pub use edit::ArgumentEdit;
 pub(crate) use explain::explain;
 pub use form::{Choice, Control, Field, Presence, form};
 pub(crate) use invented::invented;
-pub use validate::{as_error_result, validate};
+pub use validate::{as_error_result, exact_object, validate};
 
 /// Some servers send an empty string for a call with no arguments.
 pub(crate) fn or_empty_object(arguments: &str) -> &str {

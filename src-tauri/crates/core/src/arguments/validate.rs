@@ -4,6 +4,7 @@ use jsonschema::Draft;
 use serde_json::Value;
 
 use super::{explain, or_empty_object};
+use crate::Refusal;
 use crate::finding::Finding;
 use crate::json::Source;
 use crate::schema::check::compile;
@@ -47,6 +48,16 @@ pub(super) fn check(schema: &Value, value: &Value, draft: Draft) -> Vec<Finding>
     formats.retain(|(at, _)| !failed.contains(at));
     let errors = errors.iter().map(|(at, message)| Finding::error("invalid-arguments", at, message));
     errors.chain(formats.iter().map(|(at, message)| Finding::warning("format", at, message))).collect()
+}
+
+/// The arguments for a library that takes them as values. They are refused if that would change them.
+pub fn exact_object(arguments: &str) -> Result<serde_json::Map<String, Value>, Refusal> {
+    let source = Source::strict(or_empty_object(arguments))?;
+    match (source.losses().pop(), source.json().to_value()) {
+        (Some((_, loss)), _) => refuse!("The arguments cannot be sent as they are: {loss}"),
+        (None, Value::Object(members)) => Ok(members),
+        _ => refuse!("The arguments are not a JSON object"),
+    }
 }
 
 /// The errors among `findings` as a result that a model can correct itself from.

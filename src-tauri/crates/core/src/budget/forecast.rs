@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::cache::{Charge, simulate};
 use crate::catalog::{Model, Models};
-use crate::conversation::Step;
+use crate::conversation::{Step, Usage};
 use crate::request::{Request, Setup};
 use crate::tokens::{Accuracy, Counter, Kind};
 
@@ -49,12 +49,8 @@ pub fn forecast(
 }
 
 pub(super) fn cost(charge: &Charge, model: &Model, caching: bool) -> Option<f64> {
-    let (read, written) = if caching { (charge.read as f64, charge.written as f64) } else { (0.0, 0.0) };
-    let full = model.input_price?;
-    let input = (charge.total as f64 - read - written) * full
-        + read * model.cache_read_price.unwrap_or(full)
-        + written * model.cache_write_price.unwrap_or(full);
-    let long = model.surcharge.filter(|long| charge.total > long.above.into());
-    let (on_input, on_output) = long.map_or((1.0, 1.0), |long| (long.input, long.output));
-    Some((input * on_input + charge.output as f64 * model.output_price? * on_output) / 1e6)
+    let (read, written) = if caching { (charge.read, charge.written) } else { (0, 0) };
+    let [input, cached, written, output] =
+        [charge.total, read, written, charge.output].map(|tokens| u32::try_from(tokens).unwrap_or_default());
+    model.cost(&Usage { input, cached, written, output, thinking: 0 })
 }

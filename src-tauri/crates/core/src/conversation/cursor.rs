@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cycle::{Next, Progress, next};
 use super::draft::Draft;
-use super::step::Step;
+use super::step::{Answer, Step};
 use super::tree::{StepId, Tree};
 use crate::Refusal;
 use crate::request::Setup;
@@ -82,6 +82,16 @@ impl Cursor {
 
     pub fn set_draft(&mut self, draft: Draft) {
         self.drafts.insert(self.at, draft);
+    }
+
+    /// Answers a call of the reply at `at`, wherever the user has gone since.
+    pub fn answer_at(&mut self, tree: &Tree, at: StepId, call: usize, answer: Answer) -> Result<(), Refusal> {
+        let mut there = self.clone();
+        there.visit(tree, at);
+        let mut draft = there.draft(tree);
+        draft.set_answer(call, Some(answer))?;
+        self.drafts.insert(at, draft);
+        Ok(())
     }
 
     pub fn progress(&self, tree: &Tree) -> Progress {

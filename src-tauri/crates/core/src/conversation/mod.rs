@@ -18,7 +18,7 @@ pub use cursor::Cursor;
 pub use cycle::{Next, Phase, Progress, next};
 pub use draft::{Draft, DraftCall, DraftEdit, callable};
 pub(crate) use review::unpaired;
-pub use review::{review_call, review_output};
+pub use review::{ready_answer, review_call, review_output};
 pub use step::{
     Answer, Block, Call, CallKind, Content, Image, Outcome, Reply, Step, Stop, ToolResult, Usage,
 };

@@ -196,6 +196,10 @@ impl Image {
 }
 
 impl Answer {
+    pub fn plain(outcome: Outcome, text: &str) -> Self {
+        Self { outcome, text: text.into(), images: Vec::new() }
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         self.outcome == Outcome::Error
     }

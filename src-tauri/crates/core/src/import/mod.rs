@@ -1,5 +1,6 @@
 //! Reads tools from text, in whatever wrapper they come. Nothing is dropped without a note.
 
+mod bfcl;
 mod curl;
 mod normalise;
 mod openapi;
@@ -20,7 +21,7 @@ use crate::json::Json;
 use crate::project::{Clash, Project, check_tool_count};
 use crate::request::ToolChoice;
 use crate::tool::Tool;
-use crate::{Refusal, limits, schema};
+use crate::{Refusal, check, limits, schema};
 
 /// What a text held.
 #[derive(Clone, Debug, Default)]
@@ -43,10 +44,14 @@ pub struct Mended {
     pub(crate) repeated: Vec<String>,
 }
 
-/// Reads tools, a request, an OpenAPI document or a project file. `from` settles which dialect a request is in.
+/// Reads tools, a request, an OpenAPI document, checks or a project file. `from` settles which dialect a request is in.
 pub fn import(text: &str, from: Option<Dialect>) -> Result<Imported, Refusal> {
     limits::check_size("The input", text.len(), limits::FILE_BYTES)?;
     let mut imported = Imported::default();
+    if let Some(checks) = check::from_table(text, &mut imported.notes) {
+        imported.project.checks = checks?.into_iter().map(Arc::new).collect();
+        return Ok(imported);
+    }
     let document = text::read(text, &mut imported.notes)?;
     let whole = &document.json;
     if whole["format"].as_u32().is_some() {
@@ -61,6 +66,7 @@ pub fn import(text: &str, from: Option<Dialect>) -> Result<Imported, Refusal> {
     let from = from.or(document.dialect);
     let dialect = request_dialect(body).map(|guess| from.unwrap_or(guess));
     let tools = match body.any(&["openapi", "swagger"]) {
+        _ if bfcl::is_case(body.first()) => bfcl::read(body.items(), &mut imported).map(|()| Vec::new())?,
         Json::Null => listed_tools(body, dialect, from, &mut imported.notes)?,
         _ => openapi::read(&body.to_value(), &mut imported.notes)?,
     };
@@ -94,6 +100,11 @@ pub fn import(text: &str, from: Option<Dialect>) -> Result<Imported, Refusal> {
     let mut said = HashSet::new();
     imported.notes.retain(|note| said.insert(note.clone()));
     Ok(imported)
+}
+
+/// Any JSON as people type it.
+pub fn lenient_value(text: &str) -> Result<serde_json::Value, Refusal> {
+    Ok(text::json(text, &mut Vec::new())?.json.to_value())
 }
 
 fn listed_tools(

@@ -37,13 +37,6 @@ pub(super) fn read(
         tools.extend(provided_by_key(&others, notes));
         return Ok(tools);
     }
-    if let Json::Array(functions) = &element["function"] {
-        notes.push(
-            "Of BFCL's cases only the functions are read. Import their questions in the Check view."
-                .to_owned(),
-        );
-        return functions.iter().map(|one| function(one, "openai-chat", notes)).collect();
-    }
     let own = |usual: Dialect| dialect.unwrap_or(usual).name();
     let tool = match element["type"].text() {
         _ if element["function"].is_object() => function(&element["function"], "openai-chat", notes)?,
@@ -91,7 +84,7 @@ pub(super) fn read(
     Ok(vec![tool])
 }
 
-fn function(declaration: &Json, format: &str, notes: &mut Vec<String>) -> Result<Tool, Refusal> {
+pub(super) fn function(declaration: &Json, format: &str, notes: &mut Vec<String>) -> Result<Tool, Refusal> {
     let Some(name) = declaration["name"].as_str().filter(|name| !name.is_empty()) else {
         refuse!("The tool has no `name`")
     };

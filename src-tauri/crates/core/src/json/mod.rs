@@ -284,6 +284,20 @@ fn identical(a: &Value, b: &Value) -> bool {
     }
 }
 
+/// Equal as JSON Schema has it: `1` is `1.0`, and the order of keys does not count.
+pub(crate) fn same_value(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same_value(a, b)))
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_value(a, b))
+        }
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
+        _ => a == b,
+    }
+}
+
 /// How many arrays and objects lie inside one another at the deepest place.
 pub(crate) fn depth(value: &Value) -> usize {
     match value {

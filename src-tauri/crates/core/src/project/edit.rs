@@ -7,6 +7,7 @@ use ts_rs::TS;
 
 use super::{Project, check_tool_count};
 use crate::arguments::ArgumentEdit;
+use crate::check::{self, Check};
 use crate::dialect::Dialect;
 use crate::json::{Json, Ordered};
 use crate::request::{Settings, ToolChoice};
@@ -41,6 +42,21 @@ pub enum ProjectEdit {
         rule: String,
         tool: Option<ToolId>,
         silent: bool,
+    },
+    /// One on each line: the prompt, `=>` and what should happen.
+    AddChecks {
+        text: String,
+    },
+    SetPrompt {
+        check: usize,
+        text: String,
+    },
+    SetExpectation {
+        check: usize,
+        text: String,
+    },
+    DeleteCheck {
+        check: usize,
     },
     AddTool,
     /// Adds a tool from the gallery.
@@ -106,6 +122,14 @@ pub enum ToolEdit {
     RemoveResult {
         index: usize,
     },
+    /// The arguments that a saved result answers.
+    MatchResult {
+        index: usize,
+        text: String,
+    },
+    SetBreakpoint {
+        breakpoint: bool,
+    },
 }
 
 impl Project {
@@ -138,6 +162,15 @@ impl Project {
                     notice: silent.then(|| format!("`{rule}` is silenced.")),
                     ..Edited::default()
                 });
+            }
+            ProjectEdit::AddChecks { text } => {
+                self.checks.extend(check::from_lines(text)?.into_iter().map(Arc::new))
+            }
+            ProjectEdit::SetPrompt { check, text } => self.check_mut(*check)?.prompt.clone_from(text),
+            ProjectEdit::SetExpectation { check, text } => self.check_mut(*check)?.expect = text.parse()?,
+            ProjectEdit::DeleteCheck { check } => {
+                names::remove_item(&mut self.checks, *check);
+                return Ok(Edited { notice: Some("Deleted the check.".to_owned()), ..Edited::default() });
             }
             ProjectEdit::AddTool => return self.insert(self.tools.len(), Tool::blank("new_tool".to_owned())),
             ProjectEdit::AddProvided { dialect, id } => {
@@ -186,6 +219,14 @@ impl Project {
         match edit {
             ToolEdit::Rename { name } => self.rename(id, name.trim())?,
             ToolEdit::SetDescription { text } => self.tool_mut(id)?.description.clone_from(text),
+            ToolEdit::MatchResult { index, text } => {
+                self.tool_mut(id)?
+                    .results
+                    .get_mut(*index)
+                    .into_iter()
+                    .try_for_each(|saved| saved.match_on(text))?;
+            }
+            ToolEdit::SetBreakpoint { breakpoint } => self.tool_mut(id)?.breakpoint = *breakpoint,
             ToolEdit::SetOff { off } => self.tool_mut(id)?.off = *off,
             ToolEdit::SetOptions { options } => self.tool_mut(id)?.options = *options,
             ToolEdit::Schema { edit } => {
@@ -222,6 +263,8 @@ impl Project {
             refuse!("There is already a tool named `{name}`");
         }
         let old = std::mem::replace(&mut self.tool_mut(id)?.name, name.to_owned());
+        let renamed = [(old.as_str(), name)].into();
+        self.checks.iter_mut().for_each(|check| *check = Arc::new(check.with_names(&renamed)));
         if self.settings.tool_choice == ToolChoice::Tool(old) {
             self.settings.tool_choice = ToolChoice::Tool(name.to_owned());
         }
@@ -233,6 +276,13 @@ impl Project {
         let (id, name) = (self.next_id(), names::free(&tool.name, |name| self.tool_named(name).is_some()));
         self.tools.insert(index, Arc::new(Tool { id, name, ..tool }));
         Ok(Edited { tool: Some(id), ..Edited::default() })
+    }
+
+    fn check_mut(&mut self, index: usize) -> Result<&mut Check, Refusal> {
+        self.checks
+            .get_mut(index)
+            .map(Arc::make_mut)
+            .ok_or_else(|| Refusal("That check is no longer in the project".to_owned()))
     }
 
     fn position(&self, id: ToolId) -> Result<usize, Refusal> {

@@ -11,9 +11,10 @@ use ts_rs::TS;
 pub use edit::{ProjectEdit, ToolEdit};
 
 use crate::budget::Budgets;
+use crate::check::Check;
 use crate::dialect::Dialect;
 use crate::json::Source;
-use crate::request::Settings;
+use crate::request::{Settings, same_tools};
 use crate::tool::{Tool, ToolId};
 use crate::{Refusal, is_default, limits, names};
 
@@ -47,6 +48,8 @@ pub struct Project {
     /// Structured output. It has a tool's shape, so the same editor serves it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub output: Option<Arc<Tool>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: Vec<Arc<Check>>,
 }
 
 /// What to do with a new tool whose name is taken by another.
@@ -104,7 +107,14 @@ impl Project {
 
     /// The model, the system prompt and the settings alone.
     pub fn without_tools(&self) -> Self {
-        Self { tools: Vec::new(), ..self.clone() }
+        Self { tools: Vec::new(), checks: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether both send the same system prompt, settings and tools.
+    pub fn sends_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other]
+            .map(|project| project.all_tools().filter(|tool| !tool.off).cloned().collect::<Vec<_>>());
+        (&self.system, &self.settings) == (&other.system, &other.settings) && same_tools(&own, &others)
     }
 
     /// The tools, then the output format.
@@ -141,8 +151,8 @@ impl Project {
                 }
                 (Some(present), Clash::Replace) => {
                     notes.push(format!("`{name}` is replaced, and keeps its saved results."));
-                    let Tool { id, off, results, silenced, .. } = Tool::clone(present);
-                    *present = Arc::new(Tool { id, off, results, silenced, ..Tool::clone(tool) });
+                    let Tool { id, off, results, silenced, breakpoint, .. } = Tool::clone(present);
+                    *present = Arc::new(Tool { id, off, results, silenced, breakpoint, ..Tool::clone(tool) });
                     taken.push(present.clone());
                 }
                 _ => {
@@ -159,6 +169,37 @@ impl Project {
         }
         check_tool_count(all.len())?;
         self.tools = all;
+        Ok((taken, notes))
+    }
+
+    /// Adds the tools and the checks of `other`. The checks follow a tool that gets another name.
+    pub fn absorb(&mut self, other: &Self, clash: Clash) -> Result<(Vec<Arc<Tool>>, Vec<String>), Refusal> {
+        let differs = self.differs_from(&other.tools);
+        let (taken, mut notes) = self.add_tools(&other.tools, clash)?;
+        let new = other
+            .tools
+            .iter()
+            .zip(differs)
+            .filter(|(_, differs)| *differs != Some(false) && clash == Clash::Rename);
+        let renamed: HashMap<_, _> =
+            new.zip(&taken).map(|((old, _), new)| (old.name.as_str(), new.name.as_str())).collect();
+        let (before, mut homeless) = (self.checks.len(), 0);
+        for check in other.checks.iter().map(|check| Arc::new(check.with_names(&renamed))) {
+            if check.offer.iter().any(|name| self.tool_named(name).is_none()) {
+                homeless += 1;
+            } else if !self.checks[..before].contains(&check) {
+                self.checks.push(check);
+            }
+        }
+        notes.extend(
+            (self.checks.len() > before)
+                .then(|| format!("Added {}.", names::counted(self.checks.len() - before, "check"))),
+        );
+        notes.extend(
+            (homeless > 0).then(|| {
+                format!("Left out {} whose tools were not taken.", names::counted(homeless, "check"))
+            }),
+        );
         Ok((taken, notes))
     }
 

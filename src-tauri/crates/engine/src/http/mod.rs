@@ -218,7 +218,7 @@ fn describe(error: &reqwest::Error) -> String {
     format!("{what}: {}", root.map(ToString::to_string).unwrap_or_default())
 }
 
-fn client(url: &Url) -> Result<&'static Client, Failure> {
+pub(crate) fn client(url: &Url) -> Result<&'static Client, Failure> {
     // A redirect would carry `x-api-key` along to wherever it leads.
     fn build(builder: reqwest::ClientBuilder) -> Result<Client, Refusal> {
         builder.redirect(reqwest::redirect::Policy::none()).build().map_err(|error| Refusal(describe(&error)))

@@ -6,7 +6,9 @@
 mod bill;
 mod budget;
 mod catalog;
+mod check;
 mod icicle;
+mod mcp;
 mod problems;
 mod sidebar;
 mod step;
@@ -48,6 +50,8 @@ pub(crate) struct View {
     tool: Option<tool::ToolView>,
     step: Option<step::StepView>,
     budget: Option<budget::BudgetView>,
+    check: Option<check::CheckView>,
+    mcp: mcp::McpView,
     trimmer: Option<trimmer::Trimmer>,
     problems: problems::Problems,
     preview: Option<Arc<Sight>>,
@@ -157,6 +161,8 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
             .as_ref()
             .filter(|_| document.place.view == Mode::Budget)
             .map(|count| budget::build(bench, &next.request, count, caches)),
+        check: (document.place.view == Mode::Check).then(|| check::build(bench)),
+        mcp: mcp::build(bench, &next),
         trimmer: bench
             .lens
             .trimming

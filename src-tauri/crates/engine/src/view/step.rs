@@ -24,6 +24,8 @@ pub(super) struct StepView {
     composer: Composer,
     flights: Vec<FlightView>,
     can_go_forward: bool,
+    /// “Run on” has something to go by: a saved result or an allowed tool.
+    can_run_on: bool,
     /// Each branch's last step, and this branch's.
     leaves: Vec<StepId>,
     leaf: StepId,
@@ -88,6 +90,9 @@ pub(super) fn build(bench: &Bench, next: &Priced, caches: &mut Caches) -> StepVi
         turns: transcript::turns(&tree.path(cursor.at()), next, caches),
         composer: composer(cursor.draft(tree), next),
         flights: bench.flights.iter().filter(is_here).map(flight).collect(),
+        can_run_on: next.request.setup.tools.iter().any(|tool| {
+            !tool.results.is_empty() || tool.remote.as_ref().is_some_and(|remote| bench.trusts(remote))
+        }),
         can_go_forward: cursor.ahead(tree).is_some(),
         leaves: tree.leaves(),
         leaf: cursor.leaf(),

@@ -38,7 +38,11 @@ pub(super) struct ToolView {
     standings: Option<[Standing; 5]>,
     tokens: Option<ToolTokens>,
     examples: Vec<String>,
-    results: Vec<(String, AnswerView)>,
+    /// Each one's name, the arguments that it is for, and its answer.
+    results: Vec<(String, String, AnswerView)>,
+    breakpoint: bool,
+    /// The MCP server that it is from.
+    server: Option<String>,
 }
 
 #[derive(Serialize, TS)]
@@ -128,10 +132,12 @@ pub(super) fn build(
             })
             .map(|component| tool_tokens(&component)),
         examples: tool.examples.clone(),
+        breakpoint: tool.breakpoint,
+        server: tool.remote.as_ref().map(|remote| remote.server.clone()),
         results: tool
             .results
             .iter()
-            .map(|saved| (saved.name.clone(), AnswerView::new(&saved.answer, None)))
+            .map(|saved| (saved.name.clone(), saved.when_text(), AnswerView::new(&saved.answer, None)))
             .collect(),
     }
 }

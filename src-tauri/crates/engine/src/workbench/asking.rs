@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use tokio::task::AbortHandle;
 use toolroom_core::conversation::{Reply, Step, StepId};
 use toolroom_core::dialect::Failure;
 use toolroom_core::request::Request;
 use toolroom_core::{Refusal, refuse};
 
-use super::Bench;
-use super::intent::Target;
-use crate::connection::Connection;
+use super::{Bench, Task};
+use crate::connection::{Connection, Target};
 use crate::http::{self, Live};
 
 /// A request that is under way, or has failed.
@@ -22,13 +20,7 @@ pub(crate) struct Flight {
     pub(crate) connection: String,
     pub(crate) live: Arc<Live>,
     pub(crate) failure: Option<Failure>,
-    task: AbortHandle,
-}
-
-impl Drop for Flight {
-    fn drop(&mut self) {
-        self.task.abort();
-    }
+    _task: Task,
 }
 
 impl Bench {
@@ -47,7 +39,7 @@ impl Bench {
             };
             asked.push((connection.clone(), None));
         }
-        self.stop();
+        self.ground();
         self.look_afresh();
         let several = asked.len() > 1;
         for (connection, model) in asked {
@@ -57,6 +49,12 @@ impl Bench {
     }
 
     pub(super) fn stop(&mut self) {
+        self.running_on = None;
+        self.servers.calling = None;
+        self.ground();
+    }
+
+    fn ground(&mut self) {
         let id = &self.document.conversation().id;
         self.flights.retain(|flight| flight.conversation != *id);
     }
@@ -83,7 +81,7 @@ impl Bench {
             connection: name,
             live,
             failure: None,
-            task,
+            _task: Task(task),
         });
     }
 
@@ -93,7 +91,10 @@ impl Bench {
         };
         let reply = match outcome {
             Ok(reply) => reply,
-            Err(failure) => return self.flights[index].failure = Some(failure),
+            Err(failure) => {
+                self.running_on = None;
+                return self.flights[index].failure = Some(failure);
+            }
         };
         let flight = self.flights.remove(index);
         let tree = self.trees.entry(flight.conversation.clone()).or_default();
@@ -112,5 +113,6 @@ impl Bench {
             Ok(())
         });
         self.notices.extend(moved.err().map(|why| format!("{} replied. {why}.", flight.model)));
+        self.keep_running_on();
     }
 }

@@ -86,10 +86,16 @@ impl Bench {
     }
 
     pub(super) fn add(&mut self, imported: Imported, clash: Clash) -> Result<Edited, Refusal> {
-        self.document.place.view = if imported.steps.is_empty() { Mode::Design } else { Mode::Step };
+        self.document.place.view = match (imported.project.checks.len(), imported.steps.len()) {
+            (1.., _) => Mode::Check,
+            (_, 1..) => Mode::Step,
+            _ => Mode::Design,
+        };
         let (taken, mut notes) = input::add_import(&mut self.document, &mut self.trees, imported, clash)?;
         self.forget_typed_json();
-        notes.insert(0, format!("Added {}.", names::counted(taken, "tool")));
+        if taken > 0 || notes.is_empty() {
+            notes.insert(0, format!("Added {}.", names::counted(taken, "tool")));
+        }
         Ok(Edited { notice: Some(notes.join("\n")), ..Edited::default() })
     }
 

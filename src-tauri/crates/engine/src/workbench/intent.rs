@@ -7,7 +7,7 @@ use toolroom_core::Refusal;
 use toolroom_core::arguments::ArgumentEdit;
 use toolroom_core::budget::{Remedy, Trimming};
 use toolroom_core::catalog::Model;
-use toolroom_core::conversation::{DraftEdit, StepId};
+use toolroom_core::conversation::{Answer, DraftEdit, Outcome, StepId};
 use toolroom_core::dialect::Dialect;
 use toolroom_core::export::{self, Language};
 use toolroom_core::project::{Clash, ProjectEdit, ToolEdit};
@@ -15,9 +15,11 @@ use toolroom_core::schema::SchemaEdit;
 use toolroom_core::tool::ToolId;
 use ts_rs::TS;
 
+use super::checking::CheckIntent;
 use super::previews::Subject;
+use super::servers::ServerIntent;
 use super::{Bench, Update};
-use crate::connection::Connection;
+use crate::connection::{Connection, Target};
 use crate::document::Mode;
 use crate::view;
 
@@ -107,6 +109,24 @@ pub enum Intent {
     },
     /// Stops this conversation's requests, and clears its failures.
     Stop,
+
+    /// Goes through the cycle with saved results and allowed tools, as far as they reach.
+    RunOn,
+    Check {
+        intent: CheckIntent,
+    },
+    Server {
+        intent: ServerIntent,
+    },
+    SetAnsweringLive {
+        on: bool,
+    },
+    /// Answers an agent's call.
+    AnswerLive {
+        id: String,
+        outcome: Outcome,
+        text: String,
+    },
 
     /// For the chosen connection, or else for the project.
     SetModel {
@@ -224,14 +244,13 @@ pub enum StepIntent {
     SaveResult {
         call: usize,
         name: String,
+        /// Only for calls with the same arguments.
+        matched: bool,
     },
-}
-
-/// A model to ask.
-#[derive(Deserialize, TS)]
-pub struct Target {
-    pub(super) connection: String,
-    pub(super) model: Option<String>,
+    /// Makes a check that the model replies so again.
+    MakeCheck {
+        reply: StepId,
+    },
 }
 
 /// Something to copy.
@@ -243,6 +262,8 @@ pub enum Export {
     Curl,
     /// What the Code pane shows.
     Code,
+    /// What an agent needs in order to start `toolroom serve`.
+    AgentConfig,
     /// One tool or all of them, for a dialect or else for MCP.
     Tools {
         tool: Option<ToolId>,
@@ -287,6 +308,13 @@ impl Bench {
             Intent::Step { edit } => update.edited = self.undoably(edit.field(), |bench| bench.step(edit))?,
             Intent::Ask { targets } => self.ask(targets)?,
             Intent::Stop => self.stop(),
+            Intent::RunOn => self.run_on()?,
+            Intent::Check { intent } => self.check(intent)?,
+            Intent::Server { intent } => update.text = self.server(intent)?,
+            Intent::SetAnsweringLive { on } => self.set_answering_live(on)?,
+            Intent::AnswerLive { id, outcome, text } => {
+                self.answer_live(&id, &Answer::plain(outcome, &text))?
+            }
             Intent::SetModel { model } => self.set_model(model.trim())?,
             Intent::SetRepliesFrom { id } => self.set_replies_from(id)?,
             Intent::SaveConnection { connection, key, test } => {
@@ -305,6 +333,7 @@ impl Bench {
             Export::Code => {
                 export::code(&view::Shown::by(self).request(), self.lens.code.unwrap_or(Language::Python))?.0
             }
+            Export::AgentConfig => self.agent_config(),
             Export::Body => view::Shown::by(self).request().encode().body,
             Export::Curl => view::Shown::by(self).curl(self),
             Export::Tools { tool, dialect } => self.export_tools(*tool, *dialect),
@@ -325,6 +354,7 @@ impl DesignIntent {
                 ToolEdit::Definition { edit } => format!("definition {tool} {}", typed_at(edit)?),
                 _ => return None,
             },
+            Self::Project { edit: ProjectEdit::SetPrompt { check, .. } } => format!("prompt {check}"),
             Self::TypeJson { tool, .. } => format!("json {tool}"),
             Self::TryArguments { tool, edit } => format!("try {tool} {}", typed_at(edit)?),
             _ => return None,

@@ -6,13 +6,17 @@
 
 mod asking;
 mod budgeting;
+mod checking;
 mod connections;
 mod designing;
 mod history;
 mod intent;
 mod previews;
 mod projects;
+mod running_on;
 mod saving;
+mod servers;
+mod serving;
 mod stepping;
 #[cfg(test)]
 mod tests;
@@ -38,6 +42,7 @@ use toolroom_core::{Edited, Refusal, tokens};
 use ts_rs::TS;
 
 pub(crate) use asking::Flight;
+pub(crate) use checking::{Checks, ShownRun, Suggestion};
 pub(crate) use connections::Probe;
 pub use intent::Intent;
 pub(crate) use previews::{Preview, Sight};
@@ -82,6 +87,11 @@ pub(crate) struct Bench {
     pub(crate) flights: Vec<Flight>,
     /// By connection id.
     pub(crate) probes: HashMap<String, Probe>,
+    pub(crate) checks: Checks,
+    pub(crate) servers: servers::Servers,
+    pub(crate) serving: Option<serving::Serving>,
+    /// While “Run on” goes: its conversation, and how many more replies it may ask for.
+    pub(crate) running_on: Option<(String, u32)>,
     /// The requests to a count endpoint that are under way.
     pub(crate) counting: Option<tokio::task::AbortHandle>,
     /// Counts the projects opened, so that the window can start afresh for each.
@@ -120,6 +130,15 @@ struct Link {
     runtime: Handle,
     stale: Arc<AtomicBool>,
     tell_window: Arc<dyn Fn() + Send + Sync>,
+}
+
+/// Background work that stops when this is dropped.
+pub(crate) struct Task(tokio::task::AbortHandle);
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
 }
 
 impl Link {
@@ -192,6 +211,10 @@ impl Workbench {
                 preview: None,
                 flights: Vec::new(),
                 probes: HashMap::new(),
+                checks: Checks::default(),
+                servers: servers::Servers::default(),
+                serving: None,
+                running_on: None,
                 counting: None,
                 opened: 0,
                 caches: Caches::default(),
@@ -214,6 +237,7 @@ impl Workbench {
         if let Err(refusal) = bench.handle(intent, &mut update) {
             update.refusal = Some(refusal.0);
         }
+        bench.prepare_checks();
         let mut caches = std::mem::take(&mut bench.caches);
         let view =
             serde_json::to_value(view::build(&bench, &mut caches)).expect("the view has only string keys");

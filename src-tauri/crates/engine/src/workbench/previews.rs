@@ -10,6 +10,7 @@ use toolroom_core::diff::{self, Diff, Line};
 use toolroom_core::import::Imported;
 use toolroom_core::lint::{Problem, Scope, Standing};
 use toolroom_core::project::{Clash, Project};
+use toolroom_core::remote::Refreshed;
 use toolroom_core::request::Request;
 use toolroom_core::tool::{Tool, ToolId};
 use toolroom_core::{Edited, Refusal, names, refuse};
@@ -60,6 +61,7 @@ pub(super) enum Pending {
 pub(crate) enum Sight {
     Import {
         tools: Vec<Offered>,
+        checks: usize,
         steps: usize,
         notes: Vec<String>,
     },
@@ -75,6 +77,10 @@ pub(crate) enum Sight {
     },
     Pair {
         tools: Vec<Beside>,
+    },
+    Refreshed {
+        server: String,
+        tools: Vec<Refreshed>,
     },
     Changes {
         since: String,
@@ -177,16 +183,18 @@ impl Bench {
     }
 
     pub(super) fn accept(&mut self) -> Result<Edited, Refusal> {
-        let Some(Pending::Change(both)) = self.preview.take().map(|preview| preview.pending) else {
-            refuse!("No change is on show")
-        };
-        let [before, after] = *both;
-        if before != self.document.project {
-            refuse!("The project has changed since. Ask for the change again");
-        }
-        self.document.project = after;
+        self.document.project = self.proposed(self.preview.as_ref())?;
+        self.preview = None;
         self.forget_typed_json();
         Ok(Edited { notice: Some("The change is made.".to_owned()), ..Edited::default() })
+    }
+
+    /// The project as a change would leave it.
+    pub(super) fn proposed(&self, change: Option<&Preview>) -> Result<Project, Refusal> {
+        match change.map(|preview| &preview.pending) {
+            Some(Pending::Change(both)) if both[0] == self.document.project => Ok(both[1].clone()),
+            _ => refuse!("The project has changed since. Ask for the change again"),
+        }
     }
 
     /// One new tool comes in at once. With more, or with a name that is taken, there is something to choose.
@@ -205,6 +213,7 @@ impl Bench {
         });
         let sight = Sight::Import {
             tools: offered.collect(),
+            checks: imported.project.checks.len(),
             steps: imported.steps.len(),
             notes: imported.notes.clone(),
         };

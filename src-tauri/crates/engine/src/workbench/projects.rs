@@ -106,6 +106,7 @@ impl Bench {
         self.lens = Lens { code: self.lens.code, ..Lens::default() };
         self.notices.extend(notes);
         self.opened += 1;
+        (self.running_on, self.servers.calling, self.servers.listing) = (None, None, None);
         self.move_in(store);
     }
 
@@ -118,5 +119,6 @@ impl Bench {
             .extend(remembered.err().map(|why| format!("This project will not be listed as recent. {why}.")));
         self.watch(&store.folder);
         (self.store, self.saving) = (Some(store), SaveState::Saved);
+        (self.checks, self.serving) = Default::default();
     }
 }

@@ -1,5 +1,6 @@
 //! Changes to the conversations. Nothing here sends anything.
 
+use toolroom_core::check::Check;
 use toolroom_core::conversation::{self, Answer, Call, Cursor, Draft, DraftEdit, Next, Outcome, Step, Tree};
 use toolroom_core::request::Request;
 use toolroom_core::tool::{SavedResult, ToolId};
@@ -64,7 +65,16 @@ impl Bench {
                 let so_far = self.draft().answer(call).cloned().unwrap_or_default();
                 self.answer(call, files::add_to_answer(&path, so_far)?)?;
             }
-            StepIntent::SaveResult { call, name } => notice = Some(self.save_result(call, name.trim())?),
+            StepIntent::SaveResult { call, name, matched } => {
+                notice = Some(self.save_result(call, name.trim(), matched)?)
+            }
+            StepIntent::MakeCheck { reply } => {
+                let Some(check) = Check::repeating(&self.tree().steps(reply)) else {
+                    refuse!("A check is made from a reply")
+                };
+                notice = Some(format!("Made a check that expects `{}`.", check.expect));
+                self.document.project.checks.push(check.into());
+            }
         }
         Ok(Edited { notice, ..Edited::default() })
     }
@@ -74,7 +84,7 @@ impl Bench {
         work(&mut conversation.cursor, self.trees.entry(conversation.id.clone()).or_default())
     }
 
-    fn draft(&self) -> Draft {
+    pub(super) fn draft(&self) -> Draft {
         self.document.conversation().cursor.draft(self.tree())
     }
 
@@ -118,7 +128,7 @@ impl Bench {
     }
 
     /// One of the calls that are waiting for results.
-    fn waiting(&self, call: usize) -> Result<Call, Refusal> {
+    pub(super) fn waiting(&self, call: usize) -> Result<Call, Refusal> {
         let steps = self.tree().steps(self.document.conversation().cursor.at());
         let found = if let Next::Results(reply) = conversation::next(&steps) {
             reply.calls().nth(call).cloned()
@@ -143,18 +153,22 @@ impl Bench {
         let Some(text) = arguments::as_error_result(&findings.transpose()?.unwrap_or_default()) else {
             refuse!("The call is valid")
         };
-        Ok(Answer { outcome: Outcome::Error, text: text.into(), images: Vec::new() })
+        Ok(Answer::plain(Outcome::Error, &text))
     }
 
-    fn save_result(&mut self, call: usize, name: &str) -> Result<String, Refusal> {
+    fn save_result(&mut self, call: usize, name: &str, matched: bool) -> Result<String, Refusal> {
         let Some(answer) = self.draft().answer(call).cloned() else { refuse!("Write the result first") };
-        let id = self.tool_called(call)?;
+        let (id, arguments) = (self.tool_called(call)?, self.setup().restored(&self.waiting(call)?));
         let tool = self.document.project.tool_mut(id)?;
         let name = names::free(if name.is_empty() { "Result" } else { name }, |name| {
             tool.results.iter().any(|saved| saved.name == name)
         });
         let notice = format!("Saved “{name}” with `{}`.", tool.name);
-        tool.results.push(SavedResult { name, answer });
+        tool.results.push_mut(SavedResult { name, when: None, answer }).match_on(if matched {
+            &arguments
+        } else {
+            ""
+        })?;
         Ok(notice)
     }
 }

@@ -1,0 +1,111 @@
+//! Two runs: what changed in the tools, which checks flipped, and whether that is more than noise.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Cell, Tally};
+use crate::diff::{self, ToolDiff};
+use crate::request::Setup;
+use crate::tokens::Counter;
+
+/// How a run differs from an earlier one.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    pub tools: Vec<ToolDiff>,
+    /// The system prompt or the settings differ too.
+    pub other_changes: bool,
+    pub shifts: Vec<Shift>,
+}
+
+/// One model, over the checks that both runs graded.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Shift {
+    /// Then and now. They differ only where each run has one model.
+    pub models: [String; 2],
+    pub checks: usize,
+    /// The mean of the checks' pass rates, then and now.
+    pub rates: [f64; 2],
+    /// The checks that mostly failed and now mostly pass, and the other way round.
+    pub mended: Vec<String>,
+    pub broken: Vec<String>,
+    /// How often chance alone gives a difference this large.
+    pub p: f64,
+    pub beyond_noise: bool,
+}
+
+pub fn compare(old: &Tally, new: &Tally, setup: &Setup, counter: &mut Counter) -> Comparison {
+    let (then, now) = (&old.plan, &new.plan);
+    let mut earlier = HashMap::<_, VecDeque<_>>::new();
+    then.project
+        .checks
+        .iter()
+        .zip(&old.cells)
+        .for_each(|(check, row)| earlier.entry(check.label()).or_default().push_back(row));
+    let rows = now.project.checks.iter().zip(&new.cells);
+    let rows: Vec<_> = rows
+        .filter_map(|(check, row)| Some((check.label(), earlier.get_mut(&check.label())?.pop_front()?, row)))
+        .collect();
+    let shift = |(is, model): (usize, &super::Contender)| {
+        let only = (then.models.len() == 1 && now.models.len() == 1).then_some(0);
+        let was = then.models.iter().position(|other| other == model).or(only)?;
+        let pairs: Vec<_> = rows
+            .iter()
+            .map(|(label, old, new)| (label, [&old[was], &new[is]]))
+            .filter(|(_, pair)| pair.iter().all(|cell| cell.passed + cell.failed > 0))
+            .collect();
+        let rate = |cell: &Cell| f64::from(cell.passed) / f64::from(cell.passed + cell.failed);
+        let flipped = |to: bool| {
+            pairs
+                .iter()
+                .filter(|(_, pair)| pair.map(|cell| rate(cell) > 0.5) == [!to, to])
+                .map(|(label, _)| (*label).clone())
+                .collect()
+        };
+        let p = chance(pairs.iter().map(|(_, pair)| *pair));
+        (!pairs.is_empty()).then(|| Shift {
+            models: [then.models[was].model.clone(), model.model.clone()],
+            checks: pairs.len(),
+            rates: [0, 1]
+                .map(|side| pairs.iter().map(|(_, pair)| rate(pair[side])).sum::<f64>() / pairs.len() as f64),
+            mended: flipped(true),
+            broken: flipped(false),
+            p,
+            beyond_noise: p < 0.05,
+        })
+    };
+    let [before, after] = [then, now]
+        .map(|plan| plan.project.tools.iter().filter(|tool| !tool.off).cloned().collect::<Vec<_>>());
+    Comparison {
+        tools: diff::diff(&before, &after, setup, counter).tools,
+        other_changes: (&then.project.system, &then.project.settings)
+            != (&now.project.system, &now.project.settings),
+        shifts: now.models.iter().enumerate().filter_map(shift).collect(),
+    }
+}
+
+/// The exact two-sided test in which each check's passes are dealt at random between the two runs. With one
+/// repeat it is McNemar's, and with one check Fisher's with the smaller tail doubled.
+pub(super) fn chance<'a>(pairs: impl Iterator<Item = [&'a Cell; 2]>) -> f64 {
+    let (mut odds, mut seen) = (vec![1.0], 0);
+    for [old, new] in pairs {
+        let (passed, failed, drawn) =
+            (old.passed + new.passed, old.failed + new.failed, new.passed + new.failed);
+        let least = drawn.saturating_sub(failed);
+        let mut weights = vec![1.0];
+        for k in least..drawn.min(passed) {
+            let step = f64::from(passed - k) * f64::from(drawn - k)
+                / (f64::from(k + 1) * f64::from(failed + k + 1 - drawn));
+            weights.push(weights[weights.len() - 1] * step);
+        }
+        let (total, mut next) = (weights.iter().sum::<f64>(), vec![0.0; odds.len() + weights.len() - 1]);
+        for (extra, weight) in weights.iter().enumerate() {
+            odds.iter().zip(&mut next[extra..]).for_each(|(odd, sum)| *sum += odd * weight / total);
+        }
+        (odds, seen) = (next, seen + (new.passed - least) as usize);
+    }
+    (2.0 * odds[..=seen].iter().sum::<f64>().min(odds[seen..].iter().sum())).min(1.0)
+}

@@ -1,0 +1,308 @@
+//! What should happen, and the one line of text in which it is typed and stored:
+//! `get_tide(port = "Hull", day in ["mon", "tue"], note ~ "^a"), get_wind; never cancel; valid; answer "six"`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Refusal;
+use crate::conversation::Reply;
+use crate::json::{Json, Source, quote};
+
+const KEYWORDS: [&str; 4] = ["no", "never", "valid", "answer"];
+
+/// What should happen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Expect {
+    /// The calls of the first reply, in any order, and no others. Absent means any.
+    pub(crate) calls: Option<Vec<Wanted>>,
+    pub(crate) never: Vec<String>,
+    /// Every call fits its schema.
+    pub(crate) valid: bool,
+    /// Texts in the final answer, in any case.
+    pub(crate) answer: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Wanted {
+    pub(crate) tool: String,
+    pub(crate) arguments: Vec<(String, Match)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Match {
+    Equal(Value),
+    OneOf(Vec<Value>),
+    Pattern(String),
+    /// One of these by BFCL's rules, which also allow no argument that is not named.
+    Like(Vec<Value>),
+}
+
+impl Expect {
+    pub fn needs_answer(&self) -> bool {
+        !self.answer.is_empty()
+    }
+
+    pub(super) fn repeating(reply: &Reply) -> Self {
+        let wanted = reply.calls().map(|call| {
+            let given = Json::parse(
+                &reply.setup.as_ref().map_or_else(|| call.arguments.clone(), |setup| setup.restored(call)),
+            )
+            .unwrap_or_default();
+            Wanted {
+                tool: call.name.clone(),
+                arguments: given
+                    .members()
+                    .iter()
+                    .map(|(name, value)| (name.clone(), Match::Equal(value.to_value())))
+                    .collect(),
+            }
+        });
+        Self { calls: Some(wanted.collect()), valid: reply.calls().next().is_some(), ..Self::default() }
+    }
+}
+
+fn is_plain(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | ':' | '/')
+}
+
+fn name(text: &str) -> String {
+    if !text.is_empty() && text.chars().all(is_plain) && !KEYWORDS.contains(&&*text.to_lowercase()) {
+        text.to_owned()
+    } else {
+        quote(text)
+    }
+}
+
+impl fmt::Display for Wanted {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let one = |(key, wanted): &(String, Match)| format!("{} {wanted}", name(key));
+        match self.arguments.iter().map(one).collect::<Vec<_>>().join(", ") {
+            all if all.is_empty() => write!(out, "{}", name(&self.tool)),
+            all => write!(out, "{}({all})", name(&self.tool)),
+        }
+    }
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (sign, value) = match self.clone() {
+            Self::Equal(value) => ("=", value),
+            Self::OneOf(values) => ("in", values.into()),
+            Self::Pattern(pattern) => ("~", pattern.into()),
+            Self::Like(values) => ("like", values.into()),
+        };
+        write!(out, "{sign} {}", Json::from(&value).spaced())
+    }
+}
+
+impl fmt::Display for Expect {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let calls = self.calls.iter().map(|calls| {
+            if calls.is_empty() {
+                "no call".to_owned()
+            } else {
+                calls.iter().map(Wanted::to_string).collect::<Vec<_>>().join(", ")
+            }
+        });
+        let never = self.never.iter().map(|tool| format!("never {}", name(tool)));
+        let answer = self.answer.iter().map(|text| format!("answer {}", quote(text)));
+        out.write_str(
+            &calls
+                .chain(never)
+                .chain(self.valid.then(|| "valid".to_owned()))
+                .chain(answer)
+                .collect::<Vec<_>>()
+                .join("; "),
+        )
+    }
+}
+
+impl From<Expect> for String {
+    fn from(expect: Expect) -> Self {
+        expect.to_string()
+    }
+}
+
+impl TryFrom<String> for Expect {
+    type Error = Refusal;
+
+    fn try_from(text: String) -> Result<Self, Refusal> {
+        text.parse()
+    }
+}
+
+impl FromStr for Expect {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let (mut reader, mut expect) = (Reader { rest: text.trim() }, Self::default());
+        if reader.rest.is_empty() {
+            refuse!("Say what should happen, such as a tool's name or `no call`");
+        }
+        while !reader.rest.is_empty() {
+            reader.clause(&mut expect)?;
+            if !reader.rest.is_empty() && !reader.sign(";") {
+                return reader.lacks("`;` or the end");
+            }
+        }
+        Ok(expect)
+    }
+}
+
+struct Reader<'a> {
+    /// It never starts with a space.
+    rest: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    fn lacks<T>(&self, what: &str) -> Result<T, Refusal> {
+        match self.rest {
+            "" => refuse!("Expected {what} at the end"),
+            rest => refuse!("Expected {what} at `{}`", &rest[..rest.floor_char_boundary(20)]),
+        }
+    }
+
+    fn take(&mut self, bytes: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(bytes);
+        self.rest = rest.trim_start();
+        taken
+    }
+
+    fn sign(&mut self, sign: &str) -> bool {
+        self.rest.starts_with(sign) && !self.take(sign.len()).is_empty()
+    }
+
+    fn word_length(&self) -> usize {
+        self.rest.find(|c| !is_plain(c)).unwrap_or(self.rest.len())
+    }
+
+    fn keyword(&mut self, word: &str) -> bool {
+        self.rest[..self.word_length()].eq_ignore_ascii_case(word) && !self.take(word.len()).is_empty()
+    }
+
+    fn name(&mut self, what: &str) -> Result<String, Refusal> {
+        match self.word_length() {
+            0 if self.rest.starts_with(['"', '\'', '“']) => self.text(),
+            0 => self.lacks(what),
+            length => Ok(self.take(length).to_owned()),
+        }
+    }
+
+    fn text(&mut self) -> Result<String, Refusal> {
+        Ok(Json::from(&self.value()?).text_or_json())
+    }
+
+    /// JSON as people type it, or else words up to the next `,`, `)` or `;`.
+    fn value(&mut self) -> Result<Value, Refusal> {
+        if let Some((text, _)) = self.rest.strip_prefix('“').and_then(|rest| rest.split_once('”')) {
+            self.take(text.len() + "“”".len());
+            return Ok(text.into());
+        }
+        let length = if self.rest.starts_with(['"', '\'', '[', '{']) {
+            balanced(self.rest)
+        } else {
+            self.rest.find([',', ')', ';'])
+        };
+        let text = self.rest[..length.unwrap_or(self.rest.len())].trim_end();
+        let value = match Source::lenient(text) {
+            Ok(source) => source
+                .losses()
+                .pop()
+                .map_or_else(|| Ok(source.json().to_value()), |(_, loss)| Err(Refusal(loss)))?,
+            Err(_) if text.is_empty() || text.starts_with(['"', '\'', '[', '{']) => {
+                return self.lacks("a value in JSON");
+            }
+            Err(_) => text.into(),
+        };
+        self.take(text.len());
+        Ok(value)
+    }
+
+    fn list(&mut self) -> Result<Vec<Value>, Refusal> {
+        if !self.rest.starts_with('[') {
+            return self.lacks("a list in `[` and `]`");
+        }
+        Ok(self.value()?.as_array().cloned().unwrap_or_default())
+    }
+
+    fn clause(&mut self, expect: &mut Expect) -> Result<(), Refusal> {
+        if self.keyword("never") {
+            expect.never.push(self.name("a tool's name")?);
+        } else if self.keyword("valid") {
+            expect.valid = true;
+        } else if self.keyword("answer") {
+            expect.answer.push(self.text()?);
+        } else if expect.calls.is_some() {
+            return self.lacks(
+                "`never`, `valid` or `answer`, since the calls go in one list with `,` between them,",
+            );
+        } else if self.keyword("no") {
+            expect.calls = if self.keyword("call") || self.keyword("calls") {
+                Some(Vec::new())
+            } else {
+                self.lacks("`call`")?
+            };
+        } else {
+            let calls = expect.calls.insert(vec![self.call()?]);
+            while self.sign(",") {
+                calls.push(self.call()?);
+            }
+        }
+        Ok(())
+    }
+
+    fn call(&mut self) -> Result<Wanted, Refusal> {
+        let mut wanted = Wanted { tool: self.name("a tool's name")?, arguments: Vec::new() };
+        if self.sign("(") {
+            while !self.sign(")") {
+                if !wanted.arguments.is_empty() && !self.sign(",") {
+                    return self.lacks("`,` or `)`");
+                }
+                wanted.arguments.push((self.name("an argument's name")?, self.test()?));
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn test(&mut self) -> Result<Match, Refusal> {
+        Ok(if self.sign("==") || self.sign("=") {
+            Match::Equal(self.value()?)
+        } else if self.keyword("in") {
+            Match::OneOf(self.list()?)
+        } else if self.keyword("like") {
+            Match::Like(self.list()?)
+        } else if self.sign("~") {
+            let pattern = self.text()?;
+            Regex::new(&pattern).map_err(|_| {
+                Refusal(format!("`{pattern}` is not a regular expression without lookaround"))
+            })?;
+            Match::Pattern(pattern)
+        } else {
+            self.lacks("`=`, `in` or `~`")?
+        })
+    }
+}
+
+/// The length of the string, list or object at the start.
+fn balanced(text: &str) -> Option<usize> {
+    let (mut depth, mut open_quote, mut escaped) = (0_i64, None, false);
+    text.bytes()
+        .position(|byte| {
+            match (open_quote, byte) {
+                _ if std::mem::take(&mut escaped) => {}
+                (Some(_), b'\\') => escaped = true,
+                (Some(open), _) if open == byte => open_quote = None,
+                (None, b'"' | b'\'') => open_quote = Some(byte),
+                (None, b'[' | b'{') => depth += 1,
+                (None, b']' | b'}') => depth -= 1,
+                _ => {}
+            }
+            depth == 0 && open_quote.is_none()
+        })
+        .map(|last| last + 1)
+}

@@ -1,0 +1,196 @@
+//! Holds what a model did against what should happen.
+
+use std::sync::Arc;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Expect, Match, Wanted};
+use crate::conversation::{self, Call, Next, Reply, Step, Stop, ToolResult};
+use crate::json::{Json, same_value};
+use crate::request::{Request, Setup};
+use crate::{Finding, names};
+
+/// More replies than this in one trial are taken for a loop.
+const MOST_REPLIES: usize = 10;
+
+/// How one trial came out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Mark {
+    Passed,
+    Failed,
+    /// There is nothing to grade, as after a failed request. It counts neither way.
+    Ungraded,
+}
+
+/// A mark, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    pub mark: Mark,
+    pub reason: Option<String>,
+}
+
+impl Grade {
+    pub fn ungraded(reason: String) -> Self {
+        Self { mark: Mark::Ungraded, reason: Some(reason) }
+    }
+
+    fn of(mistake: Option<String>) -> Self {
+        Self { mark: if mistake.is_some() { Mark::Failed } else { Mark::Passed }, reason: mistake }
+    }
+}
+
+impl Expect {
+    /// Grades the replies from `start` on, after each one. Gives none if the model must be asked again, having
+    /// added the results that that needs.
+    pub fn grade(&self, setup: &Setup, steps: &mut Vec<Arc<Step>>, start: usize) -> Option<Grade> {
+        let replies: Vec<_> = steps[start..].iter().filter_map(|step| step.reply()).collect();
+        let (reply, request) = (*replies.last()?, Request { setup, steps: &steps[..steps.len() - 1] });
+        let is_first = replies.iter().filter(|reply| reply.stop != Stop::Paused).count() == 1;
+        match reply.stop {
+            Stop::CutOff | Stop::Failed => {
+                return Some(Grade::ungraded(
+                    reply.detail.clone().unwrap_or_else(|| "The reply is not whole".to_owned()),
+                ));
+            }
+            Stop::Paused if replies.len() < MOST_REPLIES => return None,
+            _ => {}
+        }
+        let mistake =
+            self.calls.as_ref().filter(|_| is_first).and_then(|wanted| unmatched(wanted, reply, setup));
+        if let Some(mistake) = mistake.or_else(|| reply.calls().find_map(|call| self.forbids(call, &request)))
+        {
+            return Some(Grade::of(Some(mistake)));
+        }
+        if self.answer.is_empty() || conversation::next(steps) == Next::Nothing {
+            let said = reply.text().to_lowercase();
+            let lacking = self.answer.iter().find(|text| !said.contains(&text.to_lowercase()));
+            return Some(Grade::of(lacking.map(|text| format!("The answer does not say `{text}`"))));
+        }
+        if replies.len() == MOST_REPLIES {
+            return Some(Grade::of(Some(format!("There is no answer after {MOST_REPLIES} replies"))));
+        }
+        let result = |call: &Call| match conversation::ready_answer(call, &request) {
+            Some(answer) => Ok(ToolResult { call: call.id.clone(), answer }),
+            None => Err(Grade::ungraded(format!(
+                "`{}` has no saved result for {}, so the answer cannot be reached",
+                call.name, call.arguments
+            ))),
+        };
+        reply
+            .calls()
+            .map(result)
+            .collect::<Result<_, _>>()
+            .map(|results| steps.push(Arc::new(Step::Results { results })))
+            .err()
+    }
+
+    fn forbids(&self, call: &Call, request: &Request) -> Option<String> {
+        if self.never.contains(&call.name) {
+            return Some(format!("It called `{}`, which it never should", call.name));
+        }
+        let invalid = self
+            .valid
+            .then(|| conversation::review_call(call, request))?
+            .into_iter()
+            .find(Finding::is_error)?;
+        Some(format!("The call to `{}` is invalid: {}", call.name, invalid.message))
+    }
+}
+
+/// What is wrong, unless each wanted call can be paired with one that was made.
+fn unmatched(wanted: &[Wanted], reply: &Reply, setup: &Setup) -> Option<String> {
+    let calls: Vec<_> = reply.calls().collect();
+    let mut sides: [Vec<_>; 2] =
+        [wanted.iter().map(|one| &one.tool).collect(), calls.iter().map(|call| &call.name).collect()];
+    sides.iter_mut().for_each(|side| side.sort());
+    if sides[0] != sides[1] {
+        let [expected, made] =
+            sides.map(|side| if side.is_empty() { "nothing".to_owned() } else { names::listed(&side) });
+        return Some(format!("It called {made}, and should call {expected}"));
+    }
+    let given: Vec<_> =
+        calls.iter().map(|call| Json::parse(&setup.restored(call)).unwrap_or_default().to_value()).collect();
+    let fits = |one: &Wanted| {
+        (0..calls.len())
+            .filter(|&call| calls[call].name == one.tool && mismatch(one, &given[call]).is_none())
+            .collect()
+    };
+    let (fitting, mut owners) = (wanted.iter().map(fits).collect::<Vec<_>>(), vec![None; calls.len()]);
+    let left = (0..wanted.len())
+        .filter(|&one| !pair(one, &fitting, &mut owners, &mut vec![false; calls.len()]))
+        .min()?;
+    let spare =
+        (0..calls.len()).find(|&call| owners[call].is_none() && calls[call].name == wanted[left].tool)?;
+    mismatch(&wanted[left], &given[spare])
+}
+
+/// Finds a call for `one`, moving other pairs along if it must. Taking the first that fits could fail a right answer.
+fn pair(one: usize, fitting: &[Vec<usize>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
+    let free = |&&call: &&usize| {
+        !std::mem::replace(&mut tried[call], true)
+            && owners[call].is_none_or(|other| pair(other, fitting, owners, tried))
+    };
+    fitting[one].iter().find(free).map(|&call| owners[call] = Some(one)).is_some()
+}
+
+fn mismatch(wanted: &Wanted, given: &Value) -> Option<String> {
+    for (name, test) in &wanted.arguments {
+        let passes = match (test, given.get(name)) {
+            (Match::Like(options), value) => is_like_one(value, options),
+            (_, None) => false,
+            (Match::Equal(expected), Some(value)) => same_value(value, expected),
+            (Match::OneOf(options), Some(value)) => options.iter().any(|option| same_value(value, option)),
+            (Match::Pattern(pattern), Some(value)) => {
+                Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&Json::from(value).text_or_json()))
+            }
+        };
+        if !passes {
+            let is = given.get(name).map_or_else(|| "left out".to_owned(), |value| format!("`{value}`"));
+            return Some(format!(
+                "In the call to `{}`, `{name}` is {is}, and should be `{test}`",
+                wanted.tool
+            ));
+        }
+    }
+    let is_closed = wanted.arguments.iter().any(|(_, test)| matches!(test, Match::Like(_)));
+    let extra = given
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .find(|key| is_closed && wanted.arguments.iter().all(|(name, _)| name != *key))?;
+    Some(format!("The call to `{}` has `{extra}`, which is not expected", wanted.tool))
+}
+
+/// As BFCL grades: `""` lets a value be left out, strings are compared loosely, and each field of an object
+/// has a list of options of its own.
+fn is_like_one(value: Option<&Value>, options: &[Value]) -> bool {
+    value.map_or_else(
+        || options.contains(&"".into()),
+        |value| options.iter().any(|option| is_like(value, option)),
+    )
+}
+
+fn is_like(value: &Value, option: &Value) -> bool {
+    let loose = |text: &str| {
+        text.replace([' ', ',', '.', '/', '-', '_', '*', '^'], "").replace('\'', "\"").to_lowercase()
+    };
+    match (value, option) {
+        (Value::String(a), Value::String(b)) => loose(a) == loose(b),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_like(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            let fits = |(key, options): (&String, &Value)| {
+                is_like_one(
+                    a.get(key),
+                    options.as_array().map_or(std::slice::from_ref(options), Vec::as_slice),
+                )
+            };
+            a.keys().all(|key| b.contains_key(key)) && b.iter().all(fits)
+        }
+        _ => same_value(value, option),
+    }
+}

@@ -1,0 +1,145 @@
+//! Checks: a prompt, or a conversation so far, with what should happen. Plain code grades them, not a model.
+
+mod compare;
+mod expect;
+mod grade;
+mod reword;
+mod table;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use compare::{Comparison, compare};
+pub use expect::Expect;
+pub(crate) use expect::{Match, Wanted};
+pub use grade::{Grade, Mark};
+pub use reword::Rewording;
+use serde::{Deserialize, Serialize};
+pub(crate) use table::{from_lines, from_table};
+pub use tally::{Cell, Confusion, Contender, Finished, Plan, Score, Tally};
+
+use crate::conversation::{self, Content, Next, Reply, Step};
+use crate::project::Project;
+use crate::request::Setup;
+use crate::{is_default, names};
+
+/// One check.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// Replaces the project's system prompt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) system: Option<Arc<str>>,
+    /// Only these tools are sent. None means all that are on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offer: Vec<String>,
+    /// What comes before the prompt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub history: Vec<Step>,
+    /// Empty where the history ends with results.
+    #[serde(default)]
+    pub prompt: String,
+    pub expect: Expect,
+}
+
+/// As for a tool, this spares comparing two `Arc`s of one check.
+impl Eq for Check {}
+
+impl Check {
+    /// That the model does again what it did in the last of `steps`, if that is a reply.
+    pub fn repeating(steps: &[Arc<Step>]) -> Option<Self> {
+        let (last, before) = steps.split_last()?;
+        let unbound = |step: &Arc<Step>| match Step::clone(step) {
+            Step::Reply(reply) => Step::Reply(Reply { setup: None, usage: None, ..reply }),
+            other => other,
+        };
+        let mut history: Vec<_> = before.iter().map(unbound).collect();
+        let prompt = match history.pop_if(|step| matches!(step, Step::Message { .. })) {
+            Some(Step::Message { text }) => text.to_string(),
+            _ => String::new(),
+        };
+        Some(Self { history, prompt, expect: Expect::repeating(last.reply()?), ..Self::default() })
+    }
+
+    /// What tells it from other checks, also between runs.
+    pub fn label(&self) -> String {
+        let asked = self
+            .history
+            .iter()
+            .rev()
+            .find_map(|step| if let Step::Message { text } = step { Some(text) } else { None });
+        match (&*self.name, &*self.prompt) {
+            ("", "") => format!(
+                "After {}: {}",
+                names::counted(self.history.len(), "step"),
+                asked.map_or("", |text| text)
+            ),
+            ("", label) | (label, _) => label.to_owned(),
+        }
+    }
+
+    /// The first request: `setup` with this check's own tools and system prompt, and its history.
+    pub fn start(&self, setup: &Setup) -> (Arc<Setup>, Vec<Arc<Step>>) {
+        let mut setup = setup.clone();
+        setup.tools.retain(|tool| self.offer.is_empty() || self.offer.contains(&tool.name));
+        setup.system = self.system.clone().unwrap_or(setup.system);
+        // The tools of an earlier reply are not kept, so its thinking must count as stale.
+        let unknown = Arc::new(Setup { tools: Vec::new(), ..setup.clone() });
+        let bound = |step: &Step| match step.clone() {
+            Step::Reply(reply) => Step::Reply(Reply { setup: Some(unknown.clone()), ..reply }),
+            other => other,
+        };
+        let prompt =
+            (!self.prompt.trim().is_empty()).then(|| Step::Message { text: self.prompt.as_str().into() });
+        (Arc::new(setup), self.history.iter().map(bound).chain(prompt).map(Arc::new).collect())
+    }
+
+    /// Why it cannot pass in this project, whatever a model does.
+    pub fn flaw(&self, project: &Project) -> Option<String> {
+        let is_sent = |name: &String| {
+            let offered = project
+                .tools
+                .iter()
+                .filter(|tool| !tool.off && (self.offer.is_empty() || self.offer.contains(&tool.name)));
+            offered.into_iter().any(|tool| {
+                tool.name == *name
+                    || tool.provided.is_some()
+                        && conversation::callable(tool).iter().any(|call| call.name == *name)
+            })
+        };
+        let missing =
+            self.expect.calls.iter().flatten().map(|wanted| &wanted.tool).find(|name| !is_sent(name));
+        let misspelt = self.expect.never.iter().find(|name| project.tool_named(name).is_none());
+        let last: Vec<_> = self.history.last().cloned().map(Arc::new).into_iter().collect();
+        match missing.or(misspelt) {
+            Some(name) => Some(format!("`{name}` is not among the tools that are sent")),
+            None if self.prompt.trim().is_empty() && conversation::next(&last) != Next::Reply => {
+                Some("It needs a prompt".to_owned())
+            }
+            None => None,
+        }
+    }
+
+    pub(crate) fn with_names(&self, renamed: &HashMap<&str, &str>) -> Self {
+        let mut check = self.clone();
+        let replies = check
+            .history
+            .iter_mut()
+            .filter_map(|step| if let Step::Reply(reply) = step { Some(&mut reply.blocks) } else { None });
+        let called = replies.flatten().filter_map(|block| {
+            if let Content::Call(call) = &mut block.content { Some(&mut call.name) } else { None }
+        });
+        let wanted = check.expect.calls.iter_mut().flatten().map(|wanted| &mut wanted.tool);
+        for name in wanted.chain(&mut check.expect.never).chain(&mut check.offer).chain(called) {
+            if let Some(new) = renamed.get(name.as_str()) {
+                (*new).clone_into(name);
+            }
+        }
+        check
+    }
+}

@@ -1,0 +1,229 @@
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::compare::chance;
+use super::tally::wilson;
+use super::*;
+use crate::conversation::{Answer, Outcome, Stop};
+use crate::dialect::Dialect;
+use crate::import::import;
+use crate::testing::{calls, outside, setup, tide_project};
+use crate::tool::SavedResult;
+
+fn made(made: &[(&str, String)]) -> Step {
+    calls(&made.iter().map(|(name, arguments)| ("c", *name, arguments.as_str())).collect::<Vec<_>>())
+}
+
+fn said(text: &str, stop: Stop) -> Step {
+    Step::Reply(Reply { blocks: vec![Content::Text(text.into()).into()], stop, ..Reply::default() })
+}
+
+fn grade(project: &Project, expect: &Expect, replies: &[Step]) -> Grade {
+    let (setup, mut steps) = (setup(project, Dialect::Anthropic), Vec::new());
+    let mut take = |reply: &Step| {
+        steps.push(Arc::new(reply.clone()));
+        expect.grade(&setup, &mut steps, 0)
+    };
+    replies.iter().find_map(&mut take).unwrap()
+}
+
+#[test]
+fn an_expectation_reads_as_people_type_it_and_prints_as_it_reads() {
+    let plain = r#"get_tide(port = "New York", day in ["mon", 2], "a b" ~ "^x\\)", id = 8123456789012345679), "valid"; never cancel; valid; answer "six; or so""#;
+    let typed = r#" get_tide( port=New York,day IN ['mon',2], 'a b'~"^x\\)", id==8123456789012345679 ) , "valid"();Valid; never cancel; answer “six; or so”; "#;
+    assert_eq!([plain, typed].map(|text| text.parse::<Expect>().unwrap().to_string()), [plain; 2]);
+    for (text, cause) in [
+        ("f(a)", "Expected `=`, `in` or `~` at `)`"),
+        ("f g", "Expected `;` or the end at `g`"),
+        ("f(a = [1)", "Expected a value"),
+        ("f(a ~ '(')", "`(` is not a regular"),
+        ("f(a = 1", "Expected `,` or `)` at the end"),
+    ] {
+        let refusal = text.parse::<Expect>().unwrap_err().0;
+        assert!(refusal.starts_with(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn each_kind_of_expectation_passes_the_right_reply_and_fails_the_wrong_one() {
+    let tides = |ports: &[Value]| {
+        made(&ports.iter().map(|port| ("get_tide", json!({"port": port}).to_string())).collect::<Vec<_>>())
+    };
+    let ([a, b], text) = ([json!("A"), json!("B")], said("Hi", Stop::Done));
+    for (expect, right, wrong) in [
+        ("get_tide", tides(&[json!("A")]), tides(&[a.clone(), b.clone()])),
+        ("no call", text.clone(), tides(&[json!("A")])),
+        ("never get_tide", text.clone(), tides(&[json!("A")])),
+        ("valid", tides(&[json!("A")]), tides(&[json!(7)])),
+        ("get_tide(port = 7)", tides(&[json!(7.0)]), tides(&[json!("7")])),
+        ("get_tide(port ~ '^H')", tides(&[json!("Hull")]), made(&[("get_tide", "{}".into())])),
+        ("get_tide(port in ['A', 'B']), get_tide(port = A)", tides(&[a, b.clone()]), tides(&[b.clone(), b])),
+        ("answer hi", text, said("Bye", Stop::Done)),
+    ] {
+        let marks =
+            [right, wrong].map(|reply| grade(&tide_project(), &expect.parse().unwrap(), &[reply]).mark);
+        assert_eq!(marks, [Mark::Passed, Mark::Failed], "{expect}");
+    }
+}
+
+#[test]
+fn an_answer_is_reached_through_the_saved_result_that_matches() {
+    let (mut project, expect) = (tide_project(), "get_tide; answer six".parse().unwrap());
+    let replies = [made(&[("get_tide", r#"{"port": "Hull"}"#.into())]), said("At six.", Stop::Done)];
+    assert_eq!(grade(&project, &expect, &replies).mark, Mark::Ungraded);
+    for (name, when) in [("any", ""), ("Goole", "{port: 'Goole'}"), ("Hull", "{port: 'Hull'}")] {
+        let mut saved =
+            SavedResult { name: name.into(), when: None, answer: Answer::plain(Outcome::Result, name) };
+        saved.match_on(when).unwrap();
+        project.tool_mut(1).unwrap().results.push(saved);
+    }
+    assert_eq!(grade(&project, &expect, &replies).mark, Mark::Passed);
+    let chosen = [r#"{"port": "Hull", "day": 1}"#, r#"{"port": "Hove"}"#]
+        .map(|given| project.tools[0].saved_for(given).unwrap().name.as_str());
+    assert_eq!(chosen, ["Hull", "any"]);
+    assert_eq!(grade(&project, &expect, &[said("At s", Stop::CutOff)]).mark, Mark::Ungraded);
+}
+
+/// The first or the last acceptable value, with the options of an object's fields chosen likewise.
+fn pick(options: &Value, last: bool) -> Option<Value> {
+    fn concrete(value: &Value, last: bool) -> Value {
+        match value {
+            Value::Object(fields) => {
+                fields.iter().filter_map(|(key, options)| Some((key.clone(), pick(options, last)?))).collect()
+            }
+            Value::Array(items) => items.iter().map(|item| concrete(item, last)).collect(),
+            other => other.clone(),
+        }
+    }
+    let all = options.as_array().unwrap();
+    if last { all.last() } else { all.first() }
+        .filter(|value| *value != "")
+        .map(|value| concrete(value, last))
+}
+
+#[test]
+fn every_bfcl_case_passes_its_own_answers_and_fails_wrong_ones() {
+    let Some(folder) = outside("bfcl") else { return };
+    let mut cases = 0;
+    for path in
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file())
+    {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let project = Project::parse(&import(&text, None).unwrap().project.to_text()).unwrap().0;
+        for (line, check) in text.lines().zip(&project.checks) {
+            let truth = serde_json::from_str::<Value>(line).unwrap()["ground_truth"].take();
+            let names = check.expect.calls.iter().flatten().map(|wanted| wanted.tool.as_str());
+            let answer = |last| -> Vec<(&str, Value)> {
+                let arguments = |call: &Value| {
+                    call.as_object()
+                        .unwrap()
+                        .values()
+                        .flat_map(|all| all.as_object().unwrap())
+                        .filter_map(|(name, options)| Some((name.clone(), pick(options, last)?)))
+                        .collect()
+                };
+                names.clone().zip(truth.as_array().unwrap().iter().map(arguments)).collect()
+            };
+            let mark = |answer: Vec<(&str, Value)>| {
+                grade(
+                    &project,
+                    &check.expect,
+                    &[made(
+                        &answer
+                            .iter()
+                            .rev()
+                            .map(|(name, given)| (*name, given.to_string()))
+                            .collect::<Vec<_>>(),
+                    )],
+                )
+                .mark
+            };
+            assert_eq!(
+                (check.flaw(&project), mark(answer(false)), mark(answer(true))),
+                (None, Mark::Passed, Mark::Passed),
+                "{}",
+                check.name
+            );
+            let mut wrong = vec![[answer(false), vec![(&*check.offer[0], json!({}))]].concat()];
+            for (index, (_, given)) in answer(false).iter().enumerate() {
+                let mut changed =
+                    |change: &dyn Fn(&mut (&str, Value))| change(&mut wrong.push_mut(answer(false))[index]);
+                changed(&|call| call.0 = "other");
+                for name in given.as_object().unwrap().keys() {
+                    changed(&|call| call.1[name] = json!("wrong value"));
+                    changed(&|call| call.1["made_up"] = json!(1));
+                }
+            }
+            wrong.into_iter().for_each(|answer| assert_eq!(mark(answer), Mark::Failed, "{}", check.name));
+            cases += 1;
+        }
+    }
+    assert_eq!(cases, 230);
+}
+
+#[test]
+fn bfcl_compares_strings_loosely_and_lets_only_an_optional_argument_go() {
+    let expect = r#"get_tide(port like ["New York, NY"], days like ["", 2])"#.parse().unwrap();
+    let marks = [r#"{"port": "new-york ny"}"#, r#"{"days": 2}"#]
+        .map(|given| grade(&tide_project(), &expect, &[made(&[("get_tide", given.into())])]).mark);
+    assert_eq!(marks, [Mark::Passed, Mark::Failed]);
+}
+
+#[test]
+fn lines_and_spreadsheets_give_the_same_checks() {
+    let lines = from_lines("Tide, a => b? => get_tide(port = \"=>\")\r\n\r\nHi => no call").unwrap();
+    for table in [
+        "prompt,expect\n\"Tide, a => b?\",\"get_tide(port = '=>')\"\nHi,no call\n",
+        "\u{feff}sep=;\r\nQuestion ;Tool;Arguments;\r\nTide, a => b?;get_tide;\"{\"\"port\"\": \"\"=>\"\"}\";\r\nHi;;;\r\n;;;\r\n",
+        "Expected\tPrompt\nget_tide(port = =>)\tTide, a => b?\nNo call\tHi",
+    ] {
+        assert_eq!(from_table(table, &mut Vec::new()).unwrap().unwrap(), lines, "{table}");
+    }
+    assert!(from_lines("a => f\nb").unwrap_err().0.starts_with("Line 2: Write the prompt"));
+    assert!(
+        import("prompt,expect\nHi, you,no call", None).unwrap_err().0.starts_with("Row 2: It has more cells")
+    );
+}
+
+#[test]
+fn a_failed_request_is_no_wrong_answer_and_is_run_again() {
+    let project = Project {
+        checks: from_lines("a => get_tide").unwrap().into_iter().map(Arc::new).collect(),
+        ..tide_project()
+    };
+    let mut tally = Tally::new(Plan {
+        project,
+        models: vec![Contender { connection: String::new(), model: "m".into() }],
+        repeats: 2,
+    });
+    let finished = |trial, mark, name| Finished {
+        trial,
+        grade: Grade { mark, reason: None },
+        cost: None,
+        steps: vec![Arc::new(made(&[(name, String::new())]))],
+    };
+    tally.add(&finished(0, Mark::Passed, "get_tide"));
+    tally.add(&finished(1, Mark::Ungraded, ""));
+    assert_eq!((tally.scores()[0].rate, tally.is_open(0), tally.is_open(1)), (Some(1.0), false, true));
+    tally.add(&finished(1, Mark::Failed, "get_wind"));
+    let score = tally.scores().remove(0);
+    assert_eq!((score.rate, score.ungraded), (Some(0.5), 0));
+    assert_eq!(
+        score.confusion.iter().map(|one| (&*one.expected, &*one.chosen)).collect::<Vec<_>>(),
+        [("get_tide", "get_tide"), ("get_tide", "get_wind")]
+    );
+}
+
+#[test]
+fn the_statistics_agree_with_values_worked_out_by_hand() {
+    let close = |a: f64, b: f64| assert!((a - b).abs() < 5e-4, "{a} is not {b}");
+    wilson(0.8, 10.0).into_iter().zip([0.4902, 0.9433]).for_each(|(end, known)| close(end, known));
+    let cell = |passed, failed| Cell { passed, failed, ..Cell::default() };
+    let (pass, fail) = (cell(1, 0), cell(0, 1));
+    // Eight checks mended and one broken: twice (1 + 9) / 2⁹.
+    close(chance([[&fail, &pass]; 8].into_iter().chain([[&pass, &fail], [&pass, &pass]])), 20.0 / 512.0);
+    // Fisher's cups of tea: twice 17 / 70.
+    close(chance([[&cell(1, 3), &cell(3, 1)]].into_iter()), 34.0 / 70.0);
+    close(chance([[&pass, &pass]].into_iter()), 1.0);
+}

@@ -1,0 +1,223 @@
+//! Runs checks × models × repeats, for the window and the command line alike.
+
+mod record;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+pub use record::{Record, Runs};
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinSet;
+use toolroom_core::catalog::{Model, Models};
+use toolroom_core::check::{Check, Contender, Finished, Grade, Mark, Plan, Tally};
+use toolroom_core::conversation::{Step, Usage};
+use toolroom_core::project::Project;
+use toolroom_core::request::{Request, Setup};
+use toolroom_core::tokens::Counter;
+use toolroom_core::{Refusal, refuse};
+use ts_rs::TS;
+
+use crate::connection::{Connection, Target};
+use crate::http::{self, Live};
+
+/// The length of a reply, in tokens, that a forecast assumes.
+const ASSUMED_OUTPUT: u32 = 200;
+const MOST_REPEATS: usize = 100;
+const MOST_AT_ONCE: usize = 64;
+/// After this many failed requests in a row, the rest would fail too.
+const MOST_FAILURES: usize = 10;
+
+/// How the user runs checks in the window.
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Checking {
+    /// None means the connection that replies.
+    pub(crate) targets: Vec<Target>,
+    pub repeats: usize,
+    pub concurrency: usize,
+    /// In US dollars, for one run.
+    pub cap: Option<f64>,
+}
+
+impl Default for Checking {
+    fn default() -> Self {
+        Self { targets: Vec::new(), repeats: 3, concurrency: 4, cap: None }
+    }
+}
+
+impl Checking {
+    pub fn within_limits(&self) -> Result<(), Refusal> {
+        if !(1..=MOST_REPEATS).contains(&self.repeats) {
+            refuse!("A check is repeated from 1 to {MOST_REPEATS} times");
+        }
+        if !(1..=MOST_AT_ONCE).contains(&self.concurrency) {
+            refuse!("From 1 to {MOST_AT_ONCE} requests go at once");
+        }
+        if self.cap.is_some_and(|cap| cap.is_nan() || cap <= 0.0) {
+            refuse!("The spending cap must be above zero");
+        }
+        Ok(())
+    }
+}
+
+/// One model of a run, ready to be asked.
+pub struct Lane {
+    connection: Connection,
+    setup: Setup,
+    prices: Option<Model>,
+}
+
+/// What a run is expected to take. A check of the answer is counted as two requests.
+#[derive(Clone, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Estimate {
+    pub requests: usize,
+    pub input: u64,
+    pub assumed_output: u32,
+    /// Absent unless every model has prices.
+    pub cost: Option<f64>,
+    /// The dearest trial.
+    #[serde(skip)]
+    most: f64,
+}
+
+impl Lane {
+    pub fn new(connection: Connection, model: Option<&str>, project: &Project, models: &Models) -> Self {
+        let mut setup = connection.setup(project, models, model);
+        setup.stream = false;
+        Self { prices: models.find(&setup.model).cloned(), connection, setup }
+    }
+
+    fn cost(&self, usage: &Usage) -> Option<f64> {
+        self.prices.as_ref()?.cost(usage)
+    }
+
+    async fn trial(&self, trial: usize, check: &Check) -> (Finished, bool) {
+        let ((setup, mut steps), live) = (check.start(&self.setup), Live::new(|| ()));
+        let start = steps.len();
+        let (grade, answered) = loop {
+            match http::send(&self.connection, Request { setup: &setup, steps: &steps }, &live).await {
+                Ok(reply) => steps.push(Arc::new(Step::Reply(reply.answering(&setup, &steps)))),
+                Err(failure) => break (Grade::ungraded(failure.advised()), false),
+            }
+            if let Some(grade) = check.expect.grade(&setup, &mut steps, start) {
+                break (grade, true);
+            }
+        };
+        let steps = steps.split_off(start);
+        let cost =
+            steps.iter().filter_map(|step| self.cost(&step.reply()?.usage?)).reduce(|sum, cost| sum + cost);
+        (Finished { trial, grade, cost, steps }, answered)
+    }
+}
+
+/// A run that has yet to start.
+pub fn plan(project: &Project, lanes: &[Lane], repeats: usize) -> Result<Plan, Refusal> {
+    if project.checks.is_empty() {
+        refuse!("There are no checks yet");
+    }
+    if let Some((check, flaw)) = project.checks.iter().find_map(|check| Some((check, check.flaw(project)?))) {
+        refuse!("The check “{}” cannot pass: {flaw}", check.label());
+    }
+    let contender =
+        |lane: &Lane| Contender { connection: lane.connection.name.clone(), model: lane.setup.model.clone() };
+    Ok(Plan { project: project.clone(), models: lanes.iter().map(contender).collect(), repeats })
+}
+
+pub fn estimate(checks: &[Arc<Check>], lanes: &[Lane], repeats: usize, counter: &mut Counter) -> Estimate {
+    let mut all = Estimate { assumed_output: ASSUMED_OUTPUT, cost: Some(0.0), ..Estimate::default() };
+    for (lane, check) in lanes.iter().flat_map(|lane| checks.iter().map(move |check| (lane, check))) {
+        let (setup, steps) = check.start(&lane.setup);
+        let (request, requests) =
+            (Request { setup: &setup, steps: &steps }, 1 + usize::from(check.expect.needs_answer()));
+        let input = u32::try_from(counter.estimate(&request, &request.encode()).total).unwrap_or_default();
+        let cost = lane
+            .cost(&Usage { input, output: ASSUMED_OUTPUT, ..Usage::default() })
+            .map(|cost| cost * requests as f64);
+        all.requests += requests * repeats;
+        all.input += u64::from(input) * (requests * repeats) as u64;
+        all.cost = all.cost.zip(cost).map(|(sum, cost)| sum + cost * repeats as f64);
+        all.most = all.most.max(cost.unwrap_or_default());
+    }
+    all
+}
+
+/// A run that is ready to start, or to go on.
+pub struct Runner {
+    lanes: Vec<Arc<Lane>>,
+    settings: Checking,
+    /// What a trial is taken to cost until it has finished.
+    reserve: f64,
+}
+
+impl Runner {
+    pub fn new(lanes: Vec<Lane>, settings: &Checking, estimate: &Estimate) -> Result<Self, Refusal> {
+        settings.within_limits()?;
+        if let Some(lane) =
+            lanes.iter().find(|lane| settings.cap.is_some() && lane.cost(&Usage::default()).is_none())
+        {
+            refuse!(
+                "{} has no prices, so a spending cap cannot hold. Give it prices, or drop the cap",
+                lane.setup.model
+            );
+        }
+        Ok(Self {
+            lanes: lanes.into_iter().map(Arc::new).collect(),
+            settings: settings.clone(),
+            reserve: estimate.most,
+        })
+    }
+
+    /// Runs the trials that are open, and records each as it finishes. Says why, if it stops short.
+    /// Dropping the future stops it.
+    pub async fn run(
+        mut self,
+        tally: &Mutex<Tally>,
+        mut record: Option<Record>,
+        changed: impl Fn(),
+    ) -> Result<Option<String>, Refusal> {
+        let plan = tally.lock().plan.clone();
+        let mut open = (0..plan.trials()).filter(|&trial| tally.lock().is_open(trial)).peekable();
+        let (mut under_way, mut failures, mut unbilled) = (JoinSet::new(), 0, 0.0);
+        loop {
+            let affords = |trials: usize| {
+                self.settings
+                    .cap
+                    .is_none_or(|cap| tally.lock().cost() + unbilled + self.reserve * trials as f64 <= cap)
+            };
+            while under_way.len() < self.settings.concurrency
+                && failures < MOST_FAILURES
+                && affords(under_way.len() + 1)
+                && let Some(trial) = open.next()
+            {
+                let (check, model) = plan.place(trial);
+                let (lane, check) = (self.lanes[model].clone(), plan.project.checks[check].clone());
+                under_way.spawn(async move { lane.trial(trial, &check).await });
+            }
+            let Some(outcome) = under_way.join_next().await else { break };
+            let (finished, answered) =
+                outcome.map_err(|error| Refusal(format!("Toolroom failed: {error}")))?;
+            record.iter_mut().try_for_each(|record| record.add(&finished))?;
+            failures = if answered { 0 } else { failures + 1 };
+            unbilled += if finished.cost.is_none() && finished.grade.mark != Mark::Ungraded {
+                self.reserve
+            } else {
+                0.0
+            };
+            self.reserve = self.reserve.max(finished.cost.unwrap_or_default());
+            tally.lock().add(&finished);
+            changed();
+        }
+        let why = if failures >= MOST_FAILURES {
+            format!("{failures} requests in a row failed")
+        } else {
+            "One more trial could pass the spending cap".to_owned()
+        };
+        Ok(open.peek().map(|_| format!("{why}, so the run has stopped.")))
+    }
+}
+
+/// A run's figures, shared with whoever shows them while it goes on.
+pub fn shared(tally: Tally) -> Arc<Mutex<Tally>> {
+    Arc::new(Mutex::new(tally))
+}

@@ -1,0 +1,109 @@
+//! “Answer live”: `toolroom serve` hands a call to the window that has its project open.
+//!
+//! They meet in a folder that only this user can enter, so nothing listens on a port. Each side holds a lock on a
+//! file of its own, which the system lets go however it ends; that is how the other knows that it is still there.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use toolroom_core::conversation::Answer;
+use toolroom_core::{Refusal, refuse};
+use ts_rs::TS;
+
+use crate::Home;
+use crate::files::{self, at};
+
+/// How often each side looks for the other's file.
+pub(crate) const PULSE: Duration = Duration::from_millis(100);
+const WINDOW: &str = "window.lock";
+
+/// A call that waits for a hand-written result.
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+pub(crate) struct Waiting {
+    pub(crate) id: String,
+    pub(crate) tool: String,
+    pub(crate) arguments: String,
+}
+
+fn meeting_place(home: &Home, project: &Path) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    project.canonicalize().as_deref().unwrap_or(project).hash(&mut hasher);
+    home.live().join(format!("{:016x}", hasher.finish()))
+}
+
+/// Gives no answer if no window is answering, or if it stops.
+pub(super) async fn ask(home: &Home, project: &Path, tool: &str, arguments: &str) -> Option<Answer> {
+    let folder = meeting_place(home, project);
+    let is_attended = || File::open(folder.join(WINDOW)).is_ok_and(|lock| lock.try_lock_shared().is_err());
+    if !is_attended() {
+        return None;
+    }
+    let call = Waiting {
+        id: format!("{:016x}", fastrand::u64(..)),
+        tool: tool.to_owned(),
+        arguments: arguments.to_owned(),
+    };
+    let path = |ending| folder.join(&call.id).with_extension(ending);
+    fs::write(path("new"), files::to_json(&call).ok()?).ok()?;
+    let lock = File::open(path("new")).ok()?;
+    lock.lock_shared().and_then(|()| fs::rename(path("new"), path("call"))).ok()?;
+    while !path("answer").exists() && is_attended() {
+        tokio::time::sleep(PULSE).await;
+    }
+    let answer = files::read_json(&path("answer")).ok().flatten();
+    ["answer", "call"].into_iter().for_each(|ending| drop(fs::remove_file(path(ending))));
+    answer
+}
+
+/// The window's side. Agents are answered live for as long as this is kept.
+pub(crate) struct Desk {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Desk {
+    pub(crate) fn open(home: &Home, project: &Path) -> Result<Self, Refusal> {
+        let (folder, mut builder) = (meeting_place(home, project), fs::DirBuilder::new());
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let lock = builder
+            .recursive(true)
+            .create(&folder)
+            .and_then(|()| File::create(folder.join(WINDOW)))
+            .map_err(at(&folder))?;
+        if lock.try_lock().is_err() {
+            refuse!("Another window is already answering for this project");
+        }
+        Ok(Self { folder, _lock: lock })
+    }
+
+    /// Oldest first. What an agent has left behind is cleared away.
+    pub(crate) fn waiting(&self) -> Vec<Waiting> {
+        let mut entries: Vec<_> = fs::read_dir(&self.folder).into_iter().flatten().flatten().collect();
+        entries.sort_by_key(|entry| entry.metadata().and_then(|about| about.modified()).ok());
+        let read = |path: PathBuf| {
+            if File::open(&path).ok()?.try_lock().is_ok() {
+                ["answer", "call"]
+                    .into_iter()
+                    .for_each(|ending| drop(fs::remove_file(path.with_extension(ending))));
+            }
+            files::read_json(&path).ok().flatten().filter(|_| !path.with_extension("answer").exists())
+        };
+        entries
+            .iter()
+            .map(fs::DirEntry::path)
+            .filter(|path| path.extension().is_some_and(|ending| ending == "call"))
+            .filter_map(read)
+            .collect()
+    }
+
+    pub(crate) fn answer(&self, id: &str, answer: &Answer) -> Result<(), Refusal> {
+        if !self.waiting().iter().any(|call| call.id == id) {
+            refuse!("The agent is no longer waiting for this result");
+        }
+        files::replace(&self.folder.join(id).with_extension("answer"), &files::to_json(answer)?)
+    }
+}

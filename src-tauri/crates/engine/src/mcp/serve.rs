@@ -1,0 +1,109 @@
+//! A project's tools as an MCP server on standard input and output.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, RoleServer};
+use rmcp::{ErrorData, ServerHandler, ServiceExt};
+use serde_json::Value;
+use toolroom_core::conversation::{Answer, Outcome};
+use toolroom_core::project::Project;
+use toolroom_core::tool::{Tool, to_mcp};
+use toolroom_core::{Refusal, arguments};
+
+use super::live;
+use crate::{Home, input, store};
+
+struct Served {
+    home: Home,
+    /// A project's folder is read again for each request, so that an edit needs no restart.
+    folder: Option<PathBuf>,
+    first: Project,
+}
+
+/// Serves `project`, which was read from `path`, until the agent leaves.
+pub async fn serve(home: Home, path: &Path, project: Project) -> Result<(), Refusal> {
+    let served = Served { home, folder: store::folder_of(path), first: project };
+    served.listed().map_err(|error| Refusal(error.message.into()))?;
+    let running = served
+        .serve(rmcp::transport::stdio())
+        .await
+        .map_err(|error| Refusal(format!("No agent connected: {error}")))?;
+    running.waiting().await.map(drop).map_err(|error| Refusal(error.to_string()))
+}
+
+impl Served {
+    fn tools(&self) -> Result<Vec<Arc<Tool>>, ErrorData> {
+        let read = self.folder.as_ref().map(|folder| input::import_file(folder, None)).transpose();
+        let read = read.map_err(|why| ErrorData::internal_error(why.0, None))?;
+        let project = read.as_ref().map_or(&self.first, |imported| &imported.project);
+        Ok(project.tools.iter().filter(|tool| !tool.off && tool.provided.is_none()).cloned().collect())
+    }
+
+    fn listed(&self) -> Result<ListToolsResult, ErrorData> {
+        let listed: ListToolsResult = serde_json::from_str(&to_mcp(&self.tools()?))
+            .map_err(|error| ErrorData::internal_error(format!("A tool is not valid MCP: {error}"), None))?;
+        Ok(ListToolsResult::with_all_items(listed.tools))
+    }
+
+    async fn answer(&self, tool: &Tool, given: &str) -> Answer {
+        if let Some(mistakes) = arguments::as_error_result(&arguments::validate(&tool.schema, given)) {
+            return Answer::plain(Outcome::Error, &mistakes);
+        }
+        let by_hand = if let Some(folder) = &self.folder {
+            live::ask(&self.home, folder, &tool.name, given).await
+        } else {
+            None
+        };
+        let lacking = || {
+            Answer::plain(Outcome::Error, &format!("{} has no saved result for these arguments.", tool.name))
+        };
+        by_hand.or_else(|| Some(tool.saved_for(given)?.answer.clone())).unwrap_or_else(lacking)
+    }
+}
+
+impl ServerHandler for Served {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("toolroom", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        self.listed()
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let unknown = || ErrorData::invalid_params(format!("There is no tool named {}", call.name), None);
+        let tool = self.tools()?.into_iter().find(|tool| tool.name == call.name).ok_or_else(unknown)?;
+        let given = Value::from(call.arguments.unwrap_or_default()).to_string();
+        let answer = context
+            .ct
+            .run_until_cancelled(self.answer(&tool, &given))
+            .await
+            .ok_or_else(|| ErrorData::internal_error("The call was cancelled", None))?;
+        let images = answer.images.iter().map(|image| ContentBlock::image(&*image.data, &image.media_type));
+        let content = [ContentBlock::text(&*answer.text)].into_iter().chain(images).collect();
+        // A client refuses a result that lacks the structure which the tool promises.
+        let structured = arguments::exact_object(&answer.text)
+            .ok()
+            .filter(|_| tool.promises_structure() && answer.outcome == Outcome::Result);
+        let is_error = answer.outcome == Outcome::Error
+            || answer.outcome == Outcome::Decline && tool.promises_structure();
+        let mut result =
+            if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
+        result.structured_content = structured.map(Value::from);
+        Ok(result.into())
+    }
+}

@@ -1,0 +1,126 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { toolroom } from "../support/cli";
+import { file, project, scratch } from "../support/files";
+import { json, provider, steadyProvider } from "../support/provider";
+import { INPUT_TOKENS, reply } from "../support/replies";
+
+const calls = reply("anthropic", { calls: [["c1", "get_tide", { port: "Hull" }]] });
+const says = reply("anthropic", { text: "At six." });
+const tides = (count) =>
+  project({
+    checks: Array.from({ length: count }, (_, n) => ({ prompt: `Tide ${n}?`, expect: "get_tide" })),
+  });
+const check = (folder, server, ...flags) =>
+  toolroom(["check", folder, "--base-url", server.url, "--json", ...flags]);
+
+test("checks from a spreadsheet run on several models, with rates, a confusion matrix and JUnit", async () => {
+  const folder = project({}, { results: [{ name: "High", answer: { text: "6:00" } }] });
+  await toolroom([
+    "import",
+    file('prompt,expect\nTide?,"get_tide(port = Hull); answer six"\n<Hi> & bye,no call\n', "checks.csv"),
+    "-o",
+    folder,
+  ]);
+  const server = await steadyProvider((response, request) =>
+    (request.body.includes("6:00") ? says : calls)(response, request),
+  );
+  const junit = join(scratch(), "out.xml");
+  const ran = await check(
+    folder,
+    server,
+    "--repeat",
+    "2",
+    "--model",
+    "claude-opus-5",
+    "--model",
+    "claude-x",
+    "--junit",
+    junit,
+  );
+  expect(ran.code).toBe(1);
+  expect(ran.err).toContain("12 requests");
+  expect(ran.json().models).toMatchObject([
+    {
+      model: "claude-opus-5",
+      passed: 2,
+      failed: 2,
+      rate: 0.5,
+      input: 6 * INPUT_TOKENS,
+      cost: expect.any(Number),
+    },
+    {
+      cost: null,
+      confusion: [
+        { expected: "get_tide", chosen: "get_tide", count: 2 },
+        { expected: "no call", chosen: "get_tide", count: 2 },
+      ],
+    },
+  ]);
+  expect(readFileSync(junit, "utf8")).toContain(
+    'name="&#60;Hi&#62; &#38; bye"><failure message="It called `get_tide`, and should call nothing"/>',
+  );
+  expect((await check(folder, server, "--threshold", "0.5")).code).toBe(0);
+});
+
+test("a failed request is not a wrong answer, and resuming runs it again", async () => {
+  const [folder, server] = [
+    tides(2),
+    await provider(calls, json({ error: { message: "Bad key" } }, 401), calls),
+  ];
+  const first = await check(folder, server);
+  expect(first).toMatchObject({ code: 2, err: expect.stringContaining("Bad key") });
+  expect(first.json().models).toMatchObject([{ passed: 1, failed: 0, ungraded: 1, rate: 1 }]);
+  expect((await check(folder, server, "--resume")).json()).toMatchObject({
+    run: 1,
+    models: [{ passed: 2, ungraded: 0 }],
+  });
+});
+
+test("a kill in mid-run loses no finished result", async () => {
+  const [folder, server] = [tides(10), await provider(...Array(6).fill(calls), () => {})];
+  let child = null;
+  const onStart = (started) => {
+    child = started;
+  };
+  const killed = toolroom(["check", folder, "--base-url", server.url, "--concurrency", "1"], { onStart });
+  await expect.poll(() => server.requests.length).toBe(7);
+  child.kill("SIGKILL");
+  await killed;
+  appendFileSync(join(folder, "runs/1.jsonl"), '{"trial":6,"ma');
+  const again = await steadyProvider(calls);
+  expect((await check(folder, again, "--resume")).json().models[0].passed).toBe(10);
+  expect((await check(folder, again, "--resume")).code).toBe(0);
+  expect(again.requests).toHaveLength(4);
+});
+
+test("concurrency is bounded, and the cap stops a run before it is passed", async () => {
+  let [open, most] = [0, 0];
+  const server = await steadyProvider(async (response, request) => {
+    most = Math.max(most, ++open);
+    await sleep(50);
+    open--;
+    calls(response, request);
+  });
+  const { cost } = (await check(tides(12), server, "--concurrency", "3")).json().models[0];
+  expect(most).toBeLessThanOrEqual(3);
+  const capped = await check(tides(12), server, "--max-cost", String(cost / 2));
+  expect(capped).toMatchObject({ code: 2, err: expect.stringContaining("spending cap") });
+  expect(capped.json().models[0].cost).toBeGreaterThan(0);
+  expect(capped.json().models[0].cost).toBeLessThanOrEqual(cost / 2);
+  expect((await check(tides(1), server, "--max-cost", "1", "--model", "claude-x")).err).toContain(
+    "has no prices",
+  );
+});
+
+test("a run is compared with the one before", async () => {
+  const folder = tides(8);
+  await check(folder, await steadyProvider(says));
+  const { against, comparison } = (await check(folder, await steadyProvider(calls))).json();
+  expect([against, comparison.shifts[0]]).toMatchObject([
+    1,
+    { rates: [0, 1], p: 2 / 256, beyondNoise: true, broken: [] },
+  ]);
+});

@@ -1,0 +1,97 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { toolroom } from "../support/cli";
+import { filesHolding, project, readProject, scratch } from "../support/files";
+import { agent, mcpServer, mcpTide } from "../support/mcp";
+import { json, steadyProvider } from "../support/provider";
+
+const wind = { name: "get_wind", inputSchema: { type: "object" }, execution: { taskSupport: "forbidden" } };
+
+test("a server's tools come in whole from all pages, and a refresh keeps the edits", async () => {
+  const [server, folder, env] = [
+    mcpServer({ tools: [mcpTide, wind], noise: "Listening!" }),
+    scratch(),
+    { TOOLROOM_HOME: scratch() },
+  ];
+  const first = await toolroom(["import", "--mcp", server.command, "-o", folder], { env });
+  expect(first).toMatchObject({ code: 0, err: expect.stringContaining("Listening!") });
+  expect((await toolroom(["export", folder, "--to", "mcp"])).json().tools).toEqual([mcpTide, wind]);
+  expect(filesHolding(folder, "mcp-server.mjs")).toEqual([]);
+
+  const edited = readProject(folder);
+  edited.tools[0].description = "Mine.";
+  writeFileSync(join(folder, "toolroom.json"), JSON.stringify(edited));
+  server.change({ tools: [{ ...mcpTide, inputSchema: { ...mcpTide.inputSchema, required: [] } }, wind] });
+  expect((await toolroom(["import", "--mcp", server.command, "-o", folder], { env })).err).toContain(
+    "`port` is now optional",
+  );
+  expect(readProject(folder).tools).toMatchObject([
+    { description: "Mine.", schema: { required: [] } },
+    { name: "get_wind" },
+  ]);
+});
+
+test("a server that crashes, or is not there, is said to be so", async () => {
+  const failure = async (command) =>
+    (await toolroom(["import", "--mcp", command, "-o", scratch()], { env: { SHELL: "/bin/false" } })).err;
+  expect(await failure(mcpServer({ fault: "crash" }).command)).toMatch(
+    /exit status: 3[\s\S]*The database is not reachable/,
+  );
+  expect(await failure("no-such-program --x")).toContain("There is no program `no-such-program`");
+});
+
+test("no child outlives Toolroom, even one that will not end and even after a kill", async () => {
+  const server = mcpServer({ fault: "hang", stubborn: true });
+  let child = null;
+  const onStart = (started) => {
+    child = started;
+  };
+  const ran = toolroom(["import", "--mcp", server.command, "-o", scratch()], { onStart });
+  await expect.poll(server.log).toContain("tools/list");
+  expect(server.alive()).toHaveLength(2);
+  child.kill("SIGKILL");
+  await ran;
+  await expect.poll(server.alive).toEqual([]);
+});
+
+test("an address gets its headers, and an error does not give a secret away", async () => {
+  const token = "tok-0123456789abcdef";
+  const server = await steadyProvider(json({ error: `${token} has expired` }, 403));
+  const env = { TOOLROOM_HOME: scratch() };
+  const ran = await toolroom(
+    ["import", "--mcp", server.url, "--header", `Authorization: Bearer ${token}`, "-o", scratch()],
+    { env },
+  );
+  expect(server.requests[0].headers.authorization).toBe(`Bearer ${token}`);
+  expect(ran).toMatchObject({ code: 2, err: expect.stringContaining("403") });
+  expect([ran.err.includes(token), filesHolding(env.TOOLROOM_HOME, token)]).toEqual([false, []]);
+});
+
+test("serve answers from the result that matches, and follows edits", async () => {
+  const results = [
+    { name: "Any", answer: { outcome: "error", text: "No such port." } },
+    { name: "Hull", when: { port: "Hull" }, answer: { text: "At six." } },
+  ];
+  const folder = project({}, { results });
+  const request = await agent(["serve", folder]);
+  const call = (given, name = "get_tide") => request("tools/call", { name, arguments: given });
+  expect((await request("tools/list")).result.tools).toEqual([mcpTide]);
+  expect((await call({ port: "Hull" })).result).toMatchObject({
+    isError: false,
+    content: [{ text: "At six." }],
+  });
+  expect((await call({ port: "Hove" })).result).toMatchObject({
+    isError: true,
+    content: [{ text: "No such port." }],
+  });
+  expect((await call({ port: 7 })).result).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining("`port`") }],
+  });
+  expect((await call({}, "nope")).error.code).toBe(-32602);
+  writeFileSync(join(folder, "toolroom.json"), JSON.stringify({ format: 1, tools: [] }));
+  expect((await request("tools/list")).result.tools).toEqual([]);
+  request.child.stdin.end();
+  await expect.poll(() => request.child.exitCode).toBe(0);
+});

@@ -1,0 +1,127 @@
+import { expect, test } from "vitest";
+import { connectedTo, desktop } from "../support/desktop";
+import { file, filesHolding, project } from "../support/files";
+import { agent, mcpServer, mcpTide } from "../support/mcp";
+import { provider } from "../support/provider";
+import { reply } from "../support/replies";
+import { Key } from "../support/window";
+
+const TOKEN = "tide-0123456789abcdef";
+const calls = (port) => reply("anthropic", { calls: [[`c${port}`, "get_tide", { port }]] });
+
+test("a server from a config runs only once it is allowed, and its secret stays in the keychain", async () => {
+  const server = mcpServer({ tools: [{ ...mcpTide, annotations: { readOnlyHint: true } }], stubborn: true });
+  const [command, ...args] = server.words;
+  const model = await provider(calls("A"), calls("B"), reply("anthropic", { text: "Done." }));
+  const own = await desktop({
+    keyring: true,
+    env: { ANTHROPIC_API_KEY: "provider-key" },
+    ...connectedTo(model.url, "anthropic"),
+  });
+  const window = await own.launch(project({ tools: [] }));
+  await window.command("MCP servers");
+  await window.click("From a config file");
+  await window.pickInDialog(
+    "An MCP config",
+    file({ mcpServers: { tides: { command, args, env: { TIDE_TOKEN: TOKEN } } } }),
+  );
+  await window.sees(".server-state", "The keychain holds 1 secret");
+  await window.sees(".server-state pre", "mcp-server.mjs");
+  expect(server.started()).toEqual([]);
+  await window.click("Allow, and load its tools");
+  await window.sees(".server-state", "lists 1 tool");
+  await window.press(Key.Escape);
+  await window.fill("Description", "Mine.");
+
+  server.change({
+    tools: [{ ...mcpTide, description: "Theirs.", annotations: { readOnlyHint: true } }],
+    stubborn: true,
+  });
+  await window.choose("Tool actions", "Refresh from its server");
+  await window.click("Refresh its tools");
+  await window.sees(".dialog", "Both changed description");
+  await window.press(Key.Escape);
+
+  await window.click("Step", ".header");
+  await window.fill("Question", "Tides?");
+  await window.press(Key.Control, Key.Shift, Key.Enter);
+  await window.sees(".notice", "no saved result answers");
+  await window.sees(".result-editor", "The server says that it only reads");
+  expect(server.log()).not.toContain("tools/call");
+  await window.click("Run on the server");
+  await window.sees(".result-editor .cm-content", "get_tide ran with [secret] and undefined");
+  await window.click("Always allow");
+  await window.click("Run on", ".action-bar");
+  await window.sees(".transcript", "Done.");
+  expect(server.log().match(/tools\/call/g)).toHaveLength(2);
+  expect(model.requests[0].body).toContain("Mine.");
+
+  await window.command("MCP servers");
+  await window.fill("Command or address", `${server.command} --other`);
+  await window.click("Save");
+  await window.control("Allow, and load its tools");
+  const folder = await window.folder();
+  await window.quit();
+  await expect.poll(server.alive).toEqual([]);
+  expect([own.home, folder].flatMap((place) => filesHolding(place, TOKEN))).toEqual([]);
+});
+
+test("a server that hangs gives its standard error, and is ended", async () => {
+  const server = mcpServer({ fault: "hang" });
+  const window = await (await desktop()).launch();
+  await window.command("MCP servers");
+  await window.fill("Name", "tides");
+  await window.fill("Command or address", server.command);
+  await window.fill("Time-out in seconds", "3");
+  await window.click("Save");
+  await window.click("Allow, and load its tools");
+  await window.sees(".server-state", "did not answer in 3 s");
+  await window.sees(".server-state", "The database is not reachable");
+  await expect.poll(server.alive).toEqual([]);
+});
+
+test("Run on uses the result that matches, and stops at a breakpoint and at the round limit", async () => {
+  const results = [
+    { name: "Any", answer: { text: "Unknown." } },
+    { name: "A", when: { port: "A" }, answer: { text: "At six." } },
+  ];
+  const model = await provider(calls("A"), ...Array.from({ length: 12 }, (_, n) => calls(`B${n}`)));
+  const folder = project({}, { results, breakpoint: true });
+  const window = await (await desktop(connectedTo(model.url, "anthropic"))).launch(folder);
+  await window.click("Step", ".header");
+  await window.fill("Question", "Tides?");
+  await window.click("Run on");
+  await window.sees(".notice", "which is a breakpoint");
+  await window.click("Design", ".header");
+  await window.click("More");
+  await window.click("Stop at every call");
+  await window.click("Step", ".header");
+  await window.click("Run on");
+  await window.sees(".notice", "Stopped after 10 rounds");
+  expect((await window.texts(".answer pre")).slice(0, 2)).toEqual(["At six.", "Unknown."]);
+  expect(model.requests).toHaveLength(11);
+});
+
+test("an agent's call waits in the window while Answer live is on", async () => {
+  const own = await desktop();
+  const window = await own.launch(project({}, { results: [{ name: "Any", answer: { text: "Saved." } }] }));
+  await window.command("Serve this project");
+  await window.sees(".dialog pre", "serve");
+  const [{ args, ...how }] = Object.values(JSON.parse(await window.text(".dialog pre")).mcpServers);
+  const request = await agent(args, how);
+  const call = async () =>
+    (await request("tools/call", { name: "get_tide", arguments: { port: "Hull" } })).result.content[0].text;
+  expect(await call()).toBe("Saved.");
+  await window.click("Answer live");
+  await window.press(Key.Escape);
+  await window.sees(".live", "No call is waiting");
+  const waiting = call();
+  await window.sees(".live", '{"port":"Hull"}');
+  await window.fill("Live result", "By hand.");
+  await window.click("Send the result");
+  expect(await waiting).toBe("By hand.");
+  const left = call();
+  await window.sees(".live", "An agent is waiting");
+  await window.click("Turn off");
+  expect(await left).toBe("Saved.");
+});

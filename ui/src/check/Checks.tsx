@@ -1,0 +1,192 @@
+// The checks, each with how it did in the run on show.
+
+import { Plus, X } from "lucide-react";
+import { memo, useState } from "react";
+import { CommitField } from "../components/CommitField";
+import { Button, Checkbox, IconButton } from "../components/controls";
+import { FormDialog, openDialog } from "../components/Dialog";
+import { counted } from "../components/numbers";
+import { TextField } from "../components/TextField";
+import { Words } from "../components/Words";
+import type { Cell, CheckRow } from "../ipc/bindings";
+import { checking, design, editProject, withPath } from "../ipc/intents";
+import { send } from "../ipc/queue";
+
+const FORMS = [
+  ["get_weather", "this call, and no other"],
+  ["get_weather, get_time", "these, in any order"],
+  ['get_weather(city = "Oslo")', "an argument equal to a value"],
+  ['…(unit in ["C", "F"], city ~ "^Os")', "one of several, or matching"],
+  ["no call", "a reply in text"],
+  ["never delete_account", "anything but this tool"],
+  ["valid", "every call fits its schema"],
+  ['answer "sunny"', "text in the final answer, through saved results"],
+];
+
+const importFile = () =>
+  withPath("file", "Checks in CSV or from BFCL", (path) => design({ type: "importFile", path }));
+const add = () => openDialog(<AddChecksDialog />);
+
+export function CheckTable({ checks, models }: { checks: CheckRow[]; models: string[] }) {
+  const [most, setMost] = useState(100);
+  const [troubled, setTroubled] = useState(false);
+  const isTroubled = ({ cells, flaw }: CheckRow) =>
+    flaw !== null || cells?.[1].some(({ failed, ungraded }) => failed + ungraded > 0);
+  const shown = [...checks.entries()].filter(([, check]) => !troubled || isTroubled(check));
+  const actions = (
+    <>
+      <Button onClick={importFile}>Import…</Button>
+      <Button className={checks.length === 0 ? "primary" : ""} onClick={add}>
+        <Plus /> Add checks
+      </Button>
+    </>
+  );
+  if (checks.length === 0) {
+    return (
+      <section className="card empty">
+        <h1>Measure how a model chooses</h1>
+        <p>
+          A check is a prompt and what should happen. Type some, import CSV or BFCL, or make one from any
+          reply in Step.
+        </p>
+        <div className="row">{actions}</div>
+      </section>
+    );
+  }
+  return (
+    <section className="card">
+      <header>
+        <h2 className="grow">{counted(checks.length, "check")}</h2>
+        {(troubled || checks.some(isTroubled)) && (
+          <Checkbox checked={troubled} onChange={setTroubled}>
+            Only those that fail
+          </Checkbox>
+        )}
+        {actions}
+      </header>
+      <table className="table checks">
+        <thead>
+          <tr>
+            <th>Prompt, and what should happen</th>
+            {models.map((model, index) => (
+              <th key={index} className="cell">
+                {model}
+              </th>
+            ))}
+            <td className="end" />
+          </tr>
+        </thead>
+        <tbody>
+          {shown.slice(0, most).map(([index, check]) => (
+            <Row key={index} check={index} row={check} models={models.length} />
+          ))}
+        </tbody>
+      </table>
+      {shown.length > most && <Button onClick={() => setMost(most * 5)}>Show more</Button>}
+    </section>
+  );
+}
+
+const Row = memo(({ check, row, models }: { check: number; row: CheckRow; models: number }) => {
+  const { name, prompt, history, expect, flaw, cells } = row;
+  const reason = cells?.[1].find(({ reason }) => reason !== null)?.reason;
+  return (
+    <tr>
+      <td>
+        {(name || history > 0) && (
+          <p className="hint ellipsis">{name || `After ${counted(history, "step")}`}</p>
+        )}
+        {(prompt !== "" || history === 0 || flaw !== null) && (
+          <TextField
+            className="bare"
+            label={`Prompt of check ${check + 1}`}
+            value={prompt}
+            intent={(text) => editProject({ type: "setPrompt", check, text })}
+          />
+        )}
+        <CommitField
+          className="mono expect"
+          label={`Expectation of check ${check + 1}`}
+          value={expect}
+          intent={(text) => editProject({ type: "setExpectation", check, text })}
+        />
+        {(flaw ?? reason) && (
+          <p className={`hint prose ${flaw ? "error" : ""}`}>
+            <Words text={flaw ?? reason ?? ""} />
+          </p>
+        )}
+      </td>
+      {Array.from({ length: models }, (_, model) => (
+        <td key={model} className="cell">
+          {cells && (
+            <Outcome
+              cell={cells[1][model]}
+              open={() => send(checking({ type: "open", check: cells[0], model }))}
+            />
+          )}
+        </td>
+      ))}
+      <td className="end">
+        <IconButton
+          icon={X}
+          label={`Delete check ${check + 1}`}
+          onClick={() => send(editProject({ type: "deleteCheck", check }))}
+        />
+      </td>
+    </tr>
+  );
+});
+
+function Outcome({ cell, open }: { cell: Cell | undefined; open: () => void }) {
+  if (!cell || cell.passed + cell.failed + cell.ungraded === 0) return null;
+  const { passed, failed, ungraded, reason } = cell;
+  const tone = failed > 0 ? (passed > 0 ? "warn" : "bad") : passed > 0 ? "good" : "";
+  return (
+    <button
+      type="button"
+      className={`badge ${tone}`}
+      title={`${reason ?? "Passed"}. Open it in Step.`}
+      onClick={open}
+    >
+      {passed + failed === 0
+        ? "not graded"
+        : `${failed > 0 ? "✗" : "✓"} ${passed}/${passed + failed}${ungraded > 0 ? ` +${ungraded}?` : ""}`}
+    </button>
+  );
+}
+
+export function AddChecksDialog() {
+  const [text, setText] = useState("");
+  const intent = () => {
+    void send({ type: "showView", view: "check" });
+    return editProject({ type: "addChecks", text });
+  };
+  return (
+    <FormDialog
+      className="wide"
+      title="Add checks"
+      about="One on each line: the prompt, then =>, then what should happen. Join several demands with ;"
+      action="Add"
+      disabled={text.trim() === ""}
+      intent={intent}
+    >
+      <textarea
+        className="input mono"
+        rows={8}
+        aria-label="Checks"
+        placeholder={'Is it raining in Oslo? => get_weather(city = "Oslo"); valid\nSay hello. => no call'}
+        spellCheck={false}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+      <dl className="forms">
+        {FORMS.map(([form, meaning]) => (
+          <div key={form}>
+            <dt className="mono">{form}</dt>
+            <dd className="muted">{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,47 @@
+import { Plus, X } from "lucide-react";
+import { Button, IconButton, Select } from "../components/controls";
+import type { Target } from "../ipc/bindings";
+import { useView } from "../ipc/store";
+
+/** A list of models to ask. */
+export function Targets({ targets, onChange }: { targets: Target[]; onChange: (targets: Target[]) => void }) {
+  const connections = useView((view) => view.connections).map(({ connection }) => connection);
+  const usual = useView((view) => view.repliesFrom) ?? connections[0]?.id;
+  return (
+    <div className="targets">
+      {targets.map((target, index) => (
+        <div key={index} className="target">
+          <Select
+            label={`Connection ${index + 1}`}
+            value={target.connection}
+            options={connections.map(({ id, name }) => [id, name] as const)}
+            onChange={(connection) => onChange(targets.with(index, { connection, model: null }))}
+          />
+          <input
+            className="input"
+            aria-label={`Model ${index + 1}`}
+            spellCheck={false}
+            placeholder={connections.find(({ id }) => id === target.connection)?.model ?? "Its usual model"}
+            value={target.model ?? ""}
+            onChange={(event) =>
+              onChange(targets.with(index, { ...target, model: event.target.value.trim() || null }))
+            }
+          />
+          <IconButton
+            icon={X}
+            label={`Remove model ${index + 1}`}
+            onClick={() => onChange(targets.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      <div>
+        <Button
+          disabled={!usual}
+          onClick={() => usual && onChange([...targets, { connection: usual, model: null }])}
+        >
+          <Plus /> {targets.length > 0 ? "Another" : "A model"}
+        </Button>
+      </div>
+    </div>
+  );
+}
