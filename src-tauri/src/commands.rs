@@ -62,3 +62,17 @@ pub(crate) async fn copy(clipboard: State<'_, Clipboard>, text: String) -> Resul
         .and_then(|opened| held.insert(opened).set_text(text))
         .map_err(|error| format!("Nothing was copied: {error}"))
 }
+
+/// In the user's browser. Any other kind of address could start a program.
+#[tauri::command]
+pub(crate) async fn open_link(url: tauri::Url) -> Result<(), String> {
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err("Only web addresses are opened".to_owned());
+    }
+    open::that_detached(url.as_str()).map_err(|error| format!("No browser could be opened: {error}"))
+}
+
+#[tauri::command]
+pub(crate) async fn zoom(window: WebviewWindow, percent: u32) -> Result<(), String> {
+    window.set_zoom(f64::from(percent.clamp(50, 200)) / 100.0).map_err(|error| error.to_string())
+}

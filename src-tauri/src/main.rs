@@ -45,6 +45,12 @@ fn run(Arguments { input }: Arguments) -> Result<(), Box<dyn Error>> {
     tauri::async_runtime::set(handle.clone());
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_window_state::Builder::new().build())
+        .plugin(
+            tauri::plugin::Builder::<tauri::Wry>::new("stay")
+                .on_navigation(|_, url| is_own_page(url))
+                .build(),
+        )
         .manage(commands::Clipboard::default())
         .manage(closing::Closing::default())
         .setup(move |app| {
@@ -71,8 +77,16 @@ fn run(Arguments { input }: Arguments) -> Result<(), Box<dyn Error>> {
             commands::catalog,
             commands::pick,
             commands::copy,
+            commands::open_link,
+            commands::zoom,
             closing::close
         ])
         .run(tauri::generate_context!())?;
     Ok(())
+}
+
+/// The window shows nothing else, whatever is dropped on it or clicked in it.
+fn is_own_page(url: &tauri::Url) -> bool {
+    url.scheme() == "tauri"
+        || url.host_str() == Some(if tauri::is_dev() { "localhost" } else { "tauri.localhost" })
 }

@@ -50,7 +50,12 @@ pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
         .separator()
         .item(&item("toggle-sidebar", "Show or Hide the P&roject", "B")?)
         .item(&item("toggle-inspector", "Show or Hide Problems &and Wire", "J")?)
-        .item(&item("palette", "Search &or Run…", "K")?);
+        .item(&item("zoom-in", "Zoom &In", "=")?)
+        .item(&item("zoom-out", "Zoom O&ut", "-")?)
+        .item(&item("zoom-reset", "Actua&l Size", "0")?)
+        .separator()
+        .item(&item("palette", "Search &or Run…", "K")?)
+        .item(&item("shortcuts", "Shor&tcuts", "/")?);
     let menus = MenuBuilder::new(app);
     #[cfg(target_os = "macos")]
     let menus = menus.item(&SubmenuBuilder::new(app, "Toolroom").about(None).separator().hide().build()?);

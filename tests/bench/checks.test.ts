@@ -25,14 +25,19 @@ test("1,000 runs at concurrency 16, against a fixed delay", async () => {
   const folder = project({
     checks: Array.from({ length: 100 }, (_, n) => ({ prompt: `Tide ${n}?`, expect: "get_tide; valid" })),
   });
-  const onStart = (child) => {
-    pid = child.pid;
-  };
   const start = performance.now();
-  const ran = await toolroom(
-    ["check", folder, "--base-url", server.url, "--repeat", "10", "--concurrency", "16"],
-    { onStart },
-  );
+  const running = toolroom([
+    "check",
+    folder,
+    "--base-url",
+    server.url,
+    "--repeat",
+    "10",
+    "--concurrency",
+    "16",
+  ]);
+  pid = running.child.pid;
+  const ran = await running;
   const [took, ideal] = [performance.now() - start, Math.ceil(1000 / 16) * DELAY];
   report(
     "1,000 trials, as a whole process, and the ideal",

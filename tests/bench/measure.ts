@@ -1,3 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { expect } from "vitest";
+
 export const quantile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
 
@@ -15,3 +19,34 @@ export async function timed(work, runs = 7) {
 export const report = (what, figure) => process.stdout.write(`| ${what} | ${figure} |\n`);
 
 export const ms = (time) => `${time.toFixed(time < 10 ? 1 : 0)} ms`;
+
+export const megabytes = (size) => `${size.toFixed(0)} MB`;
+
+export const median = (values) => quantile(values, 0.5);
+
+/** Reports the second figure against the first, and holds their ratio to `most`. */
+export function ratio(what, [base, ours], most, unit = ms) {
+  const missed = ours / base > most ? ", MISSED" : "";
+  report(
+    what,
+    `${unit(base)}, ${unit(ours)}: ×${(ours / base).toFixed(2)} (target ${most.toFixed(2)}${missed})`,
+  );
+  expect.soft(ours / base, what).toBeLessThanOrEqual(most);
+}
+
+export function descendants(pid) {
+  const rows = execFileSync("ps", ["-eo", "pid=,ppid="], { encoding: "utf8" })
+    .trim()
+    .split("\n")
+    .map((row) => row.trim().split(/\s+/).map(Number));
+  const below = (parent) => rows.filter(([, of]) => of === parent).flatMap(([own]) => [own, ...below(own)]);
+  return below(pid);
+}
+
+/** The proportional set size of these processes together, in MB. */
+export const pss = (pids) =>
+  pids.reduce(
+    (sum, pid) =>
+      sum + Number(/^Pss:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1] ?? 0),
+    0,
+  ) / 1024;

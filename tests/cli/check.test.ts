@@ -81,13 +81,9 @@ test("a failed request is not a wrong answer, and resuming runs it again", async
 
 test("a kill in mid-run loses no finished result", async () => {
   const [folder, server] = [tides(10), await provider(...Array(6).fill(calls), () => {})];
-  let child = null;
-  const onStart = (started) => {
-    child = started;
-  };
-  const killed = toolroom(["check", folder, "--base-url", server.url, "--concurrency", "1"], { onStart });
+  const killed = toolroom(["check", folder, "--base-url", server.url, "--concurrency", "1"]);
   await expect.poll(() => server.requests.length).toBe(7);
-  child.kill("SIGKILL");
+  killed.child.kill("SIGKILL");
   await killed;
   appendFileSync(join(folder, "runs/1.jsonl"), '{"trial":6,"ma');
   const again = await steadyProvider(calls);

@@ -43,14 +43,10 @@ test("a server that crashes, or is not there, is said to be so", async () => {
 
 test("no child outlives Toolroom, even one that will not end and even after a kill", async () => {
   const server = mcpServer({ fault: "hang", stubborn: true });
-  let child = null;
-  const onStart = (started) => {
-    child = started;
-  };
-  const ran = toolroom(["import", "--mcp", server.command, "-o", scratch()], { onStart });
+  const ran = toolroom(["import", "--mcp", server.command, "-o", scratch()]);
   await expect.poll(server.log).toContain("tools/list");
   expect(server.alive()).toHaveLength(2);
-  child.kill("SIGKILL");
+  ran.child.kill("SIGKILL");
   await ran;
   await expect.poll(server.alive).toEqual([]);
 });

@@ -76,10 +76,18 @@ export async function desktop({ keyring = false, settings = undefined, env = {} 
   }
   own.run = (command, ...args) => execFileSync(command, args, { env: own.env, encoding: "utf8" });
   own.launch = (...args) => launch(own, args);
+  own.drive = (program, ...args) => drive(own, program, args);
+  own.start = (command, args, env) => start(own, command, args, env);
   return own;
 }
 
 async function launch(desktop, args) {
+  const window = await drive(desktop, binary("toolroom-desktop"), args);
+  await window.sees(".footer", "Next request");
+  return window;
+}
+
+async function drive(desktop, program, args) {
   const port = await freePort();
   const driver = start(desktop, "WebKitWebDriver", [`--port=${port}`], { TAURI_WEBVIEW_AUTOMATION: "true" });
   await expect.poll(async () => (await fetch(`http://127.0.0.1:${port}/status`)).ok).toBe(true);
@@ -91,13 +99,11 @@ async function launch(desktop, args) {
     waitforTimeout: 20_000,
     waitforInterval: 40,
     capabilities: {
-      "webkitgtk:browserOptions": { binary: binary("toolroom-desktop"), args },
+      "webkitgtk:browserOptions": { binary: program, args },
       "wdio:enforceWebDriverClassic": true,
     },
   });
-  const window = new Window(browser, desktop, driver);
-  await window.sees(".footer", "Next request");
-  return window;
+  return new Window(browser, desktop, driver);
 }
 
 /** A window on a fresh desktop. */

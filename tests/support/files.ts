@@ -1,5 +1,6 @@
 // Where things are, and scratch folders that go away with their test.
 
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -53,6 +54,28 @@ export const tide = {
   description: "The next high tide at a port.",
   input_schema: { type: "object", properties: { port: { type: "string" } }, required: ["port"] },
 };
+
+/** A small disk of its own, which can fill up or turn read-only. Where none can be mounted the test is skipped. */
+export function smallDisk(context) {
+  const folder = scratch();
+  const mount = (options) => spawnSync("mount", ["-t", "tmpfs", "-o", options, "tmpfs", folder]).status === 0;
+  if (!mount("size=256k")) context.skip("this test mounts a tmpfs, which it may not here");
+  onTestFinished(() => spawnSync("umount", ["--lazy", folder]));
+  const filler = join(folder, "filler");
+  return {
+    folder,
+    full: [() => spawnSync("cp", ["/dev/zero", filler]), () => rmSync(filler), "No space left"],
+    "read-only": [() => mount("remount,ro"), () => mount("remount,rw"), "Read-only file system"],
+  };
+}
+
+/** Numbers from 0 to 1, the same in every run. */
+export function seeded(state = 2026) {
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
 
 /** A project folder with the tide tool. */
 export function project(more = {}, tool = {}) {

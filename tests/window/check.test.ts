@@ -25,7 +25,10 @@ test("checks fail, a rewording is measured, and it is applied only by the user",
   const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(project());
   await window.press(Key.Control, "4");
   await window.click("Add checks");
-  await window.fill("Checks", "High water? => get_tide(port = Hull)\nFlood? => get_tide\nHello => no cal");
+  await window.fill(
+    "Checks",
+    ["High water? => get_tide(port = Hull)", "Flood? => get_tide", "Hello => no cal"].join(Key.Enter),
+  );
   await window.click("Add", ".dialog");
   await window.sees(".dialog", "Line 3: Expected call");
   await window.click("Checks", ".dialog");

@@ -221,10 +221,11 @@ test("every real MCP tool opens in the visual editor, and opening changes nothin
   const window = await openWindow(file({ tools }));
   const before = await window.saved();
   for (const { name, inputSchema } of tools) {
-    await window.browser.execute(
-      (name) => document.querySelector(`[data-tool="${name}"] .open`).click(),
-      name,
-    );
+    await window.browser.execute((name) => {
+      const button = document.querySelector(`[data-tool="${name}"] .open`);
+      button.click();
+      button.scrollIntoView();
+    }, name);
     await expect.poll(() => window.text(".tool-title h1 input")).toBe(name);
     expect(await window.texts(".schema-row .name input")).toEqual(
       expect.arrayContaining(Object.keys(inputSchema.properties ?? {})),

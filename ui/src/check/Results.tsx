@@ -53,8 +53,8 @@ export function Results({ run, runs, pinned }: { run: RunView; runs: number[]; p
           <tr>
             <th>Model</th>
             <th>Passed</th>
-            <th colSpan={2}>Rate, with its 95% interval</th>
-            <th title="The provider's own counts">Tokens in, out</th>
+            <th colSpan={2}>Rate, 95% interval</th>
+            <th title="The provider's own counts">Tokens in / out</th>
             <th>Cost</th>
           </tr>
         </thead>
@@ -78,7 +78,7 @@ export function Results({ run, runs, pinned }: { run: RunView; runs: number[]; p
                 )}
               </td>
               <td>
-                {figure(input)}, {figure(output)}
+                {figure(input)} / {figure(output)}
               </td>
               <td>{cost === null ? <span className="muted">no price</span> : dollars(cost)}</td>
             </tr>
@@ -237,7 +237,7 @@ export function Suggestion({ suggestion, running }: { suggestion: SuggestionView
       </header>
       {suggestion.type === "failed" && <Refusal text={suggestion.of} />}
       {change && <Lines {...change} />}
-      {change && <p className="hint">{costOf(change)} It is a guess until it is measured.</p>}
+      {change && <p className="hint">{costOf(change)} Only the checks can say whether it helps.</p>}
     </section>
   );
 }

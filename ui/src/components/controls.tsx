@@ -105,6 +105,24 @@ export function Labelled({
   );
 }
 
+/** Text that may hold no control. It takes the focus, so that the keyboard can scroll it. */
+export function Scroller({
+  label,
+  className,
+  children,
+}: {
+  label: string;
+  className: string;
+  children: ReactNode;
+}) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
+    <section className={`scroll ${className}`} aria-label={label} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
 export const modifier = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
 
 export function Keys({ keys }: { keys: string }) {

@@ -5,6 +5,7 @@ import { Button, Checkbox, Keys } from "../components/controls";
 import { openDialog } from "../components/Dialog";
 import { Findings, Notes } from "../components/Findings";
 import { type Entry, Menu } from "../components/Menu";
+import { counted } from "../components/numbers";
 import { TextField } from "../components/TextField";
 import { Tokens } from "../components/Tokens";
 import type { ArgumentsView, ToolBody, ToolView } from "../ipc/bindings";
@@ -20,6 +21,8 @@ import { changeOptions, ToolExtras } from "./ToolExtras";
 export function ToolEditor({ tool }: { tool: ToolView }) {
   const { id, name, body, isOutput } = tool;
   const notes = useView((view) => view.notes).filter(({ tools }) => tools.includes(name));
+  const changes = notes.filter(({ converted, level }) => converted && level !== "refused");
+  const model = useView((view) => view.model.id);
   return (
     <>
       <Title tool={tool} />
@@ -27,7 +30,15 @@ export function ToolEditor({ tool }: { tool: ToolView }) {
       {tool.off && (
         <p className="callout">This is switched off: it stays in the project and is left out of requests.</p>
       )}
-      <Notes notes={notes} named={false} />
+      <Notes notes={notes.filter(({ converted }) => !converted)} named={false} />
+      {changes.length > 0 && (
+        <details>
+          <summary>
+            The request to {model} makes {counted(changes.length, "change")} to a copy of it
+          </summary>
+          <Notes notes={changes} named={false} />
+        </details>
+      )}
       {body.type === "provided" ? (
         <Provided tool={tool} body={body} />
       ) : (

@@ -60,7 +60,11 @@ counting: boolean, };
 
 export type BlockView = { "type": "text", text: string, tokens: number | null, } | { "type": "thinking", text: string, } | { "type": "call" } & CallView | { "type": "server", name: string, detail: string, } | { "type": "search", query: string, found: Array<string>, } | { "type": "unknown", name: string, };
 
-export type BudgetView = { slices: Array<Slice>,
+export type BudgetView = {
+/**
+ * Present if the charges, forecasts and savings are for only this many steps from the start.
+ */
+cut: number | null, slices: Array<Slice>,
 /**
  * Of the tool in the lens, where the model's way of rendering is known.
  */
@@ -404,6 +408,8 @@ blocks: Array<BlockView>,
  */
 retry: string | null, failure: Failure | null, };
 
+export type Fold = { key: string, label: string, open: boolean, };
+
 /**
  * Estimates for one conversation. Costs are in US dollars, and absent where the table has no prices.
  */
@@ -468,7 +474,7 @@ export type Input = "text" | "number" | "count" | "flag" | "value" | "values";
 /**
  * What the user wants. It has no `Debug`, since one variant carries a key.
  */
-export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "showCode", language: Language | null, } | { "type": "unfoldGroup", group: string | null, } | { "type": "preview", of: Subject | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "runOn" } | { "type": "check", intent: CheckIntent, } | { "type": "server", intent: ServerIntent, } | { "type": "setAnsweringLive", on: boolean, } | { "type": "answerLive", id: string, outcome: Outcome, text: string, } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
+export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo" } | { "type": "redo" } | { "type": "newProject" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, } | { "type": "showView", view: Mode, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "showRequest", reply: number | null, } | { "type": "previewDialect", dialect: Dialect | null, } | { "type": "compare", leaves: Array<number>, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "showRendering", tool: number | null, } | { "type": "showCode", language: Language | null, } | { "type": "showEarlier" } | { "type": "turnFold", key: string, } | { "type": "rememberLayout", layout: Layout, } | { "type": "unfoldGroup", group: string | null, } | { "type": "preview", of: Subject | null, } | { "type": "compareModels", models: Array<string>, } | { "type": "countExactly" } | { "type": "copy", what: Export, } | { "type": "design", edit: DesignIntent, } | { "type": "step", edit: StepIntent, } | { "type": "ask", targets: Array<Target>, } | { "type": "stop" } | { "type": "runOn" } | { "type": "check", intent: CheckIntent, } | { "type": "server", intent: ServerIntent, } | { "type": "setAnsweringLive", on: boolean, } | { "type": "answerLive", id: string, outcome: Outcome, text: string, } | { "type": "setModel", model: string, } | { "type": "setRepliesFrom", id: string | null, } | { "type": "saveConnection", connection: Connection, key: string | null,
 /**
  * Also tries it, once the key is stored.
  */
@@ -499,6 +505,11 @@ export type Kind = "string" | "integer" | "number" | "boolean" | "choice" | "obj
 export type Language = "python" | "typescript" | "rust" | "curl";
 
 /**
+ * The widths of the side panes, where 0 is folded, and the zoom in percent. Absent means the usual.
+ */
+export type Layout = { sidebar: number | null, inspector: number | null, zoom: number | null, };
+
+/**
  * Ways of looking that are neither saved nor undone.
  */
 export type Lens = {
@@ -522,6 +533,14 @@ trimming: Trimming | null,
  * The tool whose rendering the Budget view shows.
  */
 rendered: number | null,
+/**
+ * How many more times “Show earlier” has been pressed in the transcript.
+ */
+reach: number,
+/**
+ * The folds of the Wire pane that the user has turned the other way.
+ */
+turned: Array<string>,
 /**
  * The language of the Code pane, while it is open.
  */
@@ -887,7 +906,11 @@ export type StepView = {
 /**
  * The last step taken, or 0.
  */
-at: number, progress: Progress, turns: Array<Turn>, composer: Composer, flights: Array<FlightView>, canGoForward: boolean,
+at: number, progress: Progress,
+/**
+ * How many steps come before the first of `turns`.
+ */
+hidden: number, turns: Array<Turn>, composer: Composer, flights: Array<FlightView>, canGoForward: boolean,
 /**
  * “Run on” has something to go by: a saved result or an allowed tool.
  */
@@ -910,7 +933,11 @@ export type Stretch = { text: string,
 /**
  * Absent for the JSON around the components.
  */
-tone: Tone | null, tool: string | null, tokens: number | null,
+tone: Tone | null,
+/**
+ * It stands before the text, if that can be folded away.
+ */
+fold: Fold | null, tokens: number | null,
 /**
  * The request before this one did not have it.
  */
@@ -1136,7 +1163,7 @@ code: string | null,
 /**
  * About the next request.
  */
-notes: Array<Note>, wire: Wire, bill: Bill | null, model: ModelView, connections: Array<ConnectionView>, repliesFrom: string | null, };
+notes: Array<Note>, wire: Wire, bill: Bill | null, model: ModelView, connections: Array<ConnectionView>, repliesFrom: string | null, layout: Layout, };
 
 /**
  * A call that waits for a hand-written result.
@@ -1145,7 +1172,7 @@ export type Waiting = { id: string, tool: string, arguments: string, };
 
 export type Wire = { dialect: Dialect, model: string,
 /**
- * Put together, their texts are the body, byte for byte.
+ * With every fold open, their texts are the body, byte for byte.
  */
 stretches: Array<Stretch>, notes: Array<Note>, total: number | null, exact: boolean,
 /**

@@ -18,6 +18,8 @@ export const host = {
   pick: (wanted: "file" | "folder" | "newFolder", title: string) =>
     invoke<string | null>("pick", { wanted, title }),
   copy: (text: string) => invoke<null>("copy", { text }),
+  openLink: (url: string) => invoke<null>("open_link", { url }),
+  zoom: (percent: number) => invoke<null>("zoom", { percent }),
   close: (anyway: boolean) => invoke<null>("close", { anyway }),
   on: <Name extends keyof Events>(name: Name, handle: (payload: Events[Name]) => void) =>
     listen<Events[Name]>(name, (event) => handle(event.payload)),

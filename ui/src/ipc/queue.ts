@@ -3,6 +3,7 @@
 import { applyPatches, enablePatches, setAutoFreeze } from "immer";
 import { flushSync } from "react-dom";
 import { notify } from "../components/notices";
+import { painted } from "../components/paint";
 import type { Intent, Update } from "./bindings";
 import { host } from "./host";
 import { engine } from "./store";
@@ -53,14 +54,18 @@ async function drain() {
   if (running) return;
   running = true;
   for (let next = waiting.shift(); next; next = waiting.shift()) {
-    next.answer(await deliver(next.order));
+    // A key is painted first, and what follows from it after.
+    next.answer(
+      await deliver(next.order, next.field === undefined || next.field === "sync" ? null : painted()),
+    );
   }
   running = false;
 }
 
-async function deliver(order: Order): Promise<Update> {
+async function deliver(order: Order, turn: Promise<void> | null): Promise<Update> {
   try {
     const update = await host.dispatch(typeof order === "function" ? order() : order);
+    await turn;
     const patches = update.patch.map((change) => ({ ...change, path: ["view", ...keys(change.path)] }));
     flushSync(() => engine.setState(applyPatches(engine.getState(), patches)));
     for (const notice of update.notices) notify(notice, "lasting");

@@ -1,6 +1,6 @@
 // Two things side by side: a project before and after a change, two tools, two sets of tools.
 
-import { Button } from "../components/controls";
+import { Button, Scroller } from "../components/controls";
 import { closeDialog, Dialog, FormDialog } from "../components/Dialog";
 import { counted, figure, signed } from "../components/numbers";
 import { Words } from "../components/Words";
@@ -23,8 +23,7 @@ export function costOf({ tokens: [before, after] }: Change): string {
 
 export function Lines({ lines }: Change) {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <div className="lines" tabIndex={0}>
+    <Scroller className="lines" label="The change">
       {lines.slice(0, MOST_LINES).map(({ type, text }, index) => (
         <pre key={index} className={`line-${type}`}>
           {SIGNS[type]} {text}
@@ -33,7 +32,7 @@ export function Lines({ lines }: Change) {
       {lines.length > MOST_LINES && (
         <p className="muted">and {counted(lines.length - MOST_LINES, "more line")}</p>
       )}
-    </div>
+    </Scroller>
   );
 }
 

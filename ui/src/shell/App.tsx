@@ -1,9 +1,10 @@
+import { useState } from "react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import { BudgetView } from "../budget/BudgetView";
 import { CheckView } from "../check/CheckView";
 import { useDialog } from "../components/Dialog";
 import { DesignView } from "../design/DesignView";
-import { useView } from "../ipc/store";
+import { currentView, useView } from "../ipc/store";
 import { LiveCalls } from "../mcp/Serving";
 import { usePreviews } from "../previews/Previews";
 import { StepView } from "../step/StepView";
@@ -11,13 +12,14 @@ import { Footer } from "./Footer";
 import { Header, SavingBanner } from "./Header";
 import { Inspector } from "./Inspector";
 import { Notices } from "./NoticeList";
-import { panes } from "./panes";
+import { panes, rememberPanes } from "./panes";
 import { Sidebar } from "./Sidebar";
 import "./shell.css";
 
 const VIEWS = { design: DesignView, step: StepView, budget: BudgetView, check: CheckView };
 
 export function App() {
+  const [layout] = useState(currentView().layout);
   const serial = useView((view) => view.project.serial);
   const Middle = VIEWS[useView((view) => view.place.view)];
   return (
@@ -25,10 +27,13 @@ export function App() {
       <Header />
       <SavingBanner />
       <LiveCalls />
-      <Group className="grow">
+      <Group
+        className="grow"
+        onLayoutChanged={(_, { isUserInteraction }) => isUserInteraction && rememberPanes()}
+      >
         <Panel
           panelRef={panes.sidebar}
-          defaultSize={224}
+          defaultSize={layout.sidebar ?? 224}
           minSize={160}
           maxSize={420}
           groupResizeBehavior="preserve-pixel-size"
@@ -37,13 +42,13 @@ export function App() {
           <Sidebar key={serial} />
         </Panel>
         <Separator className="separator" aria-label="Resize the project pane" />
-        <Panel minSize={420}>
+        <Panel minSize={380}>
           <main key={serial} className="column">
             <Middle />
           </main>
         </Panel>
         <Separator className="separator" aria-label="Resize the Problems and Wire pane" />
-        <Panel panelRef={panes.inspector} defaultSize="27%" minSize={240} collapsible>
+        <Panel panelRef={panes.inspector} defaultSize={layout.inspector ?? "27%"} minSize={240} collapsible>
           <Inspector />
         </Panel>
       </Group>

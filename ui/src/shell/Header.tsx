@@ -73,6 +73,7 @@ export function SavingBanner() {
       {saving.type === "clash" && (
         <Button onClick={() => send({ type: "resolve", mine: true })}>Keep mine</Button>
       )}
+      {saving.type === "failed" && <Button onClick={() => send({ type: "save" })}>Try again</Button>}
       <Button onClick={() => run("save-as")}>Save as…</Button>
     </div>
   );

@@ -1,5 +1,6 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
 import { Ellipsis, Plus } from "lucide-react";
-import { memo, useState } from "react";
+import { memo, useEffect, useRef, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { CommitField } from "../components/CommitField";
 import { Checkbox, IconButton } from "../components/controls";
@@ -13,6 +14,9 @@ import { editProject, editTool, step } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
 import { run } from "./commands";
+
+/** As `.entry` has it. */
+const ROW_HEIGHT = 28;
 
 export function Sidebar() {
   const tokens = useView((view) => view.sidebar.systemTokens);
@@ -45,6 +49,18 @@ function Tools() {
   const { tools, output } = useView((view) => view.sidebar);
   const shown = useView((view) => view.tool?.id);
   const matches = ({ name }: ToolItem) => name.toLowerCase().includes(filter.trim().toLowerCase());
+  const listed = tools.filter(matches);
+  const scroller = useRef<HTMLDivElement>(null);
+  const rows = useVirtualizer({
+    count: listed.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+    initialRect: { width: 0, height: window.innerHeight },
+  });
+  const position = listed.findIndex(({ id }) => id === shown);
+  useEffect(() => void (position >= 0 && rows.scrollToIndex(position)), [position, rows]);
+  const visible = rows.getVirtualItems();
   const ids = useView(useShallow((view) => view.sidebar.tools.filter(matches).map(({ id }) => id)));
   return (
     <section className="tools" aria-label="Tools">
@@ -63,12 +79,16 @@ function Tools() {
           <Plus />
         </Menu>
       </header>
-      <div className="scroll">
-        <SortableList ids={ids}>
-          {tools.filter(matches).map((tool) => (
-            <SortableTool key={tool.id} tool={tool} shown={tool.id === shown} />
-          ))}
-        </SortableList>
+      <div className="scroll" ref={scroller}>
+        <div style={{ height: rows.getTotalSize(), paddingTop: visible[0]?.start }}>
+          <SortableList ids={ids}>
+            {visible
+              .flatMap(({ index }) => listed[index] ?? [])
+              .map((tool) => (
+                <SortableTool key={tool.id} tool={tool} shown={tool.id === shown} />
+              ))}
+          </SortableList>
+        </div>
         {ids.length === 0 && (
           <p className="hint none">{tools.length > 0 ? "No tool has that name." : "No tools yet."}</p>
         )}
@@ -175,7 +195,9 @@ function Conversation({
             title={title}
             onClick={() => send({ type: "showConversation", id })}
           >
-            <span className="ellipsis grow">{title}</span>
+            <span className="ellipsis grow" dir="auto">
+              {title}
+            </span>
             <span className="tokens hint">{current === null ? "done" : `step ${current}`}</span>
           </button>
           <Menu label={`Actions for ${title}`} className="icon over" entries={entries}>

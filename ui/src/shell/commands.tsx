@@ -18,7 +18,8 @@ import { advance, newConversation, sendAndFocus } from "../step/actions";
 import { SettingsDialog } from "../step/Settings";
 import { quit } from "./closing";
 import { Palette } from "./Palette";
-import { inspect, togglePane } from "./panes";
+import { inspect, togglePane, zoomBy } from "./panes";
+import { Shortcuts } from "./Shortcuts";
 
 export interface Command {
   id: string;
@@ -111,6 +112,10 @@ export const commands = (): Command[] => [
     keys: "J",
     run: () => togglePane("inspector"),
   },
+  { id: "zoom-in", label: "Zoom in", keys: "=", run: () => zoomBy(1) },
+  { id: "zoom-out", label: "Zoom out", keys: "-", run: () => zoomBy(-1) },
+  { id: "zoom-reset", label: "Actual size", keys: "0", run: () => zoomBy(0) },
+  { id: "shortcuts", label: "Shortcuts…", keys: "/", run: () => openDialog(<Shortcuts />) },
   { id: "new-project", label: "New project", keys: "N", run: () => send({ type: "newProject" }) },
   {
     id: "open-project",

@@ -9,11 +9,20 @@ import { send } from "../ipc/queue";
 import { engine } from "../ipc/store";
 import { commands, run } from "./commands";
 
+/** Other habits, and other keyboards. */
+const ALIASES: Record<string, string> = {
+  Y: "Shift+Z",
+  "+": "=",
+  "Shift++": "=",
+  "Shift+=": "=",
+  "Shift+/": "/",
+};
+
 function onKeyDown(event: KeyboardEvent) {
   if (!(modifier === "⌘" ? event.metaKey : event.ctrlKey) || event.altKey || !engine.getState().catalog)
     return;
   const pressed = `${event.shiftKey ? "Shift+" : ""}${event.key.length === 1 ? event.key.toUpperCase() : event.key}`;
-  const command = commands().find(({ keys }) => keys === (pressed === "Y" ? "Shift+Z" : pressed));
+  const command = commands().find(({ keys }) => keys === (ALIASES[pressed] ?? pressed));
   if (!command) return;
   event.preventDefault();
   event.stopPropagation();

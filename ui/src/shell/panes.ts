@@ -1,9 +1,12 @@
-// Which side panes are open, and what the right one shows.
+// The side panes and the zoom.
 
 import { createRef } from "react";
 import type { PanelImperativeHandle } from "react-resizable-panels";
 import { create } from "zustand";
-import type { Mode } from "../ipc/bindings";
+import { painted } from "../components/paint";
+import type { Layout, Mode } from "../ipc/bindings";
+import { host } from "../ipc/host";
+import { send, sync } from "../ipc/queue";
 import { currentView } from "../ipc/store";
 
 export type InspectorTab = "problems" | "savings" | "wire" | "code";
@@ -30,4 +33,28 @@ export function togglePane(name: keyof typeof panes) {
   const pane = panes[name].current;
   if (pane?.isCollapsed()) pane.expand();
   else pane?.collapse();
+  void rememberPanes();
+}
+
+const remember = (change: Partial<Layout>) =>
+  send(() => ({ type: "rememberLayout", layout: { ...currentView().layout, ...change } }));
+
+export async function rememberPanes() {
+  await painted();
+  const width = (pane: keyof typeof panes) => Math.round(panes[pane].current?.getSize().inPixels ?? 0);
+  await remember({ sidebar: width("sidebar"), inspector: width("inspector") });
+}
+
+const ZOOMS = [67, 80, 90, 100, 110, 125, 150, 175, 200];
+
+/** In or out by one notch, or with 0 back to the actual size. */
+export async function zoomBy(notches: number) {
+  await sync();
+  const zoom = notches === 0 ? 100 : ZOOMS[ZOOMS.indexOf(currentView().layout.zoom ?? 100) + notches];
+  if (zoom) await Promise.all([remember({ zoom }), host.zoom(zoom)]);
+}
+
+export async function restoreZoom() {
+  const { zoom } = currentView().layout;
+  if (zoom) await host.zoom(zoom);
 }

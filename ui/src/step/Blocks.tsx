@@ -4,6 +4,7 @@ import { Pencil, Scissors } from "lucide-react";
 import { Clipped } from "../components/Clipped";
 import { IconButton } from "../components/controls";
 import { Findings } from "../components/Findings";
+import { withLinks } from "../components/links";
 import { Tokens } from "../components/Tokens";
 import type { AnswerView, BlockView, CallView } from "../ipc/bindings";
 import { ResultEditor } from "./ResultEditor";
@@ -30,7 +31,7 @@ function Block({ block, ...props }: Props & { block: BlockView }) {
     props.arriving ? (
       `${text.length > first ? "…" : ""}${text.slice(-first)}`
     ) : (
-      <Clipped text={text} first={first} />
+      <Clipped text={text} first={first} draw={withLinks} />
     );
   switch (block.type) {
     case "text":

@@ -1,5 +1,8 @@
 import { useEffect, useRef } from "react";
+import { Button } from "../components/controls";
+import { counted } from "../components/numbers";
 import type { StepView as Stepping } from "../ipc/bindings";
+import { send } from "../ipc/queue";
 import { useView } from "../ipc/store";
 import { ActionBar } from "./ActionBar";
 import { Comparison } from "./Comparison";
@@ -23,7 +26,7 @@ export function StepView() {
   );
 }
 
-function Transcript({ stepping: { at, turns, composer, flights } }: { stepping: Stepping }) {
+function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { stepping: Stepping }) {
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const toEnd = () => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
@@ -39,6 +42,13 @@ function Transcript({ stepping: { at, turns, composer, flights } }: { stepping: 
       }}
     >
       <div className="sheet stack transcript">
+        {hidden > 0 && (
+          <div>
+            <Button onClick={() => send({ type: "showEarlier" })}>
+              Show earlier: {counted(hidden, "more step")}
+            </Button>
+          </div>
+        )}
         <Turns turns={turns} answering={composer.type === "results"} editable />
         <Flights flights={flights} />
         {flights.every(({ failure }) => failure) && (

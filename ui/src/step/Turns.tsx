@@ -6,6 +6,7 @@ import { openTrimmer } from "../budget/Trimmer";
 import { Clipped } from "../components/Clipped";
 import { Button, IconButton } from "../components/controls";
 import { Findings } from "../components/Findings";
+import { withLinks } from "../components/links";
 import { figure } from "../components/numbers";
 import { Tokens } from "../components/Tokens";
 import type { Stop, Turn } from "../ipc/bindings";
@@ -51,7 +52,7 @@ const TurnCard = memo(({ turn, answering, editable }: Props & { turn: Turn }) =>
         <article className="card said" data-tone="user">
           <strong>You</strong>
           <p className="prose grow" dir="auto">
-            <Clipped text={turn.text} first={2000} />
+            <Clipped text={turn.text} first={2000} draw={withLinks} />
           </p>
           <Tokens count={turn.tokens} />
           {editable && <IconButton icon={Pencil} label="Edit this question" onClick={() => edit(turn.id)} />}

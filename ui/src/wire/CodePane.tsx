@@ -1,7 +1,7 @@
 import { useEffect } from "react";
 import { create } from "zustand";
 import { Clipped } from "../components/Clipped";
-import { Button, Select } from "../components/controls";
+import { Button, Scroller, Select } from "../components/controls";
 import type { Language } from "../ipc/bindings";
 import { copy } from "../ipc/intents";
 import { send } from "../ipc/queue";
@@ -37,14 +37,14 @@ export function CodePane() {
           Copy
         </Button>
       </div>
-      <div className="scroll wire program">
+      <Scroller className="wire program" label="The program">
         <p className="about hint">
           A whole loop to run. Until you write a handler, it answers with the tool's first saved result.
         </p>
         <pre>
           <Clipped text={code ?? ""} first={12000} draw={hanging} />
         </pre>
-      </div>
+      </Scroller>
     </>
   );
 }

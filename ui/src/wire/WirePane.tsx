@@ -1,9 +1,8 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { memo, type ReactNode, useState } from "react";
+import { memo, type ReactNode } from "react";
 import { Clipped } from "../components/Clipped";
-import { Button, Select } from "../components/controls";
+import { Button, Scroller, Select } from "../components/controls";
 import { Notes } from "../components/Findings";
-import { counted } from "../components/numbers";
 import { Tokens } from "../components/Tokens";
 import { TONES } from "../components/tones";
 import type { Stretch, Tone } from "../ipc/bindings";
@@ -11,9 +10,6 @@ import { copy } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, useView } from "../ipc/store";
 import "./wire.css";
-
-/** More tools than this in a row start as one line. */
-const FEW_TOOLS = 8;
 
 export function DialectPicker() {
   const dialect = useView((view) => view.wire.dialect);
@@ -48,7 +44,7 @@ export function WirePane() {
           curl
         </Button>
       </div>
-      <div className="scroll wire">
+      <Scroller className="wire" label="The request">
         <div className="about hint">
           {earlier && (
             <p className="callout row">
@@ -66,13 +62,9 @@ export function WirePane() {
         </div>
         {unseen.filter(([tone]) => tone === "preamble").map(unseenLine)}
         <div className={sentAgain ? "body marked" : "body"}>
-          {runs(stretches).map((run, index) =>
-            run.length > FEW_TOOLS ? (
-              <Tools key={index} tools={run} />
-            ) : (
-              run.map((stretch, at) => <Part key={`${index} ${at}`} stretch={stretch} />)
-            ),
-          )}
+          {stretches.map((stretch, index) => (
+            <Part key={index} stretch={stretch} />
+          ))}
         </div>
         {unseen.filter(([tone]) => tone !== "preamble").map(unseenLine)}
         {total !== null && (
@@ -80,7 +72,7 @@ export function WirePane() {
             <em>in all, {exact ? "as the provider counts" : "estimated"}</em>
           </Line>
         )}
-      </div>
+      </Scroller>
     </>
   );
 }
@@ -94,17 +86,6 @@ function unseenLine([tone, tokens]: [Tone, number]) {
       </em>
     </Line>
   );
-}
-
-/** Each stretch alone, except that neighbouring tools go together. */
-function runs(stretches: Stretch[]): Stretch[][] {
-  const all: Stretch[][] = [];
-  for (const stretch of stretches) {
-    const last = all.at(-1);
-    if (stretch.tool !== null && last?.[0]?.tool) last.push(stretch);
-    else all.push([stretch]);
-  }
-  return all;
 }
 
 interface LineProps {
@@ -123,55 +104,22 @@ function Line({ tone, tokens, fresh, children }: LineProps) {
   );
 }
 
-function Fold({
-  open,
-  toggle,
-  children,
-}: {
-  open: boolean;
-  toggle: (open: boolean) => void;
-  children: ReactNode;
-}) {
-  return (
-    <button type="button" className="fold" aria-expanded={open} onClick={() => toggle(!open)}>
-      {open ? <ChevronDown /> : <ChevronRight />}
-      {children}
-    </button>
-  );
-}
-
-function Tools({ tools }: { tools: Stretch[] }) {
-  const [open, setOpen] = useState(false);
-  const tokens = tools.reduce((sum, { tokens }) => sum + (tokens ?? 0), 0);
-  const fresh = tools.filter((tool) => tool.fresh).length;
-  return (
-    <>
-      <Line tone="tools" tokens={open || tokens === 0 ? null : tokens} fresh={fresh > 0 && !open}>
-        <Fold open={open} toggle={setOpen}>
-          {counted(tools.length, "tool")}
-          {fresh > 0 && fresh < tools.length && `, ${fresh} changed`}
-        </Fold>
-      </Line>
-      {open && tools.map((stretch, index) => <Part key={index} stretch={stretch} />)}
-    </>
-  );
-}
-
-const Part = memo(({ stretch: { text, tone, tool, tokens, fresh } }: { stretch: Stretch }) => {
-  const [chosen, setOpen] = useState<boolean>();
-  const isBeingDesigned = useView((view) => view.tool?.name === tool);
-  const open = tool === null || (chosen ?? isBeingDesigned);
-  return (
-    <Line tone={tone} tokens={tokens} fresh={fresh}>
-      {tool !== null && (
-        <Fold open={open} toggle={setOpen}>
-          {tool}
-        </Fold>
-      )}
-      {open && <Clipped text={text} first={tool === null ? 1200 : 6000} draw={hanging} />}
-    </Line>
-  );
-});
+const Part = memo(({ stretch: { text, tone, fold, tokens, fresh } }: { stretch: Stretch }) => (
+  <Line tone={tone} tokens={tokens} fresh={fresh}>
+    {fold && (
+      <button
+        type="button"
+        className="fold"
+        aria-expanded={fold.open}
+        onClick={() => send({ type: "turnFold", key: fold.key })}
+      >
+        {fold.open ? <ChevronDown /> : <ChevronRight />}
+        {fold.label}
+      </button>
+    )}
+    {text && <Clipped text={text} first={fold ? 6000 : 1200} draw={hanging} />}
+  </Line>
+));
 
 /** A line that wraps goes on under its own start. */
 export function hanging(text: string) {

@@ -18,6 +18,8 @@ pub mod dialect;
 pub mod diff;
 pub mod export;
 mod finding;
+#[cfg(test)]
+mod fuzzing;
 pub mod import;
 mod json;
 pub mod limits;

@@ -15,6 +15,7 @@ use crate::tool::Tool;
 
 /// Where a tool came from. It names a server in the user's settings, and holds no command or address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Remote {
     pub server: String,

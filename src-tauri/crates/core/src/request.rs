@@ -15,6 +15,7 @@ use crate::tool::Tool;
 
 /// Whether the model may, must or must not call a tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum ToolChoice {
     #[default]
@@ -32,6 +33,7 @@ impl ToolChoice {
 
 /// How Claude thinks, where a request says so apart from the effort.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Thinking {
     Disabled,
@@ -41,6 +43,7 @@ pub enum Thinking {
 
 /// A project's request settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
     #[serde(default, skip_serializing_if = "is_default")]
@@ -72,6 +75,7 @@ impl Settings {
 
 /// Who a request is for, or who wrote a reply. It holds no address.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Provider {
     pub dialect: Dialect,

@@ -20,6 +20,7 @@ pub type ToolId = u32;
 
 /// One tool of a project.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Tool {
     #[serde(skip)]
@@ -60,6 +61,7 @@ impl Eq for Tool {}
 
 /// How a tool is offered to the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ToolOptions {
     /// The provider holds arguments to the schema.
@@ -86,6 +88,7 @@ pub struct ToolOptions {
 
 /// Who may call a tool: the model directly, code that the model writes, or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Callers {
     #[default]
@@ -96,6 +99,7 @@ pub enum Callers {
 
 /// A server tool or a provider-defined tool, as its own dialect declares it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Provided {
     pub dialect: Dialect,
@@ -117,6 +121,7 @@ impl Provided {
 
 /// A result kept with its tool, to use again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SavedResult {
     pub name: String,

@@ -1,10 +1,12 @@
 //! The user's own settings, which belong to no project.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use toolroom_core::Refusal;
 use toolroom_core::catalog::{Model, Models};
+use ts_rs::TS;
 
 use crate::checks::Checking;
 use crate::connection::Connection;
@@ -41,9 +43,14 @@ impl Home {
         self.data.join("projects")
     }
 
-    /// Where `toolroom serve` and a window meet.
-    pub(crate) fn live(&self) -> PathBuf {
-        self.data.join("live")
+    /// Where the programs that have `project` open meet. Only this user can enter it.
+    pub(crate) fn meeting_place(&self, project: &Path) -> Result<PathBuf, Refusal> {
+        let (mut hasher, mut builder) = (DefaultHasher::new(), std::fs::DirBuilder::new());
+        project.canonicalize().as_deref().unwrap_or(project).hash(&mut hasher);
+        let folder = self.data.join("open").join(format!("{:016x}", hasher.finish()));
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&folder).map_err(at(&folder)).map(|()| folder.clone())
     }
 
     /// What providers have counted today.
@@ -81,8 +88,18 @@ pub struct Preferences {
     pub(crate) compared_models: Option<Vec<String>>,
     pub(crate) servers: Vec<Server>,
     pub(crate) checking: Checking,
+    pub(crate) layout: Layout,
     /// Project folders, the last one opened first.
     pub(crate) recent: Vec<PathBuf>,
+}
+
+/// The widths of the side panes, where 0 is folded, and the zoom in percent. Absent means the usual.
+#[derive(Clone, Copy, Default, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Layout {
+    sidebar: Option<u32>,
+    inspector: Option<u32>,
+    zoom: Option<u32>,
 }
 
 impl Preferences {

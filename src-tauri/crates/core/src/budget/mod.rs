@@ -22,6 +22,7 @@ use crate::tokens::{Count, Kind};
 
 /// The most tokens that a project allows itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Budgets {
     /// For all the tools that are sent, without the provider's preamble.

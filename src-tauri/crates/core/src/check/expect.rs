@@ -16,6 +16,7 @@ const KEYWORDS: [&str; 4] = ["no", "never", "valid", "answer"];
 
 /// What should happen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct Expect {
     /// The calls of the first reply, in any order, and no others. Absent means any.

@@ -28,6 +28,7 @@ use crate::{is_default, names};
 
 /// One check.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Check {
     #[serde(default, skip_serializing_if = "is_default")]

@@ -111,6 +111,9 @@ impl Log {
                     Refusal(format!("Line {number} refers to a line that is not before it"))
                 })?,
                 Err(error) if error.is_eof() && lines.peek().is_none() => torn = true,
+                Err(_) if line.starts_with("<<<<<<< ") => {
+                    refuse!("There is an unresolved merge conflict at line {number}")
+                }
                 Err(error) => {
                     let cause = error.to_string();
                     let cause = cause.split(" at line ").next().unwrap_or_default();

@@ -12,6 +12,7 @@ use crate::request::{Provider, Setup};
 
 /// One turn of the history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub enum Step {
     Message {
@@ -37,6 +38,7 @@ impl Step {
 
 /// What the model said, or what the user wrote in its place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Reply {
     pub blocks: Vec<Block>,
@@ -62,6 +64,7 @@ pub struct Reply {
 
 /// Why a reply ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
     Calls,
@@ -75,6 +78,7 @@ pub enum Stop {
 
 /// The provider's own counts. `input` includes `cached` and `written`, and `output` includes `thinking`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Usage {
     pub input: u32,
     pub cached: u32,
@@ -88,6 +92,7 @@ pub struct Usage {
 
 /// One part of a reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Block {
     #[serde(flatten)]
     pub content: Content,
@@ -98,6 +103,7 @@ pub struct Block {
 
 /// What a block means, in any dialect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Content {
     Text(String),
@@ -120,6 +126,7 @@ pub enum Content {
 
 /// A request from the model that the caller must answer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Call {
     pub id: String,
@@ -141,6 +148,7 @@ pub struct Call {
 
 /// What a call is to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum CallKind {
     #[default]
@@ -152,6 +160,7 @@ pub enum CallKind {
 
 /// The answer to one call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ToolResult {
     /// The call's id.
@@ -161,6 +170,7 @@ pub struct ToolResult {
 
 /// What a tool gave, byte for byte.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Answer {
     #[serde(skip_serializing_if = "is_default")]
@@ -172,6 +182,7 @@ pub struct Answer {
 
 /// How a call ended. Only an error is flagged on the wire; a decline is an ordinary result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     #[default]
@@ -182,6 +193,7 @@ pub enum Outcome {
 
 /// An image in a result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Image {
     pub media_type: String,

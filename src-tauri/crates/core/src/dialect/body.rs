@@ -1,6 +1,7 @@
 //! A request body whose components are marked, and its text.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::encoder::Note;
 use crate::json::{self, Json};
@@ -19,6 +20,8 @@ pub(super) use node;
 pub(super) enum Node {
     Leaf(Json),
     Marked(Part, Json),
+    /// A component that is already written, without indentation.
+    Written(Part, Arc<str>),
     List(Vec<Node>),
     Map(Vec<(String, Node)>),
 }
@@ -63,6 +66,13 @@ impl Node {
                     members.iter().map(|(key, node)| (Some(key.as_str()), node)),
                     write,
                 );
+            }
+            Self::Written(part, text) => {
+                let (start, indent) = (out.len(), "  ".repeat(level));
+                for line in text.split_inclusive('\n') {
+                    out.extend([if out.len() == start { "" } else { &*indent }, line]);
+                }
+                spans.push((*part, start..out.len()));
             }
             Self::Marked(part, json) => {
                 let start = out.len();

@@ -11,7 +11,7 @@ use crate::arguments::or_empty_object;
 use crate::catalog::Feature;
 use crate::conversation::{Block, Call, Content, Reply, ToolResult};
 use crate::json::Json;
-use crate::lint::convert::Conversion;
+use crate::lint::convert::{Conversion, Converted};
 use crate::request::{Part, Request, Setup, ToolChoice};
 use crate::tool::Tool;
 
@@ -65,6 +65,7 @@ pub(super) struct Encoder<'a> {
     pub(super) setup: &'a Setup,
     /// The setup before its tools were converted.
     written: &'a Setup,
+    converted: &'a [Converted],
     pub(super) notes: Vec<Note>,
     /// Each note's position, by its message.
     noted: HashMap<String, usize>,
@@ -83,6 +84,7 @@ impl<'a> Encoder<'a> {
             request,
             setup: request.setup,
             written,
+            converted: &[],
             notes,
             noted,
             betas,
@@ -104,7 +106,8 @@ impl<'a> Encoder<'a> {
         self.note_for(Some(tool), level, message.into());
     }
 
-    pub(super) fn note_conversion(&mut self, conversion: &Conversion) {
+    pub(super) fn take_conversion(&mut self, conversion: &'a Conversion) {
+        self.converted = &conversion.tools;
         for (tool, converted) in self.written.tools.iter().chain(&self.written.output).zip(&conversion.tools)
         {
             for (level, message) in &*converted.notes {
@@ -184,6 +187,15 @@ impl<'a> Encoder<'a> {
             );
         }
         found
+    }
+
+    /// The tool at `index` as `declare` writes it. A custom tool is written once, since a request is encoded after every key.
+    pub(super) fn declared(&mut self, index: usize, declare: fn(&mut Self, &Tool) -> Json) -> Node {
+        let (part, tool, converted) = (Part::Tool(index), &self.setup.tools[index], &self.converted[index]);
+        if tool.provided.is_some() || self.request.arrives_later(tool) {
+            return Node::Marked(part, declare(self, tool));
+        }
+        Node::Written(part, converted.declaration.get_or_init(|| declare(self, tool).pretty().into()).clone())
     }
 
     /// A tool's declaration, with any imported fields that only this dialect has.

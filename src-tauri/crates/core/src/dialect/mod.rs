@@ -43,6 +43,7 @@ use crate::request::{Request, Setup};
 
 /// One wire format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Dialect {
     Anthropic,
@@ -161,7 +162,7 @@ impl Request<'_> {
         let mut encoder = encoder::Encoder::new(sent.request(), self.setup);
         refusals::predict(&mut encoder);
         unpaired(self.steps).into_iter().for_each(|message| encoder.note(Level::Refused, message));
-        encoder.note_conversion(&sent);
+        encoder.take_conversion(&sent);
         let node = (self.setup.provider.dialect.protocol().encode)(&mut encoder);
         let encoder::Encoder { mut notes, betas, .. } = encoder;
         Encoded::new(&pick(node, &mut notes), notes, betas, sent)

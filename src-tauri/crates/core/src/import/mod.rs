@@ -135,6 +135,17 @@ fn listed_tools(
 
 fn read_request(dialect: Dialect, body: &Json, imported: &mut Imported) -> Result<(), Refusal> {
     reader::read(dialect, body, imported);
+    for step in &imported.steps {
+        if let Step::Results { results } = step {
+            results.iter().try_for_each(|result| {
+                limits::check_size(
+                    &format!("The result of `{}`", result.call),
+                    result.answer.text.len(),
+                    limits::RESULT_BYTES,
+                )
+            })?;
+        }
+    }
     let project = &mut imported.project;
     project.dialect = request_dialect(body).map(|_| dialect);
     if let Some(output) = project.output.as_mut().map(Arc::make_mut) {

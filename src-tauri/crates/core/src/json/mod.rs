@@ -249,6 +249,7 @@ impl<T: Into<Self>> From<Option<T>> for Json {
 
 /// A `Value` whose equality, unlike `Value`'s own, notices a change of key order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Ordered(pub(crate) Value);
 

@@ -4,7 +4,7 @@
 //! loss goes as written, unless the tool is loosened.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use serde_json::Value;
 
@@ -22,11 +22,13 @@ use crate::tool::Tool;
 use crate::{Memo, Severity, names};
 
 /// One tool on its way to one dialect.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Converted {
     /// Absent if it goes as written.
     tool: Option<Arc<Tool>>,
     pub(crate) notes: Arc<[(Level, String)]>,
+    /// Its text in the body, once the dialect has written that.
+    pub(crate) declaration: Arc<OnceLock<Arc<str>>>,
 }
 
 /// A request as its dialect gets it.
@@ -132,7 +134,7 @@ fn convert(written: &Tool, (dialect, mut strict, is_output, name): Key) -> Conve
     notes.extend(
         left.iter().map(|problem| (Level::Refused, format!("{}{}.", problem.message, place(problem)))),
     );
-    Converted { tool: changed.then(|| Arc::new(tool)), notes: notes.into() }
+    Converted { tool: changed.then(|| Arc::new(tool)), notes: notes.into(), declaration: Arc::default() }
 }
 
 /// Applies what fixes it may, and gives the errors that remain.

@@ -1,6 +1,8 @@
 //! A project: what `toolroom.json` holds. It is only data, and names no address, command or key.
 
 mod edit;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,10 +23,15 @@ use crate::{Refusal, is_default, limits, names};
 /// The version of the project format that this build writes, and the newest that it reads.
 const FORMAT: u64 = 1;
 
-/// Cloning is cheap: a clone shares every tool with the original.
+/// A Toolroom project.
+// Cloning is cheap: a clone shares every tool with the original.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Project {
+    /// Where an editor finds the JSON Schema of this file. It is kept, and never fetched.
+    #[serde(rename = "$schema", default, skip_serializing_if = "is_default")]
+    pub(crate) schema: Option<String>,
     pub(crate) format: Format,
     #[serde(default, skip_serializing_if = "is_default")]
     pub model: Option<String>,
@@ -63,6 +70,7 @@ pub enum Clash {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Format(u64);
 
 impl Default for Format {
@@ -87,6 +95,13 @@ impl Project {
         }
         let mut project: Self = serde_json::from_str(text).map_err(|error| Refusal(error.to_string()))?;
         check_tool_count(project.tools.len())?;
+        for saved in project.tools.iter().flat_map(|tool| &tool.results) {
+            limits::check_size(
+                &format!("The saved result “{}”", saved.name),
+                saved.answer.text.len(),
+                limits::RESULT_BYTES,
+            )?;
+        }
         project.take_ids_from(&Self::default());
         Ok((project, source.losses().into_iter().map(|(at, loss)| format!("At {at}, {loss}.")).collect()))
     }

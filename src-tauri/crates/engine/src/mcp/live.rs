@@ -4,7 +4,6 @@
 //! file of its own, which the system lets go however it ends; that is how the other knows that it is still there.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -18,7 +17,7 @@ use crate::files::{self, at};
 
 /// How often each side looks for the other's file.
 pub(crate) const PULSE: Duration = Duration::from_millis(100);
-const WINDOW: &str = "window.lock";
+const WINDOW: &str = "answering.lock";
 
 /// A call that waits for a hand-written result.
 #[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -28,15 +27,9 @@ pub(crate) struct Waiting {
     pub(crate) arguments: String,
 }
 
-fn meeting_place(home: &Home, project: &Path) -> PathBuf {
-    let mut hasher = DefaultHasher::new();
-    project.canonicalize().as_deref().unwrap_or(project).hash(&mut hasher);
-    home.live().join(format!("{:016x}", hasher.finish()))
-}
-
 /// Gives no answer if no window is answering, or if it stops.
 pub(super) async fn ask(home: &Home, project: &Path, tool: &str, arguments: &str) -> Option<Answer> {
-    let folder = meeting_place(home, project);
+    let folder = home.meeting_place(project).ok()?;
     let is_attended = || File::open(folder.join(WINDOW)).is_ok_and(|lock| lock.try_lock_shared().is_err());
     if !is_attended() {
         return None;
@@ -66,14 +59,8 @@ pub(crate) struct Desk {
 
 impl Desk {
     pub(crate) fn open(home: &Home, project: &Path) -> Result<Self, Refusal> {
-        let (folder, mut builder) = (meeting_place(home, project), fs::DirBuilder::new());
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let lock = builder
-            .recursive(true)
-            .create(&folder)
-            .and_then(|()| File::create(folder.join(WINDOW)))
-            .map_err(at(&folder))?;
+        let folder = home.meeting_place(project)?;
+        let lock = File::create(folder.join(WINDOW)).map_err(at(&folder))?;
         if lock.try_lock().is_err() {
             refuse!("Another window is already answering for this project");
         }

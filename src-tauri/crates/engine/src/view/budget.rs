@@ -13,8 +13,13 @@ use super::Caches;
 use super::icicle::{self, Slice};
 use crate::workbench::Bench;
 
+/// Pricing a conversation encodes each of its requests, which takes the square of its length.
+const MOST_PRICED: usize = 200;
+
 #[derive(Serialize, TS)]
 pub(super) struct BudgetView {
+    /// Present if the charges, forecasts and savings are for only this many steps from the start.
+    cut: Option<usize>,
     slices: Vec<Slice>,
     /// Of the tool in the lens, where the model's way of rendering is known.
     rendering: Option<String>,
@@ -48,12 +53,15 @@ pub(super) fn build(bench: &Bench, request: &Request, count: &Count, caches: &mu
         .flat_map(|reply| reply.calls())
         .map(|call| call.name.as_str())
         .collect();
+    let (cut, steps) =
+        ((steps.len() > MOST_PRICED).then_some(MOST_PRICED), &steps[..steps.len().min(MOST_PRICED)]);
     BudgetView {
+        cut,
         slices: icicle::build(request, &ids, count),
         rendering: bench.lens.rendered.and_then(|id| tokens::rendering(project.tool(id)?, setup)),
         charges: budget::charges(steps, setup, models, counter),
         forecasts: forecast.map(|model| budget::forecast(steps, setup, model, models, counter)).collect(),
-        savings: budget::savings(project, request, &ids, &called, models, counter),
+        savings: budget::savings(project, &Request { setup, steps }, &ids, &called, models, counter),
         compared,
     }
 }

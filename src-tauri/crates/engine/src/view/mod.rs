@@ -35,7 +35,11 @@ pub(crate) use wire::Shown;
 
 use crate::connection::Connection;
 use crate::document::{Mode, Place};
+use crate::settings::Layout;
 use crate::workbench::{Bench, Lens, Probe, SaveState, Sight};
+
+/// Of a longer history, this many steps show until more are asked for.
+const RECENT_STEPS: usize = 60;
 
 /// The whole window. Counts are absent until the vocabulary has loaded.
 #[derive(Serialize, TS)]
@@ -64,6 +68,7 @@ pub(crate) struct View {
     model: ModelView,
     connections: Vec<ConnectionView>,
     replies_from: Option<String>,
+    layout: Layout,
 }
 
 #[derive(Serialize, TS)]
@@ -194,6 +199,7 @@ pub(crate) fn build(bench: &Bench, caches: &mut Caches) -> View {
                 probe: bench.probes.get(&connection.id).cloned(),
             })
             .collect(),
+        layout: bench.preferences.layout,
         replies_from: bench.preferences.replier().map(|connection| connection.id.clone()),
     };
     caches.reviews.sweep();

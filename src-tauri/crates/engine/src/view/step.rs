@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use super::tool::ArgumentsView;
 use super::transcript::{self, BlockView, Turn};
-use super::{Caches, Priced};
+use super::{Caches, Priced, RECENT_STEPS};
 use crate::workbench::{Bench, Flight};
 
 #[derive(Serialize, TS)]
@@ -20,6 +20,8 @@ pub(super) struct StepView {
     /// The last step taken, or 0.
     at: StepId,
     progress: Progress,
+    /// How many steps come before the first of `turns`.
+    hidden: usize,
     turns: Vec<Turn>,
     composer: Composer,
     flights: Vec<FlightView>,
@@ -78,7 +80,8 @@ struct Column {
 
 pub(super) fn build(bench: &Bench, next: &Priced, caches: &mut Caches) -> StepView {
     let (shown, tree) = (bench.document.conversation(), bench.tree());
-    let cursor = &shown.cursor;
+    let (cursor, path) = (&shown.cursor, tree.path(shown.cursor.at()));
+    let hidden = path.len().saturating_sub(RECENT_STEPS << bench.lens.reach.min(20));
     // A failure is about one place in the conversation; a request under way shows wherever the user goes.
     let is_here = |flight: &&Flight| {
         flight.conversation == shown.id
@@ -87,7 +90,8 @@ pub(super) fn build(bench: &Bench, next: &Priced, caches: &mut Caches) -> StepVi
     StepView {
         at: cursor.at(),
         progress: cursor.progress(tree),
-        turns: transcript::turns(&tree.path(cursor.at()), next, caches),
+        hidden,
+        turns: transcript::turns(&path, hidden, next, caches),
         composer: composer(cursor.draft(tree), next),
         flights: bench.flights.iter().filter(is_here).map(flight).collect(),
         can_run_on: next.request.setup.tools.iter().any(|tool| {
@@ -167,7 +171,7 @@ fn columns(bench: &Bench, next: &Priced, caches: &mut Caches) -> Vec<Column> {
         let (leaf, own) = (path[path.len() - 1], &path[shared.min(path.len() - 1)..]);
         let steps = tree.steps(leaf);
         let priced = Priced::new(next.request.setup, &steps, caches);
-        let mut turns = transcript::turns(path, &priced, caches);
+        let mut turns = transcript::turns(path, shared.saturating_sub(2), &priced, caches);
         // Where only results differ, their calls are shown with them.
         turns.retain(|turn| match turn {
             Turn::Reply { id, results, .. } => {

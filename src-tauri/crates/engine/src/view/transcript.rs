@@ -10,7 +10,7 @@ use toolroom_core::conversation::{
 use toolroom_core::request::{Part, Request};
 use ts_rs::TS;
 
-use super::{Caches, Priced};
+use super::{Caches, Priced, RECENT_STEPS};
 
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -95,8 +95,8 @@ pub(super) struct Review {
     output: Option<Vec<Finding>>,
 }
 
-/// A turn for each of `ids`. `priced` has those steps, and may have the results being written as one more.
-pub(super) fn turns(ids: &[StepId], priced: &Priced, caches: &mut Caches) -> Vec<Turn> {
+/// A turn for each of `ids` but the first `hidden`. `priced` has those steps, and may have the results being written as one more.
+pub(super) fn turns(ids: &[StepId], hidden: usize, priced: &Priced, caches: &mut Caches) -> Vec<Turn> {
     let steps = priced.request.steps;
     let turn = |(index, &id): (usize, &StepId)| match &*steps[index] {
         Step::Message { text } => {
@@ -108,7 +108,7 @@ pub(super) fn turns(ids: &[StepId], priced: &Priced, caches: &mut Caches) -> Vec
             Some(Turn::Tools { id, added: added.clone(), removed: removed.clone() })
         }
     };
-    ids.iter().enumerate().filter_map(turn).collect()
+    ids.iter().enumerate().skip(hidden).filter_map(turn).collect()
 }
 
 fn reply_turn(reply: &Reply, ids: &[StepId], index: usize, priced: &Priced, caches: &mut Caches) -> Turn {
@@ -120,7 +120,9 @@ fn reply_turn(reply: &Reply, ids: &[StepId], index: usize, priced: &Priced, cach
             output: conversation::review_output(reply, request.setup),
         }))
     });
-    let estimate = answered.filter(|_| reply.usage.is_some() && priced.count.is_some());
+    // Each estimate encodes a whole request, which for all of a long history would take its square.
+    let estimate = answered
+        .filter(|_| reply.usage.is_some() && priced.count.is_some() && index + RECENT_STEPS >= ids.len());
     let results = match steps.get(index + 1).map(|step| &**step) {
         Some(Step::Results { results }) => &results[..],
         _ => &[],

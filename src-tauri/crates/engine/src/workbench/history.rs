@@ -75,7 +75,7 @@ impl Bench {
 
     /// Back to the next request of one branch.
     pub(super) fn look_afresh(&mut self) {
-        let Lens { dialect, code, group, .. } = std::mem::take(&mut self.lens);
-        self.lens = Lens { dialect, code, group, ..Lens::default() };
+        let Lens { dialect, code, group, turned, .. } = std::mem::take(&mut self.lens);
+        self.lens = Lens { dialect, code, group, turned, ..Lens::default() };
     }
 }

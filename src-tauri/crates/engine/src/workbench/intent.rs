@@ -21,6 +21,7 @@ use super::servers::ServerIntent;
 use super::{Bench, Update};
 use crate::connection::{Connection, Target};
 use crate::document::Mode;
+use crate::settings::Layout;
 use crate::view;
 
 /// What the user wants. It has no `Debug`, since one variant carries a key.
@@ -42,6 +43,8 @@ pub enum Intent {
     OpenExample {
         id: String,
     },
+    /// Saving is automatic. This tries again after a failure.
+    Save,
     SaveAs {
         path: PathBuf,
     },
@@ -79,6 +82,14 @@ pub enum Intent {
     /// Opens, changes or closes the Code pane.
     ShowCode {
         language: Option<Language>,
+    },
+    ShowEarlier,
+    /// Opens or closes a fold of the Wire pane.
+    TurnFold {
+        key: String,
+    },
+    RememberLayout {
+        layout: Layout,
     },
     UnfoldGroup {
         group: Option<String>,
@@ -281,6 +292,7 @@ impl Bench {
             Intent::NewProject => self.new_project()?,
             Intent::Open { path } => self.open(&path)?,
             Intent::OpenExample { id } => self.open_example(&id)?,
+            Intent::Save => self.flush()?,
             Intent::SaveAs { path } => self.save_as(&path)?,
             Intent::Resolve { mine } => self.resolve(mine)?,
             Intent::ShowView { view } => self.show(|place| place.view = view),
@@ -295,6 +307,12 @@ impl Bench {
             Intent::PreviewTrim { trimming } => self.lens.trimming = trimming,
             Intent::ShowRendering { tool } => self.lens.rendered = tool,
             Intent::ShowCode { language } => self.lens.code = language,
+            Intent::ShowEarlier => self.lens.reach += 1,
+            Intent::TurnFold { key } => _ = self.lens.turned.remove(&key) || self.lens.turned.insert(key),
+            Intent::RememberLayout { layout } => self.change_preferences(|preferences| {
+                preferences.layout = layout;
+                Ok(())
+            })?,
             Intent::UnfoldGroup { group } => self.lens.group = group,
             Intent::Preview { of } => {
                 self.preview = of.map(|subject| self.preview_of(subject)).transpose()?

@@ -21,7 +21,7 @@ mod stepping;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -117,6 +117,10 @@ pub(crate) struct Lens {
     pub(crate) trimming: Option<Trimming>,
     /// The tool whose rendering the Budget view shows.
     pub(crate) rendered: Option<ToolId>,
+    /// How many more times “Show earlier” has been pressed in the transcript.
+    pub(crate) reach: u32,
+    /// The folds of the Wire pane that the user has turned the other way.
+    pub(crate) turned: BTreeSet<String>,
     /// The language of the Code pane, while it is open.
     pub(crate) code: Option<Language>,
     /// The group of findings that is unfolded.

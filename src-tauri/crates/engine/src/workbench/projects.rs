@@ -117,6 +117,7 @@ impl Bench {
         });
         self.notices
             .extend(remembered.err().map(|why| format!("This project will not be listed as recent. {why}.")));
+        self.look_for_other_windows(&store.folder);
         self.watch(&store.folder);
         (self.store, self.saving) = (Some(store), SaveState::Saved);
         (self.checks, self.serving) = Default::default();

@@ -1,5 +1,6 @@
 //! Saves by itself, and takes in changes that were made outside.
 
+use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
@@ -35,6 +36,8 @@ pub(crate) enum SaveState {
 pub(super) struct Saver {
     scheduled: bool,
     watcher: Option<RecommendedWatcher>,
+    /// Every window that has the project open shares a lock on this.
+    presence: Option<File>,
 }
 
 impl Bench {
@@ -53,6 +56,16 @@ impl Bench {
                 drop(bench.flush());
             });
         }
+    }
+
+    pub(super) fn look_for_other_windows(&mut self, folder: &Path) {
+        self.saver.presence =
+            self.home.meeting_place(folder).ok().and_then(|place| File::create(place.join("open.lock")).ok());
+        let Some(presence) = &self.saver.presence else { return };
+        if let Err(TryLockError::WouldBlock) = presence.try_lock() {
+            self.notices.push("This project is open in another window too. Each takes in the other's edits, and asks if both have changed it.".to_owned());
+        }
+        drop(presence.unlock().map(|()| presence.try_lock_shared()));
     }
 
     /// Without a watcher, an outside change is still noticed before the next save.

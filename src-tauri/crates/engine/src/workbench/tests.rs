@@ -8,7 +8,7 @@ use super::*;
 /// A workbench whose background work never runs, so that a test says when it saves.
 struct Desk {
     workbench: Workbench,
-    home: Arc<TempDir>,
+    home: Option<Arc<TempDir>>,
     _runtime: tokio::runtime::Runtime,
 }
 
@@ -18,14 +18,18 @@ impl Desk {
     }
 
     fn at(home: Arc<TempDir>) -> Self {
+        Self::within(home.path(), Some(home.clone()))
+    }
+
+    fn within(path: &Path, home: Option<Arc<TempDir>>) -> Self {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let workbench = Workbench::start(Home::within(home.path()), None, runtime.handle().clone(), || ());
+        let workbench = Workbench::start(Home::within(path), None, runtime.handle().clone(), || ());
         Self { workbench, home, _runtime: runtime }
     }
 
     fn reopened(&self) -> Self {
         self.workbench.flush().unwrap();
-        Self::at(self.home.clone())
+        Self::at(self.home.clone().unwrap())
     }
 
     fn attempt(&self, intent: Value) -> Update {
@@ -191,4 +195,70 @@ fn a_key_in_an_address_or_in_place_of_a_variable_is_refused() {
         assert!(!refusal.unwrap().contains("sk-1"));
     }
     assert_eq!(desk.view("/connections"), json!([]));
+}
+
+/// Edits and saves until it is killed, and prints each round that the view shows as saved.
+#[test]
+#[ignore = "the test below starts it"]
+fn victim() {
+    let Some(home) = std::env::var_os("VICTIM_HOME") else { return };
+    let desk = Desk::within(Path::new(&home), None);
+    for round in desk.system().parse().unwrap_or(0) + 1..u32::MAX {
+        desk.set_system(&round.to_string());
+        desk.step(json!({"type": "retry", "step": 1}));
+        desk.step(json!({"type": "write", "edit": {"type": "setText", "text": format!("Round {round}.")}}));
+        desk.step(json!({"type": "advance"}));
+        println!("saving");
+        desk.workbench.flush().unwrap();
+        assert_eq!(desk.view("/project/saving/type"), "saved");
+        println!("{round}");
+    }
+}
+
+#[test]
+fn killed_200_times_while_it_saves_a_project_opens_with_all_that_was_shown_as_saved() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let (first, mut random, mut shown) = (Desk::new(), fastrand::Rng::with_seed(2026), 0);
+    let home = first.home.clone().unwrap();
+    for _ in 0..200 {
+        let mut victim = Command::new(std::env::current_exe().unwrap());
+        victim.args(["victim", "--ignored", "--nocapture", "--quiet"]).env("VICTIM_HOME", home.path());
+        let mut victim = victim.stdout(Stdio::piped()).spawn().unwrap();
+        let mut saves = random.u8(1..3);
+        for line in BufReader::new(victim.stdout.take().unwrap()).lines().map(Result::unwrap) {
+            shown = line.parse().unwrap_or(shown);
+            if line == "saving" && saves > 0 {
+                saves -= 1;
+                if saves == 0 {
+                    std::thread::sleep(std::time::Duration::from_micros(random.u64(..6000)));
+                    victim.kill().unwrap();
+                }
+            }
+        }
+        assert!(saves == 0 && !victim.wait().unwrap().success());
+        let opened = Store::open(&first.path("")).unwrap();
+        let tree = &opened.trees[&opened.document.conversation().id];
+        let has_step =
+            (1..=tree.newest()).any(|id| format!("{:?}", tree.step(id)).contains(&format!("Round {shown}.")));
+        assert!(
+            shown == 0 || has_step && opened.document.project.system.parse::<u32>().unwrap() >= shown,
+            "round {shown}: {:?}",
+            opened.notes
+        );
+    }
+    assert!(shown > 50);
+}
+
+#[test]
+fn no_name_leads_out_of_the_projects_folder() {
+    let desk = Desk::new();
+    let request = json!({"messages": [{"role": "user", "content": "../../../escape"}], "tools": [{"name": "../../escape"}]});
+    desk.send(json!({"type": "design", "edit": {"type": "importText", "text": request.to_string()}}));
+    desk.workbench.flush().unwrap();
+    assert!(desk.path("conversations/escape.jsonl").exists());
+    let workspace = json!({"conversation": "../out", "cursors": [["../out", {}]]});
+    fs::write(desk.path("workspace.json"), workspace.to_string()).unwrap();
+    assert!(!desk.reopened().view("/sidebar/conversations").to_string().contains("../out"));
 }

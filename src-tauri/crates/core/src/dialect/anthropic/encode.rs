@@ -12,8 +12,7 @@ const CODE_CALLER: &str = "code_execution_20260120";
 pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
     let declared = e.tools();
-    let tools: Vec<_> =
-        declared.iter().map(|(index, tool)| Node::Marked(Part::Tool(*index), declare(e, tool))).collect();
+    let tools: Vec<_> = declared.iter().map(|(index, _)| e.declared(*index, declare)).collect();
     let system = e.system().map(|text| match breakpoint(settings.cache_system) {
         Some(control) => vec![object! {"type": "text", "text": text, "cache_control": control}].into(),
         None => Json::from(text),

@@ -7,6 +7,7 @@ use crate::dialect::google;
 use crate::json::{Json, object};
 use crate::request::{Part, ToolChoice};
 use crate::schema::{kind, walk};
+use crate::tool::Tool;
 
 pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
@@ -14,15 +15,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
     for (index, tool) in e.tools_as_they_stand() {
         match &tool.provided {
             Some(provided) => tools.push(Node::Marked(Part::Tool(index), Json::from(&provided.definition))),
-            None => {
-                let mut function = object! {"name": tool.name.as_str(), "description": tool.described()};
-                if tool.options.openapi {
-                    function.set("parameters", as_openapi(&tool.schema));
-                } else {
-                    function.set("parametersJsonSchema", &tool.schema);
-                }
-                functions.push(Node::Marked(Part::Tool(index), e.with_extras(tool, function)));
-            }
+            None => functions.push(e.declared(index, declare)),
         }
     }
     let config = google::calling_mode(e, !functions.is_empty()).map(|mode| {
@@ -46,6 +39,16 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         "toolConfig": config,
         "contents": Node::List(contents(e)),
     }
+}
+
+fn declare(e: &mut Encoder, tool: &Tool) -> Json {
+    let mut function = object! {"name": tool.name.as_str(), "description": tool.described()};
+    if tool.options.openapi {
+        function.set("parameters", as_openapi(&tool.schema));
+    } else {
+        function.set("parametersJsonSchema", &tool.schema);
+    }
+    e.with_extras(tool, function)
 }
 
 /// Google's own schema type has `nullable`, and spells each `type` in capitals.

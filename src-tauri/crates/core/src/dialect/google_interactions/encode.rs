@@ -10,8 +10,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
     let mut declared = e.tools();
     declared.retain(|(_, tool)| !e.request.arrives_later(tool));
-    let tools: Vec<_> =
-        declared.iter().map(|(index, tool)| Node::Marked(Part::Tool(*index), declare(e, tool))).collect();
+    let tools: Vec<_> = declared.iter().map(|(index, _)| e.declared(*index, declare)).collect();
     let choice = match (google::calling_mode(e, !tools.is_empty()), &settings.tool_choice) {
         (Some(mode), ToolChoice::Tool(name)) => {
             object! {"allowed_tools": object! {"mode": mode, "tools": vec![name.as_str()]}}
@@ -39,7 +38,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
     }
 }
 
-fn declare(e: &Encoder, tool: &Tool) -> Json {
+fn declare(e: &mut Encoder, tool: &Tool) -> Json {
     let mut declaration = match &tool.provided {
         Some(provided) => Json::from(&provided.definition),
         None => {

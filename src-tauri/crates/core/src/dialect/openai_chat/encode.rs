@@ -9,8 +9,7 @@ use crate::tool::Tool;
 pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
     let declared = e.tools_as_they_stand();
-    let tools: Vec<_> =
-        declared.iter().map(|(index, tool)| Node::Marked(Part::Tool(*index), declare(e, tool))).collect();
+    let tools: Vec<_> = declared.iter().map(|(index, _)| e.declared(*index, declare)).collect();
     let choice = e.choice(!tools.is_empty()).map(|choice| match choice {
         ToolChoice::Tool(name) => object! {"type": "function", "function": object! {"name": name.as_str()}},
         ToolChoice::None => "none".into(),
@@ -36,7 +35,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
     }
 }
 
-fn declare(e: &Encoder, tool: &Tool) -> Json {
+fn declare(e: &mut Encoder, tool: &Tool) -> Json {
     if let Some(provided) = &tool.provided {
         return Json::from(&provided.definition);
     }

@@ -12,8 +12,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
     let mut declared = e.tools();
     declared.retain(|(_, tool)| !e.request.arrives_later(tool));
-    let tools: Vec<_> =
-        declared.iter().map(|(index, tool)| Node::Marked(Part::Tool(*index), declare(e, tool))).collect();
+    let tools: Vec<_> = declared.iter().map(|(index, _)| e.declared(*index, declare)).collect();
     let choice = e.choice(!tools.is_empty()).map(|choice| match choice {
         ToolChoice::Tool(name) => {
             match e.named(std::slice::from_ref(name)).first().and_then(|tool| tool.provided.as_ref()) {
@@ -63,7 +62,7 @@ fn cached_message(role: &str, text: &str) -> Json {
     object! {"role": role, "content": vec![part]}
 }
 
-fn declare(e: &Encoder, tool: &Tool) -> Json {
+fn declare(e: &mut Encoder, tool: &Tool) -> Json {
     let mut declaration = match &tool.provided {
         Some(provided) => Json::from(&provided.definition),
         None => object! {

@@ -1,0 +1,28 @@
+use serde_json::Value;
+
+use super::Project;
+use crate::testing::check_generated;
+
+/// As the first release wrote it. It is never edited, and every later version must open it whole.
+const FORMAT_1: &str = include_str!("../../../../../tests/fixtures/format-1/toolroom.json");
+
+#[test]
+fn a_project_in_format_1_opens_whole() {
+    assert_eq!(
+        Project::parse(FORMAT_1).map(|(project, notes)| (project.to_text(), notes)),
+        Ok((FORMAT_1.to_owned(), Vec::new()))
+    );
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    assert!(Project::parse(r#"{"format": 2, "novelty": 1}"#).unwrap_err().0.contains("Update Toolroom"));
+}
+
+#[test]
+fn the_schema_of_the_format_is_up_to_date() {
+    let schema = schemars::schema_for!(Project).to_value();
+    check_generated("docs/toolroom.schema.json", &format!("{schema:#}\n"));
+    let fits = |text: &str| jsonschema::is_valid(&schema, &serde_json::from_str::<Value>(text).unwrap());
+    assert!(fits(FORMAT_1) && !fits(&FORMAT_1.replace("\"breakpoint\"", "\"brakepoint\"")));
+}

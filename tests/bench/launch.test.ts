@@ -1,0 +1,102 @@
+// Launch and memory with 117 tools, beside an empty Tauri window and MCP Inspector.
+
+import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { toolroom } from "../support/cli";
+import { desktop, freePort } from "../support/desktop";
+import { binary, file, outside, scratch } from "../support/files";
+import { descendants, median, megabytes, ms, pss, ratio, report } from "./measure";
+
+const RUNS = 7;
+/** How long after launch memory is read. */
+const REST = 3000;
+
+/** From the program's start to the frame after its first whole page. */
+async function window(own, program, ...args) {
+  const starter = file('#!/bin/bash\necho $EPOCHREALTIME > "$0.log"\nexec "$@"\n', "start");
+  chmodSync(starter, 0o755);
+  const { browser, driver } = await own.drive(starter, binary(program), ...args);
+  await sleep(REST);
+  const mark = (name) => performance.timeOrigin + performance.getEntriesByName(name)[0]?.startTime;
+  const since = async (name) =>
+    (await browser.execute(mark, name)) - parseFloat(readFileSync(`${starter}.log`, "utf8")) * 1000;
+  const measured = {
+    time: await since("usable"),
+    counted: await since("counted"),
+    memory: pss(descendants(driver.pid)),
+  };
+  await driver.end();
+  return measured;
+}
+
+/** From its start to the list of tools, with the browser starting meanwhile and each press made at once. */
+async function inspector(own, tools) {
+  const peers = process.env.PEERS;
+  const { chromium } = createRequire(join(peers, "inspector/index.js"))("playwright-core");
+  const [port, start] = [await freePort(), performance.now()];
+  const env = {
+    HOME: own.home,
+    HOST: "127.0.0.1",
+    CLIENT_PORT: port,
+    MCP_AUTO_OPEN_ENABLED: "false",
+    MCP_INSPECTOR_API_TOKEN: "bench",
+    MCP_INSPECTOR_SECRET_STORE: "memory",
+  };
+  const program = join(peers, "inspector/node_modules/.bin/mcp-inspector");
+  const before = descendants(process.pid);
+  const server = own.start(
+    join(peers, "node/bin/node"),
+    [program, "--web", binary("toolroom"), "serve", tools],
+    env,
+  );
+  const offline = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  ];
+  const browser = await chromium.launch({
+    executablePath: "/usr/bin/chromium",
+    headless: false,
+    env: own.env,
+    args: offline,
+  });
+  const page = await browser.newPage({ viewport: { width: 1380, height: 860 } });
+  const url = `http://127.0.0.1:${port}/?MCP_INSPECTOR_API_TOKEN=bench`;
+  await expect.poll(async () => (await fetch(url)).ok).toBe(true);
+  await page.goto(url);
+  await page.getByRole("switch").first().dispatchEvent("click");
+  await page.getByText("Tools", { exact: true }).first().dispatchEvent("click");
+  await page.getByText("Tools (117)").waitFor();
+  const time = performance.now() - start;
+  await sleep(REST);
+  const memory = pss(
+    descendants(process.pid).filter((pid) => !before.includes(pid) && existsSync(`/proc/${pid}`)),
+  );
+  await browser.close();
+  await server.end();
+  return { time, memory };
+}
+
+test("launch and memory with 117 tools", { timeout: 600_000 }, async (context) => {
+  const [tools, folder, own] = [outside(context, "tools/mcp-github.json"), scratch(), await desktop()];
+  await toolroom(["import", tools, "-o", folder]);
+  const rounds = [];
+  for (let run = 0; run <= RUNS; run++)
+    rounds.push([
+      await window(own, "examples/empty"),
+      await window(own, "toolroom-desktop", folder),
+      await inspector(own, tools),
+    ]);
+  const figures = (key) =>
+    [0, 1, 2].map((which) => median(rounds.slice(1).map((round) => round[which][key])));
+  const [times, memory] = [figures("time"), figures("memory")];
+  ratio("launch to usable: an empty window, Toolroom", [times[0], times[1]], 1.5);
+  ratio("launch to usable: Inspector, Toolroom", [times[2], times[1]], 1 / 3);
+  report("launch to counts and findings", ms(figures("counted")[1]));
+  ratio("memory: an empty window, Toolroom", [memory[0], memory[1]], 1.5, megabytes);
+  ratio("memory: Inspector with Chromium, Toolroom", [memory[2], memory[1]], 0.7, megabytes);
+});

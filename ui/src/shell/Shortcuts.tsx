@@ -1,0 +1,24 @@
+import { Keys } from "../components/controls";
+import { Dialog } from "../components/Dialog";
+import { commands } from "./commands";
+
+export function Shortcuts() {
+  return (
+    <Dialog
+      className="wide"
+      title="Shortcuts"
+      about="Tab reaches every control. On a handle or a divider, the arrow keys move it."
+    >
+      <ul className="shortcuts">
+        {commands().map(
+          ({ id, label, keys }) =>
+            keys && (
+              <li key={id}>
+                {label} <Keys keys={keys} />
+              </li>
+            ),
+        )}
+      </ul>
+    </Dialog>
+  );
+}
