@@ -10,9 +10,10 @@ mod menu;
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 
 use clap::Parser;
-use tauri::{Emitter, Manager, WindowEvent};
+use tauri::{AppHandle, Emitter, Manager, WindowEvent};
 use toolroom_engine::{Home, Workbench};
 
 /// A workbench for designing LLM tools.
@@ -41,8 +42,13 @@ fn run(Arguments { input }: Arguments) -> Result<(), Box<dyn Error>> {
         );
     }
     let (home, runtime) = (Home::find()?, toolroom_engine::runtime()?);
-    let handle = runtime.handle().clone();
+    let (handle, page) = (runtime.handle().clone(), Arc::new(OnceLock::<AppHandle>::new()));
     tauri::async_runtime::set(handle.clone());
+    // A page that misses this has not loaded yet, and will ask for everything.
+    let told = page.clone();
+    let stale = move || told.get().into_iter().for_each(|page| drop(page.emit("stale", ())));
+    // The project is read while the window is made.
+    let starting = runtime.spawn_blocking(move || Workbench::start(home, input.as_deref(), handle, stale));
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_window_state::Builder::new().build())
@@ -54,15 +60,8 @@ fn run(Arguments { input }: Arguments) -> Result<(), Box<dyn Error>> {
         .manage(commands::Clipboard::default())
         .manage(closing::Closing::default())
         .setup(move |app| {
-            let window = app.handle().clone();
-            // A page that misses this has not loaded yet, and will ask for everything.
-            let stale = move || drop(window.emit("stale", ()));
-            let start = || Workbench::start(home, input.as_deref(), handle.clone(), stale);
-            let workbench = std::thread::scope(|scope| {
-                let starting = std::thread::Builder::new().stack_size(toolroom_engine::STACK_BYTES);
-                starting.spawn_scoped(scope, start).map(std::thread::ScopedJoinHandle::join)
-            })?;
-            app.manage(workbench.map_err(|_| "The workbench failed to start")?);
+            page.get_or_init(|| app.handle().clone());
+            app.manage(tauri::async_runtime::block_on(starting)?);
             Ok(menu::install(app.handle())?)
         })
         .on_menu_event(|app, event| menu::chosen(app, event.id().as_ref()))

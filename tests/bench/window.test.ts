@@ -1,65 +1,86 @@
 // How long the window makes a person wait.
 
-import { readFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
-import { connectedTo, desktop, openWindow } from "../support/desktop";
+import { connectedTo, desktop } from "../support/desktop";
 import { binary, file, outside, scratch, tide } from "../support/files";
 import { longStream, openStream, provider, sse } from "../support/provider";
 import { forms } from "../support/replies";
 import { Key } from "../support/window";
 import { descendants, median, megabytes, ms, pss, quantile, ratio, report } from "./measure";
 
-/** Types with real key events. Gives the time from each to the frame after it, and to the frame with its counts. */
+/** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
 async function typing(
   window,
-  text = "the quick brown fox jumps over the lazy dog and back again ".repeat(2),
-  delay = 120,
+  css,
+  keys = "the,quick;brown,fox;jumps,over;lazy,dogs;".repeat(2),
+  pause = 120,
 ) {
-  await sleep(1000);
-  await window.browser.execute(() => {
-    globalThis.waits = { painted: [], counted: [] };
-    const afterFrame = (list, start) =>
-      requestAnimationFrame(() => setTimeout(() => list.push(performance.now() - start)));
-    let pressed = 0;
-    const onKey = ({ timeStamp }) => {
-      pressed = timeStamp;
-      afterFrame(waits.painted, timeStamp);
-    };
-    addEventListener("keydown", onKey, true);
-    for (const total of document.querySelectorAll(".footer .total"))
-      new MutationObserver(() => afterFrame(waits.counted, pressed)).observe(total, {
-        characterData: true,
-        subtree: true,
-      });
-  });
-  window.realKeys("type", "--delay", String(delay * 2), text);
-  await sleep(1000);
-  return window.browser.execute(() => waits);
+  const box = await window.browser.execute((css) => {
+    document.activeElement.style.caretColor = "transparent";
+    const note = ({ timeStamp }) =>
+      Object.assign(globalThis, { pressed: performance.timeOrigin + timeStamp });
+    addEventListener("keydown", note, true);
+    const { left, right, top, bottom } = document.querySelector(css).getBoundingClientRect();
+    return [left, right, top, Math.min(bottom, innerHeight), innerHeight].map(Math.round);
+  }, css);
+  const [WIDTH, HEIGHT] = [1440, 900];
+  const screen = openSync(join(window.desktop.folder, "Xvfb_screen0"));
+  const menus =
+    Number(
+      /HEIGHT=(\d+)/.exec(window.desktop.run("xdotool", "getwindowgeometry", "--shell", window.xid()))[1],
+    ) - box[4];
+  const band = Buffer.alloc((box[3] - box[2]) * WIDTH * 4);
+  const look = () => {
+    readSync(screen, band, 0, band.length, fstatSync(screen).size - (HEIGHT - box[2] - menus) * WIDTH * 4);
+    return Array.from({ length: box[3] - box[2] }, (_, row) =>
+      crc32(band.subarray((row * WIDTH + box[0]) * 4, (row * WIDTH + box[1]) * 4)),
+    ).join();
+  };
+  const waits = [];
+  window.realKeys();
+  await sleep(1500);
+  for (const key of keys) {
+    const [before, deadline] = [look(), performance.now() + 2000];
+    spawn("xdotool", ["type", "--delay", "0", key], { env: window.desktop.env, stdio: "ignore" });
+    while (look() === before && performance.now() < deadline) await sleep(1);
+    const seen = performance.timeOrigin + performance.now();
+    await sleep(pause);
+    waits.push(seen - (await window.browser.execute(() => pressed)));
+  }
+  await window.driver.end();
+  return waits;
 }
 
+const watched = () => desktop({ pixels: true });
+
 async function describing(tools) {
-  const window = await openWindow(tools);
-  await window.click("Description");
+  const window = await (await watched()).launch(tools);
+  await window.fill("Description", "A");
   return window;
 }
 
 test("a key press to the painted character", async (context) => {
-  const bare = await (await desktop()).drive(binary("examples/empty"));
+  const slow = async (window, css) => quantile(await typing(window, css), 0.95);
+  const bare = await (await watched()).drive(binary("examples/empty"));
   await bare.click("Bare");
-  const slow = async (window) => quantile((await typing(window)).painted, 0.95);
-  const [base, ours] = [
-    await slow(bare),
-    await slow(await describing(outside(context, "tools/mcp-github.json"))),
-  ];
+  const base = await slow(bare, "textarea");
+  const ours = await slow(
+    await describing(outside(context, "tools/mcp-github.json")),
+    "[aria-label=Description]",
+  );
   ratio("key to character, 95th percentile: a bare text box, a description among 117 tools", [base, ours], 2);
-  const window = await openWindow();
+  const window = await (await watched()).launch();
   await window.click("Support desk");
   await window.click("Oversized result");
   await window.click("Edit the results");
   await window.focusIs("Result of lookup_customer");
-  report("the same in a 200 KB result", ms(await slow(window)));
+  report("the same in a 200 KB result", ms(await slow(window, ".code-editor")));
 });
 
 test("a key press to fresh counts and findings", async (context) => {
@@ -70,7 +91,7 @@ test("a key press to fresh counts and findings", async (context) => {
     );
     // Each of these keys changes the count.
     return median(
-      (await typing(await describing(file(all.flat())), "1,2;3,4;5,6;7,8;9,".repeat(3), 300)).counted,
+      await typing(await describing(file(all.flat())), ".footer .total", "1,2;3,4;5,6;7,8;9,".repeat(3), 200),
     );
   };
   ratio("key to counts and findings, median: 117 tools, 1,170", [await time(1), await time(10)], 2);

@@ -100,6 +100,7 @@ test.for([
   ],
   ["deep JSON", () => "[".repeat(1_000_000), "limit of 100 levels"],
   ["deep YAML", () => `a: ${"[".repeat(100_000)}`, "limit of 100 levels"],
+  ["YAML that is just too deep", () => `a: ${"[".repeat(101)}${"]".repeat(101)}`, "limit of 100 levels"],
   [
     "doubling references",
     () => ({ name: "f", input_schema: { $ref: "#/$defs/d0", $defs: doubling("#/$defs") } }),

@@ -36,7 +36,8 @@ function start(desktop, command, args, env = {}) {
 
 const firstLine = async (child) => (await once(createInterface(child.stdout), "line"))[0];
 
-export async function desktop({ keyring = false, settings = undefined, env = {} } = {}) {
+/** With `pixels`, the screen is the file `Xvfb_screen0` in its folder. */
+export async function desktop({ pixels = false, keyring = false, settings = undefined, env = {} } = {}) {
   const folder = scratch();
   const home = join(folder, "home");
   const own = {
@@ -55,7 +56,11 @@ export async function desktop({ keyring = false, settings = undefined, env = {} 
   mkdirSync(home);
   if (settings) writeFileSync(join(home, "settings.json"), JSON.stringify(settings));
 
-  own.env.DISPLAY = `:${await firstLine(start(own, "Xvfb", "-displayfd 1 -screen 0 1440x900x24 -nolisten tcp -noreset".split(" ")))}`;
+  const screen = [
+    ...(pixels ? ["-fbdir", folder] : []),
+    ..."-displayfd 1 -screen 0 1440x900x24 -nolisten tcp -noreset".split(" "),
+  ];
+  own.env.DISPLAY = `:${await firstLine(start(own, "Xvfb", screen))}`;
   // This bus starts no services on demand, so there are no portals and no prompts.
   const policy =
     '<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>';

@@ -4,7 +4,8 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
-import { mark } from "./components/paint";
+import { loadCodeEditor } from "./components/CodeEditor";
+import { mark, painted } from "./components/paint";
 import { connect } from "./ipc/queue";
 import { App } from "./shell/App";
 import { Guard } from "./shell/Guard";
@@ -22,3 +23,4 @@ flushSync(() =>
   ),
 );
 mark("usable");
+void painted().then(loadCodeEditor);

@@ -48,24 +48,25 @@ export async function send(order: Order, field?: unknown): Promise<Update> {
   return update;
 }
 
-export const sync = () => send({ type: "sync" }, "sync");
+const SYNC = "sync";
+
+export const sync = () => send({ type: "sync" }, SYNC);
 
 async function drain() {
   if (running) return;
   running = true;
-  for (let next = waiting.shift(); next; next = waiting.shift()) {
-    // A key is painted first, and what follows from it after.
-    next.answer(
-      await deliver(next.order, next.field === undefined || next.field === "sync" ? null : painted()),
-    );
+  while (waiting.length > 0) {
+    // A key is painted first, and only then sent.
+    if (waiting[0]?.field !== undefined && waiting[0].field !== SYNC) await painted();
+    const next = waiting.shift();
+    next?.answer(await deliver(next.order));
   }
   running = false;
 }
 
-async function deliver(order: Order, turn: Promise<void> | null): Promise<Update> {
+async function deliver(order: Order): Promise<Update> {
   try {
     const update = await host.dispatch(typeof order === "function" ? order() : order);
-    await turn;
     const patches = update.patch.map((change) => ({ ...change, path: ["view", ...keys(change.path)] }));
     flushSync(() => engine.setState(applyPatches(engine.getState(), patches)));
     for (const notice of update.notices) notify(notice, "lasting");
@@ -87,5 +88,6 @@ function keys(pointer: string): string[] {
 export async function connect() {
   const [catalog] = await Promise.all([host.catalog(), host.on("stale", sync), send({ type: "hello" })]);
   engine.setState({ catalog });
-  await sync();
+  // The view may have gone stale before the page was listening.
+  void painted().then(sync);
 }

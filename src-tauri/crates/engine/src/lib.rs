@@ -26,7 +26,7 @@ pub use view::Catalog;
 pub use workbench::{Intent, Update, Workbench};
 
 /// A thread's stack must be this large to hold the deepest schema that the limits allow.
-pub const STACK_BYTES: usize = 16 << 20;
+const STACK_BYTES: usize = 16 << 20;
 
 /// The runtime that hosts run the engine on.
 pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {

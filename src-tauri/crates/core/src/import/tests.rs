@@ -234,3 +234,10 @@ fn every_recorded_request_with_tools_comes_back_from_its_own_dialect() {
     assert_eq!(wrong, ["dbac997bd04219e5", "15be0b43941093be", "df7540c65553005b", "d35aea97a868657a"]);
     assert!(count > 2000);
 }
+
+#[test]
+fn one_yaml_anchor_can_serve_many_tools() {
+    let rest: String = (0..200).map(|n| format!("- {{name: t{n}, parameters: *none}}\n")).collect();
+    let yaml = format!("- {{name: first, parameters: &none {{type: object}}}}\n{rest}");
+    assert_eq!(import(&yaml, None).unwrap().project.tools.len(), 201);
+}

@@ -5,6 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::granit_parser::ErrorKind;
+use serde_saphyr::{Error, ExternalMessageSource};
 
 use super::curl;
 use crate::dialect::Dialect;
@@ -120,9 +123,31 @@ fn yaml(text: &str) -> Result<Document, Refusal> {
         leading_zero_numbers_as_strings: true,
         with_snippet: false,
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: limits::EXPANDED_NODES },
-        budget: serde_saphyr::budget! { max_depth: limits::NESTING, max_nodes: limits::FILE_BYTES, max_events: limits::FILE_BYTES },
+        budget: serde_saphyr::budget! {
+            max_depth: limits::NESTING,
+            max_nodes: limits::FILE_BYTES,
+            max_events: limits::FILE_BYTES,
+            enforce_alias_anchor_ratio: false,
+        },
     };
-    let value: serde_json::Value = serde_saphyr::from_str_with_options(text, options)
-        .map_err(|error| Refusal(format!("It is neither JSON nor YAML: {error}")))?;
+    let value: serde_json::Value =
+        serde_saphyr::from_str_with_options(text, options).map_err(|error| yaml_refusal(&error))?;
     Ok(Document { json: (&value).into(), ..Document::default() })
+}
+
+/// A limit is named as ours, and not in the parser's terms.
+fn yaml_refusal(error: &Error) -> Refusal {
+    let too_deep = format!("Nesting passes the limit of {} levels", limits::NESTING);
+    let cause = match error.original_error() {
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => too_deep,
+        Error::ExternalMessage { source, .. } if matches!(&**source, ExternalMessageSource::Parser(scan) if *scan.kind() == ErrorKind::RecursionLimitExceeded) => {
+            too_deep
+        }
+        Error::AliasReplayLimitExceeded { .. } => {
+            "The aliases expand past the limit of 100,000 events".to_owned()
+        }
+        _ => return Refusal(format!("It is neither JSON nor YAML: {error}")),
+    };
+    let place = error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
+    Refusal(cause + &place.unwrap_or_default())
 }

@@ -73,7 +73,7 @@ fn renderings() {
 fn traits() {
     answer_each(|text| {
         let mut sums = HashMap::<String, f32>::new();
-        vocabulary::cut(bpe_openai::o200k_base(), text.text(), |_, token, joined| {
+        super::bpe::O200K.cut(text.text(), |_, token, joined| {
             vocabulary::traits(token, joined)
                 .into_iter()
                 .for_each(|(name, amount)| *sums.entry(name).or_default() += amount);

@@ -4,6 +4,7 @@
 //! Each family here is rendered the way that reproduces its reported counts, plus a few fixed costs.
 //! Providers report only totals, so the boundary between two components is a convention.
 
+mod bpe;
 mod claude;
 mod counter;
 mod exact;
@@ -14,6 +15,7 @@ mod gemini;
 mod gemini_python;
 mod gpt;
 mod rendering;
+mod slots;
 mod style;
 #[cfg(test)]
 mod tests;

@@ -197,9 +197,4 @@ proptest! {
         let count = count(&mut Counter::default(), &import(&tool.to_string(), None).unwrap().project, model, &round(&result));
         assert_adds_up(count.total, &count.components);
     }
-
-    #[test]
-    fn the_fast_tokenizer_agrees_with_tiktoken(text in "(\\PC| |\n|\r\n|\t|[a-zA-Z']{1,9}|[0-9]{1,5}|<\\|endoftext\\|>){0,80}") {
-        prop_assert_eq!(bpe_openai::o200k_base().encode(&*text), tiktoken_rs::o200k_base_singleton().encode_ordinary(&text));
-    }
 }

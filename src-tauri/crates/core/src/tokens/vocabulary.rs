@@ -4,16 +4,18 @@
 //! o200k's tokens and each is weighed by its traits. `docs/tokens.md` says how the weights are fitted.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
+
+use super::bpe::{CL100K, O200K};
 
 static READY: AtomicBool = AtomicBool::new(false);
 
 /// Loads the vocabulary, which takes a moment. Counting does so itself if need be.
 pub fn warm_up() {
-    bpe_openai::o200k_base();
+    LazyLock::force(&O200K);
     super::family::families();
     READY.store(true, Relaxed);
 }
@@ -44,10 +46,10 @@ impl Vocabulary {
     /// Calls `each` with the start and the cost of every token.
     pub(super) fn weigh(self, text: &str, mut each: impl FnMut(usize, f32)) {
         match self {
-            Self::O200k => cut(bpe_openai::o200k_base(), text, |at, _, _| each(at, 1.0)),
-            Self::Cl100k => cut(bpe_openai::cl100k_base(), text, |at, _, _| each(at, 1.0)),
+            Self::O200k => O200K.cut(text, |at, _, _| each(at, 1.0)),
+            Self::Cl100k => CL100K.cut(text, |at, _, _| each(at, 1.0)),
             Self::Weighed(weights) => {
-                cut(bpe_openai::o200k_base(), text, |at, token, joined| each(at, weights.of(token, joined)));
+                O200K.cut(text, |at, token, joined| each(at, weights.of(token, joined)));
             }
         }
     }
@@ -55,7 +57,7 @@ impl Vocabulary {
 
 impl Weights {
     fn of(&self, token: u32, joined: bool) -> f32 {
-        let size = 2 * bpe_openai::o200k_base().bpe.num_tokens();
+        let size = 2 * O200K.size();
         let met = self.met.get_or_init(|| (0..size).map(|_| AtomicU32::new(0)).collect());
         let slot = &met[2 * token as usize + usize::from(joined)];
         if slot.load(Relaxed) == 0 {
@@ -67,22 +69,9 @@ impl Weights {
     }
 }
 
-/// Gives each token's start, its id, and whether a letter stands right before it.
-pub(super) fn cut(tokenizer: &bpe_openai::Tokenizer, text: &str, mut each: impl FnMut(usize, u32, bool)) {
-    let mut at = 0_usize;
-    for token in tokenizer.encode(text) {
-        each(
-            at,
-            token,
-            at.checked_sub(1).is_some_and(|before| text.as_bytes()[before].is_ascii_alphabetic()),
-        );
-        at += tokenizer.bpe.token_len(token);
-    }
-}
-
 /// What tells how another vocabulary would cut this token: each trait's name, and how much of it there is.
 pub(super) fn traits(token: u32, joined: bool) -> Vec<(String, f32)> {
-    let bytes = bpe_openai::o200k_base().bpe.token_bytes(token);
+    let bytes = O200K.bytes(token);
     let Ok(text) = std::str::from_utf8(bytes) else { return vec![("bytes".to_owned(), bytes.len() as f32)] };
     let word = text.trim_start_matches(|c: char| !c.is_alphanumeric());
     let lead = match &text[..text.len() - word.len()] {

@@ -227,8 +227,10 @@ impl Workbench {
             })
         }));
         let mut bench = workbench.0.lock();
-        // The window paints without counts, and gets them when the vocabulary has loaded.
-        bench.link.spawn(async { tokio::task::spawn_blocking(tokens::warm_up).await }, |_, _| ());
+        // The window never waits for the vocabulary. If that loads first, the counts are ready when the page asks.
+        bench.link.spawn(async { tokio::task::spawn_blocking(tokens::warm_up).await }, |bench, _| {
+            drop(bench.view())
+        });
         bench.open_first(input);
         drop(bench);
         workbench
@@ -241,12 +243,9 @@ impl Workbench {
         if let Err(refusal) = bench.handle(intent, &mut update) {
             update.refusal = Some(refusal.0);
         }
-        bench.prepare_checks();
-        let mut caches = std::mem::take(&mut bench.caches);
-        let view =
-            serde_json::to_value(view::build(&bench, &mut caches)).expect("the view has only string keys");
+        let view = bench.view();
         update.patch = json_patch::diff(&bench.sent, &view);
-        (bench.caches, bench.sent) = (caches, view);
+        bench.sent = view;
         update.notices = std::mem::take(&mut bench.notices);
         update
     }
@@ -258,6 +257,15 @@ impl Workbench {
 }
 
 impl Bench {
+    fn view(&mut self) -> Value {
+        self.prepare_checks();
+        let mut caches = std::mem::take(&mut self.caches);
+        let view =
+            serde_json::to_value(view::build(self, &mut caches)).expect("the view has only string keys");
+        self.caches = caches;
+        view
+    }
+
     /// The tools and settings of the next request.
     pub(crate) fn setup(&self) -> Arc<Setup> {
         self.setup_of(&self.document.project)
