@@ -113,7 +113,7 @@ test("bad input exits 2 with the cause and the place, and a newer project is lef
 });
 
 test("a name cannot give the terminal orders", async () => {
-  const { out } = await toolroom(["tokens", file({ ...tide, name: "a\u001b[2Jb" })]);
+  const { out } = await toolroom(["lint", file({ ...tide, name: "a\u001b[2Jb" })]);
   expect(out).toContain("a\\u{1b}[2Jb");
 });
 

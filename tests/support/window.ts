@@ -16,6 +16,7 @@ export class Window {
   /** The control inside `within` with this label or text, or the start of it. */
   async control(name, within = "body") {
     const find = (name, within) => {
+      if (document.body.dataset.busy) return null;
       const scope = [...document.querySelectorAll(within)];
       const all = scope.flatMap((part) => [
         ...part.querySelectorAll("[aria-label], button, label, summary, [role^=menuitem], [role=option]"),
@@ -142,7 +143,10 @@ export class Window {
 
   /** Waits until what was done is on disk. */
   async settled() {
-    await this.browser.executeAsync((done) => setTimeout(done, 60));
+    await this.browser.executeAsync((done) => {
+      const look = () => (document.body.dataset.busy ? setTimeout(look, 10) : done());
+      setTimeout(look, 60);
+    });
     await expect.poll(() => this.text(".saving")).not.toBe("saving");
   }
 

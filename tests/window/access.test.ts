@@ -25,7 +25,7 @@ test.for(["Adwaita", "Adwaita:dark"])(
     const look = async (place) => {
       await window.settled();
       const found = await window.browser.executeAsync((done) =>
-        axe.run({ resultTypes: ["violations"] }).then(({ violations }) => done(violations)),
+        globalThis.axe.run({ resultTypes: ["violations"] }).then(({ violations }) => done(violations)),
       );
       const serious = found.filter(({ impact }) => impact === "serious" || impact === "critical");
       expect

@@ -23,7 +23,6 @@ interface Waiting {
 }
 
 const waiting: Waiting[] = [];
-let running = false;
 
 /** Sends an intent. A refusal is the caller's to show. */
 export function attempt(order: Order, field?: unknown): Promise<Update> {
@@ -53,15 +52,17 @@ const SYNC = "sync";
 export const sync = () => send({ type: "sync" }, SYNC);
 
 async function drain() {
-  if (running) return;
-  running = true;
+  // It is on the page, so that whatever drives the window can wait for an answer.
+  const state = document.body.dataset;
+  if (state.busy) return;
+  state.busy = "yes";
   while (waiting.length > 0) {
     // A key is painted first, and only then sent.
     if (waiting[0]?.field !== undefined && waiting[0].field !== SYNC) await painted();
     const next = waiting.shift();
     next?.answer(await deliver(next.order));
   }
-  running = false;
+  delete state.busy;
 }
 
 async function deliver(order: Order): Promise<Update> {

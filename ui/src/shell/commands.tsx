@@ -9,12 +9,13 @@ import { ModelDialog } from "../connections/ModelDialog";
 import { addTool, deleteTool, duplicateTool, withShownTool } from "../design/actions";
 import { GalleryDialog } from "../design/GalleryDialog";
 import { ImportDialog } from "../design/ImportDialog";
+import type { Intent, Mode, View } from "../ipc/bindings";
 import { checking, copy, editProject, preview, step, withPath } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView } from "../ipc/store";
 import { ServersDialog } from "../mcp/ServersDialog";
 import { ServeDialog } from "../mcp/Serving";
-import { advance, newConversation, sendAndFocus } from "../step/actions";
+import { asksModel, newConversation, sendAndFocus } from "../step/actions";
 import { SettingsDialog } from "../step/Settings";
 import { quit } from "./closing";
 import { Palette } from "./Palette";
@@ -35,14 +36,24 @@ function travel(type: "undo" | "redo") {
   return isTyping() && document.execCommand(type);
 }
 
+const NOTHING: Intent = { type: "sync" };
+
+const PRIMARY: Record<Mode, (view: View) => Intent> = {
+  design: ({ tool }) => (tool ? step({ type: "stepWithCall", tool: tool.id }) : NOTHING),
+  step: (view) => (asksModel(view) ? { type: "ask", targets: [] } : step({ type: "advance" })),
+  budget: () => ({ type: "countExactly" }),
+  check: () => checking({ type: "run" }),
+};
+
 function primaryAction() {
   if (useDialog.getState().open)
     return document.querySelector<HTMLFormElement>(".dialog form")?.requestSubmit();
-  if (currentView().place.view === "step") return advance();
-  if (currentView().place.view === "budget") return send({ type: "countExactly" });
-  if (currentView().place.view === "check") return send(checking({ type: "run" }));
-  return withShownTool((tool) => send(step({ type: "stepWithCall", tool })));
+  // A step that cannot be taken says why, and the focus goes to what it lacks.
+  return sendAndFocus(() => PRIMARY[currentView().place.view](currentView()));
 }
+
+/** Whether Step is on show is judged in its turn, after a press that may have opened it. */
+const inStep = (intent: Intent) => (): Intent => (currentView().step ? intent : NOTHING);
 
 const open = (wanted: "file" | "folder", title: string) =>
   withPath(wanted, title, (path) => ({ type: "open", path }));
@@ -56,7 +67,7 @@ export const commands = (): Command[] => [
     id: "run-on",
     label: "Run on, with saved results",
     keys: "Shift+Enter",
-    run: () => currentView().step && sendAndFocus({ type: "runOn" }),
+    run: () => sendAndFocus(inStep({ type: "runOn" })),
   },
   { id: "servers", label: "MCP servers…", run: () => openDialog(<ServersDialog />) },
   { id: "serve", label: "Serve this project to an agent…", run: () => openDialog(<ServeDialog />) },
@@ -67,13 +78,13 @@ export const commands = (): Command[] => [
     id: "back",
     label: "Step back",
     keys: "[",
-    run: () => currentView().step && send(step({ type: "back" })),
+    run: () => send(inStep(step({ type: "back" }))),
   },
   {
     id: "forward",
     label: "Step forward",
     keys: "]",
-    run: () => currentView().step && send(step({ type: "forward" })),
+    run: () => send(inStep(step({ type: "forward" }))),
   },
   { id: "new-tool", label: "New tool", keys: "T", run: addTool },
   { id: "new-conversation", label: "New conversation", keys: "Shift+N", run: newConversation },

@@ -6,7 +6,7 @@ import { create } from "zustand";
 import { painted } from "../components/paint";
 import type { Layout, Mode } from "../ipc/bindings";
 import { host } from "../ipc/host";
-import { send, sync } from "../ipc/queue";
+import { send } from "../ipc/queue";
 import { currentView } from "../ipc/store";
 
 export type InspectorTab = "problems" | "savings" | "wire" | "code";
@@ -36,22 +36,26 @@ export function togglePane(name: keyof typeof panes) {
   void rememberPanes();
 }
 
-const remember = (change: Partial<Layout>) =>
-  send(() => ({ type: "rememberLayout", layout: { ...currentView().layout, ...change } }));
+const remember = (change: (layout: Layout) => Partial<Layout>) =>
+  send(() => {
+    const { layout } = currentView();
+    return { type: "rememberLayout", layout: { ...layout, ...change(layout) } };
+  });
 
 export async function rememberPanes() {
   await painted();
   const width = (pane: keyof typeof panes) => Math.round(panes[pane].current?.getSize().inPixels ?? 0);
-  await remember({ sidebar: width("sidebar"), inspector: width("inspector") });
+  await remember(() => ({ sidebar: width("sidebar"), inspector: width("inspector") }));
 }
 
 const ZOOMS = [67, 80, 90, 100, 110, 125, 150, 175, 200];
 
 /** In or out by one notch, or with 0 back to the actual size. */
 export async function zoomBy(notches: number) {
-  await sync();
-  const zoom = notches === 0 ? 100 : ZOOMS[ZOOMS.indexOf(currentView().layout.zoom ?? 100) + notches];
-  if (zoom) await Promise.all([remember({ zoom }), host.zoom(zoom)]);
+  await remember(({ zoom }) => ({
+    zoom: notches === 0 ? 100 : (ZOOMS[ZOOMS.indexOf(zoom ?? 100) + notches] ?? zoom),
+  }));
+  await restoreZoom();
 }
 
 export async function restoreZoom() {

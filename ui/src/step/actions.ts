@@ -1,7 +1,7 @@
 import { focusSpot } from "../components/focus";
-import type { Intent, View } from "../ipc/bindings";
+import type { View } from "../ipc/bindings";
 import { step } from "../ipc/intents";
-import { send } from "../ipc/queue";
+import { type Order, send } from "../ipc/queue";
 import { currentView } from "../ipc/store";
 
 /** Whether the next press sends a request, rather than taking what the user wrote. */
@@ -16,13 +16,9 @@ export function focusComposer() {
   if (!focusSpot(waiting === null ? "composer" : `result ${waiting}`)) focusSpot("primary");
 }
 
-export async function sendAndFocus(intent: Intent | (() => Intent)) {
-  await send(intent);
-  focusComposer();
+export async function sendAndFocus(order: Order) {
+  await send(order);
+  if (currentView().step) focusComposer();
 }
-
-/** One press. A step that cannot be taken says why, and the focus goes to what it lacks. */
-export const advance = () =>
-  sendAndFocus(() => (asksModel(currentView()) ? { type: "ask", targets: [] } : step({ type: "advance" })));
 
 export const newConversation = () => sendAndFocus(step({ type: "newConversation" }));
