@@ -30,9 +30,7 @@ test.for(["Adwaita", "Adwaita:dark"])(
       const serious = found.filter(({ impact }) => impact === "serious" || impact === "critical");
       expect
         .soft(
-          serious.flatMap(({ id, nodes }) =>
-            nodes.slice(0, 3).map(({ html }) => `${id}: ${html.slice(0, 140)}`),
-          ),
+          serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 300)}`)),
           place,
         )
         .toEqual([]);
@@ -133,7 +131,7 @@ test("long names, right-to-left text and a zoom of 200% fit, and the size, panes
   const spills = () =>
     [...document.querySelectorAll(".header, .footer, main, main .scroll, .sidebar")]
       .filter((part) => part.clientWidth > 0 && part.scrollWidth > part.clientWidth + 1)
-      .map((part) => part.className);
+      .map((part) => part.outerHTML.slice(0, 80));
   const sizes = (shown) =>
     shown.browser.execute(() => [innerWidth, document.querySelector(".inspector").clientWidth]);
   expect(

@@ -45,7 +45,7 @@ test("structured output is edited like a tool and checked on arrival", async () 
   const server = await provider(reply("openai-responses", { text: '{"verdict": 5}' }));
   const window = await (await desktop(connectedTo(server.url, "openai-responses"))).launch();
   await window.command("Structured output");
-  await window.click("Add a parameter");
+  await window.click("Add a field");
   await window.focusIs("Name of parameter");
   await window.type(`verdict${Key.Enter}`);
   await window.click("Step", ".header");

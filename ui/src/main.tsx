@@ -12,7 +12,11 @@ import { Guard } from "./shell/Guard";
 import { listenForInput } from "./shell/input";
 import { restoreZoom } from "./shell/panes";
 
-await Promise.all([connect(), listenForInput()]);
+// With the fonts at hand the page is laid out once, and not first in their stand-ins.
+const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((name) =>
+  document.fonts.load(`1em "${name}"`),
+);
+await Promise.all([connect(), listenForInput(), Promise.allSettled(fonts)]);
 await restoreZoom();
 const root = createRoot(document.getElementById("root") ?? document.body);
 flushSync(() =>

@@ -157,8 +157,7 @@ function Row({ slices, path, share, depth, zoomTo }: RowProps) {
               >
                 {own > 0.07 && (
                   <>
-                    <span className="ellipsis">{nameOf(slice)}</span>
-                    <small>{figure(slice.tokens)}</small>
+                    <span className="ellipsis">{nameOf(slice)}</span> <small>{figure(slice.tokens)}</small>
                   </>
                 )}
               </button>

@@ -77,7 +77,7 @@ function Members({ field: { control, pointer, name }, edit }: { field: Field; ed
       {addition && (
         <Button
           className="quiet"
-          aria-label={`Add to ${name || "the arguments"}`}
+          aria-label={`Add ${isList ? "an item" : "a key"} to ${name || "the arguments"}`}
           onClick={() => send(edit(addition))}
         >
           <Plus /> {isList ? "Item" : "Key"}

@@ -1,6 +1,6 @@
 import { Check, ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useId, useRef } from "react";
 
 export interface Item {
   label: string;
@@ -26,6 +26,7 @@ interface Props {
 export function Menu({ label, entries, children, className = "button", spot }: Props) {
   const chosen = useRef<Item>(undefined);
   const trigger = useRef<HTMLButtonElement>(null);
+  const id = useId();
   // An item runs once the menu has given the focus back, so that the item can move it on.
   const onCloseAutoFocus = (event: Event) => {
     if (!chosen.current) return;
@@ -42,16 +43,22 @@ export function Menu({ label, entries, children, className = "button", spot }: P
       <DropdownMenu.Trigger
         ref={trigger}
         className={className}
+        id={id}
         aria-label={label}
+        // Its name is the label and then the value that it shows.
+        aria-labelledby={children === label ? undefined : `${id} ${id}-value`}
         title={label}
         data-spot={spot}
       >
-        {children}
+        <span id={`${id}-value`} className="contents">
+          {children}
+        </span>
         {!className.includes("icon") && <ChevronDown className="caret" />}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
           className="menu"
+          aria-labelledby={id}
           align="start"
           sideOffset={4}
           collisionPadding={8}

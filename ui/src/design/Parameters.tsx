@@ -34,7 +34,11 @@ export function Parameters({ tool, outline }: { tool: ToolView; outline: Row }) 
         <Tabs label="Editor" value={tab} options={TABS} onChange={(tab) => useTab.setState({ tab })} />
         <span className="grow" />
         <Button onClick={() => openDialog(<InferDialog tool={tool.id} />)}>From a sample…</Button>
-        <Button aria-label="Add a parameter" data-spot="add parameter" onClick={addParameter}>
+        <Button
+          aria-label={`Add a ${tool.isOutput ? "field" : "parameter"}`}
+          data-spot="add parameter"
+          onClick={addParameter}
+        >
           <Plus /> {tool.isOutput ? "Field" : "Parameter"}
         </Button>
       </header>

@@ -1,5 +1,5 @@
 import { Redo2, Undo2 } from "lucide-react";
-import { Button, IconButton, Keys, Tabs } from "../components/controls";
+import { Button, IconButton, Keys, modifier, Tabs } from "../components/controls";
 import { type Entry, Menu } from "../components/Menu";
 import { Words } from "../components/Words";
 import { ModelPicker, ReplierPicker } from "../connections/pickers";
@@ -52,7 +52,7 @@ export function Header() {
       <span className="grow" />
       <ModelPicker />
       <ReplierPicker />
-      <Button className="search" aria-label="Search or run" onClick={() => run("palette")}>
+      <Button className="search" aria-label={`Search or run ${modifier} K`} onClick={() => run("palette")}>
         <span>Search or run</span> <Keys keys="K" />
       </Button>
     </header>
