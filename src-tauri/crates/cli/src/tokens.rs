@@ -77,7 +77,7 @@ async fn count(Arguments { next, server, exact, .. }: &Arguments) -> Result<(Cou
 }
 
 fn table(count: &Count) -> std::io::Result<()> {
-    for component in &count.components {
+    for component in count.components.iter() {
         let kind = match component.kind {
             Kind::Tool => "tool ",
             Kind::Call => "call to ",

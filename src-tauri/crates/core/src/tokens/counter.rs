@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::exact::Reported;
 use super::family::Tariff;
+use super::ledger::Ledger;
 use super::rendering::Rendering;
 use super::style::Style;
 use super::{Basis, Component, Count, Kind};
@@ -26,6 +27,7 @@ pub struct Counter {
     blocks: Memo<Step, (usize, usize), Component>,
     /// By reply: our estimate of the request that it answered.
     answered: Memo<Step, (), i64>,
+    ledger: Ledger,
     /// How many renderings have been tokenized.
     pub(super) tokenized: usize,
 }
@@ -109,14 +111,18 @@ impl Counter {
         let (tariff, before) = (Tariff::of(request.setup), self.tokenized);
         let request = &encoded.sent.request();
         let style = tariff.family.style;
-        let (mut components, mut uncounted) = (Vec::with_capacity(encoded.spans.len() + 3), Vec::new());
+        let (mut ledger, mut uncounted) = (std::mem::take(&mut self.ledger).reopen(tariff.key), Vec::new());
         if encoded.parts().any(|part| matches!(part, Part::Tool(_))) {
-            components.push(tariff.price(Kind::Preamble, "hidden preamble", &style.preamble(request.setup)));
-            components.retain(|preamble| preamble.tokens != 0);
+            let preamble = tariff.price(Kind::Preamble, "hidden preamble", &style.preamble(request.setup));
+            if preamble.tokens != 0 {
+                ledger.write(preamble, None);
+            }
         }
         for part in encoded.parts() {
             let subject = Subject::of(part, request);
+            let tool = if let Subject::Tool(_, tool) = subject { Some(tool) } else { None };
             match subject {
+                Subject::Tool(_, tool) if ledger.keeps(tool, part) => continue,
                 Subject::Uncounted(THINKING)
                     if style == Style::Gemini && thought(part, request).is_some() => {}
                 Subject::Uncounted(what) => uncounted.push((part, what)),
@@ -125,19 +131,19 @@ impl Counter {
                 }
                 _ => {}
             }
-            if style == Style::Gemini && matches!(part, Part::Item(_, 0)) {
-                let again =
-                    thought(part, request).map(|tokens| Component::leaf(Kind::Thinking, "thinking", tokens));
-                components.extend(again.map(|again| Component { part: Some(part), ..again }));
+            let is_first_for_gemini = style == Style::Gemini && matches!(part, Part::Item(_, 0));
+            let thinking = if is_first_for_gemini { thought(part, request) } else { None };
+            let thinking = thinking.map(|tokens| Component::leaf(Kind::Thinking, "thinking", tokens));
+            for counted in thinking.into_iter().chain(self.price(&subject, &tariff)) {
+                ledger.write(Component { part: Some(part), ..counted }, tool);
             }
-            components.extend(
-                self.price(&subject, &tariff).map(|counted| Component { part: Some(part), ..counted }),
-            );
         }
-        components.extend(
-            Some(tariff.price(Kind::Framing, "turn markers", &style.framing(request)))
-                .filter(|framing| framing.tokens != 0),
-        );
+        let framing = tariff.price(Kind::Framing, "turn markers", &style.framing(request));
+        if framing.tokens != 0 {
+            ledger.write(framing, None);
+        }
+        let components = ledger.close();
+        self.ledger = ledger;
         // A sweep visits everything, so it waits until enough has been replaced to be worth it.
         if before / 64 != self.tokenized / 64 {
             self.sweep();

@@ -119,14 +119,15 @@ impl Reported {
             [only] => assumed.min(only?),
             [] => return None,
         };
-        let counted = count.components.iter_mut().filter(|component| component.kind == Kind::Tool);
+        let components = Arc::make_mut(&mut count.components);
+        let counted = components.iter_mut().filter(|component| component.kind == Kind::Tool);
         counted
             .zip(&alone)
             .for_each(|(tool, alone)| tool.resize(alone.map_or(tool.tokens, |alone| alone - preamble)));
-        match count.components.first_mut().filter(|first| first.kind == Kind::Preamble) {
+        match components.first_mut().filter(|first| first.kind == Kind::Preamble) {
             Some(first) => first.tokens += preamble - assumed,
             None if preamble != 0 => {
-                count.components.insert(0, Component::leaf(Kind::Preamble, "hidden preamble", preamble))
+                components.insert(0, Component::leaf(Kind::Preamble, "hidden preamble", preamble))
             }
             None => {}
         }

@@ -14,6 +14,7 @@ mod fitting;
 mod gemini;
 mod gemini_python;
 mod gpt;
+mod ledger;
 mod rendering;
 mod slots;
 mod style;
@@ -114,7 +115,7 @@ pub struct Count {
     pub total: i64,
     exact: bool,
     pub basis: Basis,
-    pub components: Vec<Component>,
+    pub components: Arc<Vec<Component>>,
     /// Of whatever is estimated.
     pub accuracy: Accuracy,
     /// What the request holds that the total leaves out.
@@ -153,9 +154,13 @@ impl Count {
     }
 
     fn settle(&mut self, total: i64, basis: Basis) {
-        self.components.extend(
-            (total != self.total).then(|| Component::leaf(Kind::Framing, UNEXPLAINED, total - self.total)),
-        );
+        if total != self.total {
+            Arc::make_mut(&mut self.components).push(Component::leaf(
+                Kind::Framing,
+                UNEXPLAINED,
+                total - self.total,
+            ));
+        }
         (self.total, self.basis, self.exact) = (total, basis, basis == Basis::Exact);
     }
 }

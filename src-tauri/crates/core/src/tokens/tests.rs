@@ -190,6 +190,18 @@ proptest! {
     #![proptest_config(proptest::test_runner::Config { cases: 64, ..seeded() })]
 
     #[test]
+    fn a_recount_is_what_a_first_count_would_be(requests in prop::collection::vec((prop::collection::vec(0..6_usize, 0..6), 0..6_usize, 0..4_usize), 1..6)) {
+        let list: Vec<_> = (0..6).map(|n| json!({"name": format!("f{n}"), "description": "Tide. ".repeat(n)})).collect();
+        let all = import(&json!(list).to_string(), None).unwrap().project;
+        let (mut counter, steps) = (Counter::default(), round("high"));
+        for (picks, model, length) in requests {
+            let project = Project { tools: picks.iter().map(|&pick| all.tools[pick].clone()).collect(), ..all.clone() };
+            let [again, first] = [&mut counter, &mut Counter::default()].map(|counter| count(counter, &project, MODELS[model / 2], &steps[..length]));
+            prop_assert_eq!(format!("{again:?}"), format!("{first:?}"));
+        }
+    }
+
+    #[test]
     fn parts_add_up_whatever_they_hold(texts in prop::collection::vec("\\PC{0,40}", 5), model in prop::sample::select(&MODELS[..])) {
         let inner = json!({"type": "object", "properties": {&texts[1]: {"description": texts[2], "enum": [texts[3]]}}});
         let tool = json!({"name": "f", "description": texts[0], "input_schema": {"type": "object", "properties": {&texts[4]: {"type": "array", "items": inner}}}});

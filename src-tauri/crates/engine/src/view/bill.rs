@@ -57,7 +57,7 @@ impl Tone {
 
 pub(super) fn build(bench: &Bench, count: &Count) -> Bill {
     let mut shares = BTreeMap::new();
-    for component in &count.components {
+    for component in count.components.iter() {
         *shares.entry(Tone::of(component)).or_default() += component.tokens;
     }
     Bill {

@@ -47,7 +47,7 @@ enum Editor {
 
 pub(super) fn build(request: &Request, ids: &[StepId], count: &Count) -> Vec<Slice> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for component in &count.components {
+    for component in count.components.iter() {
         let (tone, editor) =
             (Tone::of(component), component.part.and_then(|part| editor(part, request, ids)));
         groups.entry(tone).or_default().push(slice(component, tone, editor));

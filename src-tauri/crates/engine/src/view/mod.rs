@@ -128,7 +128,7 @@ impl<'a> Priced<'a> {
         let encoded = request.encode();
         let count = tokens::is_ready().then(|| caches.counter.count(&request, &encoded));
         let mut by_part = HashMap::new();
-        for component in count.iter().flat_map(|count| &count.components) {
+        for component in count.iter().flat_map(|count| count.components.iter()) {
             component.part.into_iter().for_each(|part| *by_part.entry(part).or_default() += component.tokens);
         }
         Self { request, encoded, count, by_part }

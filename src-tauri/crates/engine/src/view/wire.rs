@@ -105,8 +105,11 @@ pub(super) fn build(bench: &Bench, next: &Priced, caches: &mut Caches) -> Wire {
 
 fn wire(bench: &Bench, priced: &Priced) -> Wire {
     let request = &priced.request;
-    let unseen =
-        priced.count.iter().flat_map(|count| &count.components).filter(|component| component.part.is_none());
+    let unseen = priced
+        .count
+        .iter()
+        .flat_map(|count| count.components.iter())
+        .filter(|component| component.part.is_none());
     Wire {
         dialect: request.setup.provider.dialect,
         model: request.setup.model.clone(),
