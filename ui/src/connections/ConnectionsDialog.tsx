@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Dialog } from "../components/Dialog";
+import { ListRow } from "../components/ListRow";
 import type { Connection, Host } from "../ipc/bindings";
 import { catalog, currentView, useView } from "../ipc/store";
 import { ConnectionForm } from "./ConnectionForm";
@@ -29,13 +30,7 @@ export function ConnectionsDialog() {
   }));
   const shown = connections.find(({ connection }) => connection.id === id);
   const [firstHost] = catalog().hosts;
-  const entry = (other: string, label: React.ReactNode) => (
-    <div key={other} className="entry" aria-current={other === (shown?.connection.id ?? "")}>
-      <button type="button" className="open" onClick={() => show({ id: other, form: form + 1 })}>
-        {label}
-      </button>
-    </div>
-  );
+  const open = (id: string) => show({ id, form: form + 1 });
   return (
     <Dialog
       className="wide"
@@ -44,15 +39,14 @@ export function ConnectionsDialog() {
     >
       <div className="connections-dialog">
         <nav aria-label="Connections">
-          {connections.map(({ connection }) =>
-            entry(connection.id, <span className="ellipsis">{connection.name}</span>),
-          )}
-          {entry(
-            "",
-            <>
-              <Plus /> New connection
-            </>,
-          )}
+          {connections.map(({ connection }) => (
+            <ListRow key={connection.id} current={connection.id === id} onClick={() => open(connection.id)}>
+              <span className="ellipsis">{connection.name}</span>
+            </ListRow>
+          ))}
+          <ListRow current={!shown} onClick={() => open("")}>
+            <Plus /> New connection
+          </ListRow>
         </nav>
         {firstHost && (
           <ConnectionForm
@@ -60,7 +54,7 @@ export function ConnectionsDialog() {
             saved={shown?.connection ?? blankConnection(firstHost)}
             probe={shown?.probe ?? null}
             onSaved={(id) => show({ id, form })}
-            onDeleted={() => show({ id: "", form: form + 1 })}
+            onDeleted={() => open("")}
           />
         )}
       </div>

@@ -1,7 +1,8 @@
 import { Plus } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type FormEvent, useState } from "react";
 import { Button, Labelled } from "../components/controls";
 import { Dialog, Refusal } from "../components/Dialog";
+import { ListRow } from "../components/ListRow";
 import { Words } from "../components/Words";
 import type { Server, ServerView } from "../ipc/bindings";
 import { server as toServer, withPath } from "../ipc/intents";
@@ -21,13 +22,6 @@ export function ServersDialog({ first = null }: { first?: string | null }) {
     );
     if (added?.text) show(added.text);
   };
-  const entry = (other: string, label: ReactNode) => (
-    <div key={other} className="entry" aria-current={other === (shown?.server.id ?? "")}>
-      <button type="button" className="open" onClick={() => show(other)}>
-        {label}
-      </button>
-    </div>
-  );
   return (
     <Dialog
       className="wide"
@@ -36,23 +30,17 @@ export function ServersDialog({ first = null }: { first?: string | null }) {
     >
       <div className="connections-dialog">
         <nav aria-label="Servers">
-          {servers.map(({ server }) => entry(server.id, <span className="ellipsis">{server.id}</span>))}
-          {entry(
-            "",
-            <>
-              <Plus /> New server
-            </>,
-          )}
-          <div className="entry">
-            <button
-              type="button"
-              className="open"
-              title="Of Claude Desktop, Cursor or VS Code"
-              onClick={fromConfig}
-            >
-              <Plus /> From a config file…
-            </button>
-          </div>
+          {servers.map(({ server }) => (
+            <ListRow key={server.id} current={server.id === id} onClick={() => show(server.id)}>
+              <span className="ellipsis">{server.id}</span>
+            </ListRow>
+          ))}
+          <ListRow current={!shown} onClick={() => show("")}>
+            <Plus /> New server
+          </ListRow>
+          <ListRow title="Of Claude Desktop, Cursor or VS Code" onClick={fromConfig}>
+            <Plus /> From a config file…
+          </ListRow>
         </nav>
         <div className="stack">
           <ServerForm key={id} saved={shown?.server ?? { ...BLANK, id }} isNew={!shown} onSaved={show} />

@@ -6,6 +6,7 @@ import { CommitField } from "../components/CommitField";
 import { Checkbox, IconButton } from "../components/controls";
 import { SeverityIcon } from "../components/Findings";
 import { focusSpot } from "../components/focus";
+import { ListRow } from "../components/ListRow";
 import { type Entry, Menu } from "../components/Menu";
 import { SortableList, useSortableItem } from "../components/Sortable";
 import { Tokens } from "../components/Tokens";
@@ -23,12 +24,10 @@ export function Sidebar() {
   const shown = useView((view) => view.system !== null);
   return (
     <nav className="column sidebar" aria-label="Project">
-      <div className="entry" aria-current={shown}>
-        <button type="button" className="open" onClick={() => run("system")}>
-          <span className="grow">System prompt</span>
-          <Tokens count={tokens} />
-        </button>
-      </div>
+      <ListRow current={shown} onClick={() => run("system")}>
+        <span className="grow">System prompt</span>
+        <Tokens count={tokens} />
+      </ListRow>
       <Tools />
       <Conversations />
       <Examples />
@@ -221,11 +220,9 @@ function Examples() {
       {catalog()
         .examples.filter((example) => example !== open)
         .map(({ id, label, hint }) => (
-          <div key={id} className="entry">
-            <button type="button" className="open" onClick={() => run(`example:${id}`)}>
-              {label} <span className="hint">{hint}</span>
-            </button>
-          </div>
+          <ListRow key={id} onClick={() => run(`example:${id}`)}>
+            {label} <span className="hint">{hint}</span>
+          </ListRow>
         ))}
     </section>
   );
