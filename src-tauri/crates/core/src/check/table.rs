@@ -7,6 +7,8 @@ use crate::json::Source;
 const PROMPT: [&str; 3] = ["prompt", "question", "input"];
 const EXPECT: [&str; 2] = ["expect", "expected"];
 const TOOL: [&str; 2] = ["tool", "expected tool"];
+/// How far down a heading is looked for, past a title and the like.
+const LINES_ABOVE: usize = 20;
 
 /// One on each line that is not blank: the prompt, `=>` and what should happen.
 pub(crate) fn from_lines(text: &str) -> Result<Vec<Check>, Refusal> {
@@ -29,33 +31,61 @@ fn heading(cell: &str) -> String {
     cell.trim().trim_matches('"').trim().to_lowercase().replace('_', " ")
 }
 
-/// CSV, if its heading names a column of prompts. Commas, semicolons or tabs part the cells.
-pub(crate) fn from_table(text: &str, notes: &mut Vec<String>) -> Option<Result<Vec<Check>, Refusal>> {
-    let text = text.trim_start_matches('\u{feff}');
-    let first = text.split(['\n', '\r']).find(|line| !line.trim().is_empty() && !line.starts_with("sep="))?;
-    let names_prompts = |delimiter: &u8| {
-        first.contains(char::from(*delimiter))
-            && first.split(char::from(*delimiter)).any(|cell| PROMPT.contains(&&*heading(cell)))
-    };
-    let delimiter = b",;\t"
-        .iter()
-        .copied()
-        .find(names_prompts)
-        .filter(|_| !first.trim_start().starts_with(['{', '[', '#', '/']) && !first.contains('='))?;
-    Some(read(text, delimiter, notes))
+/// What parts the cells, if this line is a heading with a column from each of the lists.
+fn delimiter(line: &str, columns: &[&[&str]]) -> Option<u8> {
+    let names =
+        |delimiter: char, names: &[&str]| line.split(delimiter).any(|cell| names.contains(&&*heading(cell)));
+    let fits =
+        |delimiter: char| line.contains(delimiter) && columns.iter().all(|column| names(delimiter, column));
+    b",;\t".iter().copied().find(|&delimiter| fits(delimiter.into()))
 }
 
-fn read(text: &str, delimiter: u8, notes: &mut Vec<String>) -> Result<Vec<Check>, Refusal> {
+/// CSV, if a heading near its top names a column of prompts. Commas, semicolons or tabs part the cells.
+pub(crate) fn from_table(text: &str, notes: &mut Vec<String>) -> Option<Result<Vec<Check>, Refusal>> {
+    let text = text.trim_start_matches('\u{feff}');
+    let (mut above, mut start) = (Vec::new(), 0);
+    for line in text.split_inclusive(['\n', '\r']).take(2 * LINES_ABOVE) {
+        let words = line.trim();
+        if words.starts_with(['{', '[']) || words.ends_with(['{', '[']) {
+            return None;
+        }
+        // Further down, more is asked of a heading, so that no line of YAML or prose passes for one.
+        let found = match above.is_empty() {
+            _ if words.starts_with(['#', '/']) || words.contains('=') => None,
+            true => delimiter(line, &[&PROMPT]),
+            false if line.starts_with(' ') => None,
+            false => delimiter(line, &[&PROMPT, &[EXPECT, TOOL].concat()]),
+        };
+        if let Some(delimiter) = found {
+            let mut table = &text[start..];
+            if above.pop_if(|line: &mut &str| line.starts_with("```")).is_some() {
+                table = table.split("\n```").next().unwrap_or(table);
+            }
+            if !above.is_empty() || !text[start + table.len()..].trim().trim_matches('`').is_empty() {
+                notes.push("The text around the table is left out.".to_owned());
+            }
+            return Some(read(table, text[..start].lines().count() + 1, delimiter, notes));
+        }
+        start += line.len();
+        above.extend(Some(words).filter(|words| !words.is_empty() && !words.starts_with("sep=")));
+    }
+    None
+}
+
+/// The heading is the row `first` of the file.
+fn read(text: &str, first: usize, delimiter: u8, notes: &mut Vec<String>) -> Result<Vec<Check>, Refusal> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
         .flexible(true)
         .trim(csv::Trim::All)
         .from_reader(text.as_bytes());
-    let mut rows: Vec<_> =
+    let rows: Vec<_> =
         reader.records().collect::<Result<_, _>>().map_err(|error| Refusal(error.to_string()))?;
-    rows.retain(|row| !row.as_slice().is_empty() && !row.as_slice().starts_with("sep="));
-    let Some((headings, rows)) = rows.split_first() else { return Ok(Vec::new()) };
+    let rows: Vec<_> = rows.iter().zip(first..).filter(|(row, _)| !row.as_slice().is_empty()).collect();
+    let Some(((headings, _), rows)) = rows.split_first().filter(|(_, rows)| !rows.is_empty()) else {
+        refuse!("There are no checks under its heading");
+    };
     let columns = [&PROMPT[..], &EXPECT, &TOOL, &["arguments"], &["name", "id"]]
         .map(|names| headings.iter().position(|cell| names.contains(&&*heading(cell))));
     if columns[1].or(columns[2]).is_none() {
@@ -85,7 +115,6 @@ fn read(text: &str, delimiter: u8, notes: &mut Vec<String>) -> Result<Vec<Check>
         Ok(Check { name: name.to_owned(), prompt: prompt.replace("\r\n", "\n"), expect, ..Check::default() })
     };
     rows.iter()
-        .zip(2..)
         .map(|(row, number)| check(row).map_err(|why| Refusal(format!("Row {number}: {why}"))))
         .collect()
 }

@@ -187,6 +187,30 @@ fn lines_and_spreadsheets_give_the_same_checks() {
 }
 
 #[test]
+fn a_table_is_found_under_a_title_and_in_a_fence() {
+    let table = "prompt,expect\nHi,no call\n";
+    for (above, below, noted) in [
+        ("Support checks,\r\n,\r\n", "", true),
+        ("# Exported: 2026-03-04\n", "", true),
+        ("```csv\n", "```\n", false),
+        ("Here they are:\n\n```csv\n", "```\nAnything else?", true),
+    ] {
+        let imported = import(&format!("{above}{table}{below}"), None).unwrap();
+        assert_eq!(imported.project.checks, import(table, None).unwrap().project.checks, "{above}");
+        assert_eq!(imported.notes == ["The text around the table is left out."], noted, "{above}");
+    }
+    let why = |text| import(text, None).unwrap_err().0;
+    assert_eq!(why("Title,\nprompt,expect\n,\n,no call"), "Row 4: It has no prompt");
+    assert_eq!(why("prompt,expect\n"), "There are no checks under its heading");
+    for tool in [
+        "name: f\ndescription: >\n  input, tool\nparameters: {}",
+        "{name: 'f', parameters: {enum: [\n\"input\", \"tool\"\n]}}",
+    ] {
+        assert_eq!(import(tool, None).unwrap().project.tools[0].name, "f");
+    }
+}
+
+#[test]
 fn a_failed_request_is_no_wrong_answer_and_is_run_again() {
     let project = Project {
         checks: from_lines("a => get_tide").unwrap().into_iter().map(Arc::new).collect(),

@@ -66,7 +66,7 @@ fn every_change_on_the_way_in_has_a_note() {
 #[test]
 fn what_is_not_a_tool_is_refused_with_its_cause_and_place() {
     for (text, cause) in [
-        ("", "Expected a JSON value at line 1, column 1"),
+        ("", "It is empty: expected a JSON value at line 1, column 1"),
         ("[\n{\"name\": \"a\" \"x\": 1}]", "Expected comma at line 2"),
         ("[]", "There are no tools in it"),
         ("7", "This is not a tool"),

@@ -49,6 +49,18 @@ impl SyntaxError {
         Self { line: self.line + lines, ..self }
     }
 
+    /// Names the word or the character. A long word goes unnamed, since it may be a key without its quotes.
+    fn unexpected(text: &str, range: Range) -> Self {
+        let rest = &text[text.floor_char_boundary(range.start)..];
+        let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        let cause = match rest.chars().next() {
+            Some(first) if word.is_empty() => format!("Unexpected `{}`", first.escape_debug()),
+            Some(_) if word.len() <= "undefined".len() => format!("Unexpected `{word}`"),
+            _ => "Unexpected word".to_owned(),
+        };
+        Self::new(text, range, cause)
+    }
+
     fn too_deep(text: &str, range: Range) -> Self {
         Self::new(text, range, format!("Nesting passes the limit of {} levels", limits::NESTING))
     }
@@ -113,11 +125,15 @@ impl<'a> Source<'a> {
             jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
                 match error.kind() {
                     ParseErrorKind::NestingDepthExceeded => SyntaxError::too_deep(text, error.range()),
+                    ParseErrorKind::UnexpectedToken | ParseErrorKind::UnexpectedWord => {
+                        SyntaxError::unexpected(text, error.range())
+                    }
                     kind => SyntaxError::new(text, error.range(), kind),
                 }
             })?;
-        let root =
-            parsed.value.ok_or_else(|| SyntaxError::new(text, Range::new(0, 0), "Expected a JSON value"))?;
+        let root = parsed
+            .value
+            .ok_or_else(|| SyntaxError::new(text, Range::new(0, 0), "It is empty: expected a JSON value"))?;
         Ok(Self { text, root })
     }
 
@@ -276,6 +292,22 @@ mod tests {
         let error = Json::parse("{\n  \"é\": 1,\n}").unwrap_err();
         assert_eq!(error.to_string(), "Trailing commas are not allowed at line 2, column 9");
         assert!(Json::parse("\"a\tb\"").is_err());
+    }
+
+    #[test]
+    fn what_does_not_belong_is_named() {
+        for (value, cause) in [
+            ("NaN", "Unexpected `NaN`"),
+            ("undefined", "Unexpected `undefined`"),
+            ("“Hull”", "Unexpected `“`"),
+            ("\u{200b}1", "Unexpected `\\u{200b}`"),
+            ("AIzaSyA0123456789", "Unexpected word"),
+        ] {
+            let text = format!("[1, {value}]");
+            for error in [Source::strict(&text).err(), Source::lenient(&text).err()] {
+                assert_eq!(error.unwrap().to_string(), format!("{cause} at line 1, column 5"));
+            }
+        }
     }
 
     #[test]
