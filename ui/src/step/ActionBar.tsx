@@ -26,7 +26,7 @@ function nextPress(
     case "results":
       return composer.confirmed
         ? ["Send results", "They join the history, and all of it goes again."]
-        : ["Use these results", "Nothing has run: a call is only a request to your app."];
+        : ["Use these results", "Nothing has run: a call is only a request."];
     case "reply":
       if (asks)
         return [

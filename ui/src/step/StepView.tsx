@@ -18,7 +18,7 @@ export function StepView() {
   const conversation = useView((view) => view.place.conversation);
   if (!stepping) return null;
   return (
-    <div className="column stepping" key={conversation}>
+    <div className="column" key={conversation}>
       <Cycle stepping={stepping} />
       {stepping.compared.length > 0 ? <Comparison stepping={stepping} /> : <Transcript stepping={stepping} />}
       <ActionBar stepping={stepping} />
