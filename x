@@ -13,6 +13,7 @@ usage() {
 ./x fix            format, and regenerate the TypeScript types and the rule docs
 ./x bench          measure speed and memory
 ./x package        build a .deb; --test then installs it, and by cargo, and tries both
+./x pictures       take the manual's screenshots again
 ./x fit            fit the token counter to ../shared/data, and score it
 TEXT
 }
@@ -144,6 +145,13 @@ case "${1:-}" in
       test_needs
       vitest package/ --reporter verbose
     fi
+    ;;
+  pictures)
+    test_needs
+    packages 'type import optipng' imagemagick optipng python3 python3-venv
+    cargo build --workspace --locked
+    vitest pictures/
+    optipng -quiet -strip all docs/*.png
     ;;
   fit)
     test_needs

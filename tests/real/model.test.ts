@@ -1,15 +1,13 @@
-// The whole cycle against a real model: Granite 4.0 350M on llama.cpp. It checks structure, never wording.
+// The whole cycle against a real model. It checks structure, never wording.
 
-import { type ChildProcess, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
-import { connectedTo, desktop, freePort } from "../support/desktop";
+import { desktop } from "../support/desktop";
 import { file, outside, project, scratch } from "../support/files";
 import { Key } from "../support/window";
-import { cache, timeServer } from "./installed";
+import { timeServer } from "./installed";
+import { localModel } from "./local-model";
 
 const DIALECTS = ["openai-chat", "openai-responses", "anthropic"];
 const QUESTION = "What is the weather in Paris in celsius?";
@@ -23,42 +21,7 @@ const weather = {
   },
 };
 
-let server: ChildProcess;
-let url = "";
-let unavailable: string | undefined;
-
-beforeAll(async () => {
-  const port = await freePort();
-  let log = "";
-  server = spawn(join(import.meta.dirname, "serve-model.sh"), [cache("model"), String(port)], {
-    detached: true,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  server.stderr.on("data", (chunk) => {
-    log = (log + chunk).slice(-1000);
-  });
-  url = `http://127.0.0.1:${port}/v1`;
-  const deadline = Date.now() + 600_000;
-  while (
-    !(await fetch(`http://127.0.0.1:${port}/health`).then(
-      ({ ok }) => ok,
-      () => false,
-    ))
-  ) {
-    if (server.exitCode !== null || server.signalCode !== null || Date.now() > deadline) {
-      unavailable = "the local model cannot be had";
-      console.warn(`NOT TESTED: ${unavailable}.\n${log}`);
-      return;
-    }
-    await sleep(250);
-  }
-}, 660_000);
-
-afterAll(() => {
-  if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid, "SIGKILL");
-});
-
-beforeEach((context) => context.skip(unavailable !== undefined, unavailable));
+const model = localModel();
 
 test.for(DIALECTS.flatMap((dialect) => [dialect, `${dialect} --no-stream`]))(
   "toolroom run --dialect %s",
@@ -71,7 +34,7 @@ test.for(DIALECTS.flatMap((dialect) => [dialect, `${dialect} --no-stream`]))(
       "--result",
       "get_weather=18",
       "--base-url",
-      url,
+      model.url,
       "--model",
       "granite",
       "--json",
@@ -89,9 +52,7 @@ test.for(DIALECTS.flatMap((dialect) => [dialect, `${dialect} --no-stream`]))(
 );
 
 test.for(DIALECTS)("the window, %s", async (dialect) => {
-  const window = await (
-    await desktop(connectedTo(url, dialect, { host: "llama-cpp", model: "granite" }))
-  ).launch(file(weather));
+  const window = await (await desktop(model.connection(dialect))).launch(file(weather));
   const patiently = (css) => expect.poll(() => window.count(css), { timeout: 120_000 });
   await window.click("Step", ".header");
   await window.fill("Question", QUESTION);
@@ -118,19 +79,17 @@ test("--exact gives the count that the model then reports", async () => {
     "--dialect",
     "anthropic",
     "--base-url",
-    url,
+    model.url,
   ]);
   const { out: body } = await toolroom(["export", ...flags, "--to", "anthropic", "--request"]);
-  const input = await (await fetch(`${url}/messages`, { method: "POST", body })).text();
+  const input = await (await fetch(`${model.url}/messages`, { method: "POST", body })).text();
   const { usage } = (await toolroom(["decode", "-", "--dialect", "anthropic", "--json"], { input })).json();
   expect(count.json()).toMatchObject({ exact: true, total: usage.input });
 });
 
 test("a live server's call is run, edited, finished, made a check and run again", async () => {
   const command = timeServer();
-  const window = await (
-    await desktop(connectedTo(url, "openai-chat", { host: "llama-cpp", model: "granite" }))
-  ).launch(project({ tools: [] }));
+  const window = await (await desktop(model.connection("openai-chat"))).launch(project({ tools: [] }));
   const patiently = (css) => expect.poll(() => window.text(css), { timeout: 150_000 });
   await window.command("MCP servers");
   await window.fill("Name", "time");
@@ -174,7 +133,7 @@ test("some of BFCL is graded", async (context) => {
     "check",
     folder,
     "--base-url",
-    url,
+    model.url,
     "--model",
     "granite",
     "--concurrency",

@@ -1,0 +1,77 @@
+// Takes the manual's screenshots from the real window. `./x pictures` runs this.
+
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { localModel } from "../real/local-model";
+import { desktop } from "../support/desktop";
+import { root } from "../support/files";
+import { Key } from "../support/window";
+
+async function supportDesk(options = {}) {
+  const window = await (await desktop(options)).launch();
+  await window.click("Support desk");
+  return window;
+}
+
+async function take(window, name) {
+  // The pointer rests on nothing, and the last frame has time to reach the screen.
+  await window.browser.action("pointer").move({ x: 600, y: 20 }).perform();
+  await window.settled();
+  await sleep(700);
+  window.screenshot(join(root, "docs", `${name}.png`));
+}
+
+test("Step and Design", async () => {
+  const window = await supportDesk();
+  await window.click("Order not found");
+  await window.isAt("done");
+  for (const step of ["5 Answer", "4 Send results", "3 Execute"]) {
+    await window.press(Key.Control, "[");
+    await window.isAt(step);
+  }
+  await take(window, "step");
+  await window.click("refund_order", ".sidebar");
+  await window.sees("main", "wrong_item");
+  await take(window, "design");
+});
+
+test("Budget, in the dark", async () => {
+  const window = await supportDesk({ env: { GTK_THEME: "Adwaita:dark" } });
+  await window.click("Oversized result");
+  await window.click("Budget", ".header");
+  await window.sees(".icicle", "audit_log");
+  await take(window, "budget");
+});
+
+describe("with the local model", () => {
+  const model = localModel();
+  const checks = [
+    'Where is order 88213? => lookup_order(order_id = "88213")',
+    "Do you ship to Iceland? => search",
+    "What is your returns policy? => search",
+    "Which orders has buyer@example.com made? => lookup_customer",
+    "Thanks, that is all. => no call",
+  ];
+
+  test("Check, before and after a better description", { timeout: 900_000 }, async () => {
+    const window = await supportDesk(model.connection("openai-chat"));
+    const run = async (number) => {
+      await window.click("Check", ".header");
+      await window.click("Run", ".action-bar");
+      await window.sees(".results", `Run ${number}`);
+      await expect.poll(() => window.text(".scores"), { timeout: 400_000 }).toContain("of 15");
+    };
+    await window.command("Add checks");
+    await window.fill("Checks", checks.join(Key.Enter));
+    await window.click("Add", ".dialog");
+    await run(1);
+    await window.click("search", ".sidebar");
+    await window.fill(
+      "Description",
+      "Search the shop's help pages. Use it for any question about shipping, returns or the shop's policies.",
+    );
+    await run(2);
+    await take(window, "check");
+  });
+});
