@@ -8,11 +8,7 @@ import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { desktop, freePort } from "../support/desktop";
 import { binary, file, outside, scratch } from "../support/files";
-import { descendants, median, megabytes, ms, pss, ratio, report } from "./measure";
-
-const RUNS = 7;
-/** How long after launch memory is read. */
-const REST = 3000;
+import { descendants, median, megabytes, ms, pss, REST, RUNS, ratio, report } from "./measure";
 
 /** From the program's start to the frame after its first whole page. */
 async function window(own, program, ...args) {

@@ -2,11 +2,15 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 
+export const RUNS = 7;
+/** How long a program rests before its memory is read. */
+export const REST = 3000;
+
 export const quantile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
 
 /** The median time of `work` in milliseconds, after one run to warm up. */
-export async function timed(work, runs = 7) {
+export async function timed(work, runs = RUNS) {
   const times = [];
   for (let run = 0; run <= runs; run++) {
     const start = performance.now();
@@ -26,7 +30,8 @@ export const median = (values) => quantile(values, 0.5);
 
 /** Reports the second figure against the first, and holds their ratio to `most`. */
 export function ratio(what, [base, ours], most, unit = ms) {
-  const missed = ours / base > most ? ", MISSED" : "";
+  expect.soft(base, `${what}: the first figure is lost in the noise`).toBeGreaterThan(0);
+  const missed = base <= 0 || ours / base > most ? ", MISSED" : "";
   report(
     what,
     `${unit(base)}, ${unit(ours)}: ×${(ours / base).toFixed(2)} (target ${most.toFixed(2)}${missed})`,

@@ -12,7 +12,7 @@ import { binary, file, outside, scratch, tide } from "../support/files";
 import { longStream, openStream, provider, sse } from "../support/provider";
 import { forms } from "../support/replies";
 import { Key } from "../support/window";
-import { descendants, median, megabytes, ms, pss, quantile, ratio, report } from "./measure";
+import { descendants, median, megabytes, ms, pss, quantile, REST, RUNS, ratio, report } from "./measure";
 
 /** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
 async function typing(
@@ -144,21 +144,31 @@ async function use(folder) {
     await window.press(Key.Control, key);
     await window.isAt(at);
   }
-  const measured = { time: performance.now() - start, memory: pss(descendants(window.driver.pid)) };
+  const time = performance.now() - start;
+  await sleep(REST);
+  const memory = pss(descendants(window.driver.pid));
   await window.driver.end();
-  return measured;
+  return { time, memory };
 }
 
 test("ten times the result, and ten times the steps", { timeout: 600_000 }, async () => {
-  const measure = async (rounds, bytes) => {
-    const runs = [];
-    for (let run = 0; run < 3; run++) runs.push(await use(await conversation(rounds, bytes)));
-    return { time: median(runs.map(({ time }) => time)), memory: median(runs.map(({ memory }) => memory)) };
-  };
-  const least = await measure(1, 100);
+  const sizes = [
+    [1, 100],
+    [1, 200_000],
+    [1, 2_000_000],
+    [50, 100],
+    [500, 100],
+  ];
+  const runs = sizes.map(() => []);
+  for (let run = 0; run < RUNS; run++)
+    for (const [index, size] of sizes.entries()) runs[index].push(await use(await conversation(...size)));
+  const [least, ...others] = runs.map((own) => ({
+    time: median(own.map(({ time }) => time)),
+    memory: median(own.map(({ memory }) => memory)),
+  }));
   for (const [what, both] of [
-    ["a result of 200 KB, of 2 MB", [await measure(1, 200_000), await measure(1, 2_000_000)]],
-    ["200 steps, 2,000", [await measure(50, 100), await measure(500, 100)]],
+    ["a result of 200 KB, of 2 MB", others.slice(0, 2)],
+    ["200 steps, 2,000", others.slice(2)],
   ]) {
     ratio(
       `open, scroll and step with ${what}`,

@@ -32,10 +32,16 @@ fn report(what: &str, [small, large]: [Duration; 2], most: f64) {
     println!("| {what} | {small:.2?}, {large:.2?}: ×{ratio:.1} (target {most}{verdict}) |");
 }
 
+/// The median time for each input. They take turns, so that a slow spell of the machine falls on all alike.
+fn in_turns<const N: usize>(inputs: &[String; N], work: impl Fn(&str) -> Duration) -> [Duration; N] {
+    let rounds: Vec<_> = (0..15).map(|_| inputs.each_ref().map(|input| work(input))).collect();
+    std::array::from_fn(|input| median(rounds.iter().map(|round| round[input]).collect()))
+}
+
 fn count_text(text: &str) -> Duration {
     let setup = Setup::of(&Project::default(), &Models::with(&[]), None, None);
     let answer = Answer { text: text.into(), ..Answer::default() };
-    median((0..9).map(|_| timed(|| Counter::default().result("f", &answer, &setup))).collect())
+    timed(|| Counter::default().result("f", &answer, &setup))
 }
 
 fn rows(bytes: usize) -> String {
@@ -55,9 +61,7 @@ fn copied(tools: &[Value], copies: usize) -> String {
 }
 
 fn import_and_lint(list: &str) -> Duration {
-    let work =
-        || import(list, None).map(|imported| Linter::default().lint(&imported.project, Scope::default()));
-    median((0..9).map(|_| timed(work)).collect())
+    timed(|| import(list, None).map(|imported| Linter::default().lint(&imported.project, Scope::default())))
 }
 
 /// Edits each of the first tools in turn, and gives the times to count again and to encode again.
@@ -75,13 +79,10 @@ fn recount(list: &str) -> Outcome<[Duration; 2]> {
 }
 
 fn main() -> Outcome<()> {
-    report(
-        "count a result of 200 KB, of 2 MB",
-        [200_000, 2_000_000].map(|bytes| count_text(&rows(bytes))),
-        12.0,
-    );
+    report("count a result of 200 KB, of 2 MB", in_turns(&[200_000, 2_000_000].map(rows), count_text), 12.0);
     for (what, unit) in [("one letter", "a"), ("spaces", " "), ("emoji and CJK", "😀潮")] {
-        println!("| count a megabyte of {what} | {:.0?} |", count_text(&unit.repeat(1_000_000 / unit.len())));
+        let [time] = in_turns(&[unit.repeat(1_000_000 / unit.len())], count_text);
+        println!("| count a megabyte of {what} | {time:.0?} |");
     }
     let Ok(list) = std::fs::read_to_string(concat!(
         env!("CARGO_MANIFEST_DIR"),
@@ -92,7 +93,7 @@ fn main() -> Outcome<()> {
     };
     let tools: Vec<Value> = serde_json::from_value(serde_json::from_str::<Value>(&list)?["tools"].take())?;
     let lists = [1, 10].map(|copies| copied(&tools, copies));
-    report("import and lint 117 tools, 1,170", lists.each_ref().map(|list| import_and_lint(list)), 12.0);
+    report("import and lint 117 tools, 1,170", in_turns(&lists, import_and_lint), 12.0);
     let (few, many) = (recount(&lists[0])?, recount(&lists[1])?);
     report("recount after one edit among 117 tools, among 1,170", [few[0], many[0]], 2.0);
     println!("| encode the body again, which comes before that | {:.2?}, {:.2?} |", few[1], many[1]);
