@@ -4,6 +4,18 @@ import { defineConfig } from "vite";
 export default defineConfig({
   plugins: [react()],
   server: { port: 5173, strictPort: true },
-  // The content policy allows no `data:` fonts, and one bundle is right for a page read from disk.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1500 },
+  build: {
+    // The content policy allows no `data:` fonts.
+    assetsInlineLimit: 0,
+    cssCodeSplit: false,
+    modulePreload: false,
+    rolldownOptions: {
+      output: {
+        // WebKit reads ASCII faster.
+        charset: "ascii",
+        // All that the first page needs is one file, since each costs a round trip.
+        codeSplitting: { groups: [{ name: "page", tags: ["$initial"] }] },
+      },
+    },
+  },
 });

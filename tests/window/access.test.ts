@@ -153,6 +153,42 @@ test("long names, right-to-left text and a zoom of 200% fit, and the size, panes
   await expect.poll(() => sizes(again)).toEqual([650, 0]);
 });
 
+test("a pane is resized by dragging and by keys, folds, and comes back as wide", async () => {
+  const window = await openWindow(file(tide));
+  const width = () => window.browser.execute(() => document.querySelector(".sidebar").clientWidth);
+  const origin = await window.browser.$("[aria-label='Resize the project pane']");
+  await window.browser.action("pointer").move({ origin }).down().move({ x: 300, y: 300 }).up().perform();
+  await expect.poll(width).toBe(300);
+  await window.focusIs("Resize the project pane");
+  await window.press(Key.ArrowRight);
+  await expect.poll(width).toBe(324);
+  await window.press(Key.Enter);
+  await expect.poll(width).toBe(0);
+  await window.press(Key.Control, "f");
+  await window.focusIs("Filter the tools");
+  expect(await width()).toBe(324);
+});
+
+test("a menu opens, chooses and closes by keys, and its button closes it too", async () => {
+  const window = await openWindow(file(tide));
+  const focused = () => window.browser.execute(() => document.activeElement.textContent);
+  for (const menus of [1, 0]) {
+    await window.click("Tool actions");
+    await expect.poll(() => window.count(".menu")).toBe(menus);
+  }
+  await window.focusIs("Tool actions");
+  await window.press(Key.ArrowDown);
+  await expect.poll(focused).toBe("Duplicate");
+  await window.press(Key.Escape);
+  await window.focusIs("Tool actions");
+  await window.press(Key.Enter);
+  await expect.poll(focused).toBe("Duplicate");
+  await window.press(Key.ArrowDown);
+  await expect.poll(focused).toBe("Delete");
+  await window.press(Key.Enter);
+  await window.sees(".sidebar", "No tools yet.");
+});
+
 test("markup in a reply or a result loads nothing, and a link opens in the browser only on a click", async () => {
   const spy = await provider();
   const markup = `<img src="${spy.url}/a"><script>fetch("${spy.url}/b")</script> ![c](${spy.url}/c)`;

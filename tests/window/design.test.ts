@@ -125,6 +125,35 @@ test("parameters and tools are reordered by keyboard and by dragging", async () 
   await expect.poll(() => window.texts("[data-tool] .mono")).toEqual(["get_tide", "f"]);
 });
 
+test("a drag scrolls a long list, Escape gives it up, and a filtered list moves among what it shows", async () => {
+  const names = Array.from({ length: 60 }, (_, n) => `tool_${n}`);
+  const window = await openWindow(file(names.map((name) => ({ ...tide, name }))));
+  const order = async () => JSON.parse(await window.saved()).tools.map(({ name }) => name);
+  const hold = async (name, y) => {
+    const origin = await window.control(`Move ${name}: drag, or press up or down`);
+    await window.browser
+      .action("pointer", { id: "mouse" })
+      .move({ origin })
+      .down()
+      .move({ x: 60, y })
+      .perform(true);
+  };
+  const letGo = () => window.browser.action("pointer", { id: "mouse" }).up().perform();
+  await hold("tool_0", 400);
+  await expect.poll(() => window.count("[data-drop]")).toBe(1);
+  await window.press(Key.Escape);
+  await letGo();
+  expect(await order()).toEqual(names);
+  await hold("tool_0", 820);
+  await window.sees("[data-drop]", "tool_59");
+  await letGo();
+  await expect.poll(order).toEqual([...names.slice(1), "tool_0"]);
+  await window.fill("Filter the tools", "9");
+  await window.click("Move tool_19: drag, or press up or down");
+  await window.press(Key.ArrowUp);
+  await expect.poll(async () => (await order()).slice(7, 10)).toEqual(["tool_8", "tool_19", "tool_9"]);
+});
+
 test("the JSON tab is in step both ways, and text that is not JSON yet is kept", async () => {
   const window = await openWindow(file(tide));
   await window.click("Side by side");

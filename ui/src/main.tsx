@@ -4,7 +4,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
-import { loadCodeEditor } from "./components/CodeEditor";
+import { loadTheRest } from "./components/later";
 import { mark, painted } from "./components/paint";
 import { connect } from "./ipc/queue";
 import { App } from "./shell/App";
@@ -16,9 +16,10 @@ import { restoreZoom } from "./shell/panes";
 const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((name) =>
   document.fonts.load(`1em "${name}"`),
 );
-await Promise.all([connect(), listenForInput(), Promise.allSettled(fonts)]);
-await restoreZoom();
+const ready = Promise.all([connect(), listenForInput(), Promise.allSettled(fonts)]);
 const root = createRoot(document.getElementById("root") ?? document.body);
+await ready;
+await restoreZoom();
 flushSync(() =>
   root.render(
     <Guard>
@@ -27,4 +28,5 @@ flushSync(() =>
   ),
 );
 mark("usable");
-void painted().then(loadCodeEditor);
+// The second frame completes the page.
+void painted().then(painted).then(loadTheRest);

@@ -1,6 +1,9 @@
-import { Check, ChevronDown } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
-import { type ReactNode, useId, useRef } from "react";
+// A closed menu is only its button, since a page holds dozens.
+
+import { ChevronDown } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { later } from "./later";
+import type { Opening } from "./OpenMenu";
 
 export interface Item {
   label: string;
@@ -23,79 +26,39 @@ interface Props {
   spot?: string;
 }
 
+const OpenMenu = later(async () => (await import("./OpenMenu")).OpenMenu);
+
 export function Menu({ label, entries, children, className = "button", spot }: Props) {
-  const chosen = useRef<Item>(undefined);
-  const trigger = useRef<HTMLButtonElement>(null);
+  const [opening, setOpening] = useState<Opening>();
   const id = useId();
-  // An item runs once the menu has given the focus back, so that the item can move it on.
-  const onCloseAutoFocus = (event: Event) => {
-    if (!chosen.current) return;
-    event.preventDefault();
-    trigger.current?.focus();
-    chosen.current.run();
-    chosen.current = undefined;
-  };
-  const choose = (item: Item) => {
-    chosen.current = item;
-  };
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger
-        ref={trigger}
+    <>
+      <button
+        type="button"
         className={className}
         id={id}
+        aria-haspopup="menu"
+        aria-expanded={opening !== undefined}
         aria-label={label}
         // Its name is the label and then the value that it shows.
         aria-labelledby={children === label ? undefined : `${id} ${id}-value`}
         title={label}
         data-spot={spot}
+        onClick={({ currentTarget, detail }) =>
+          setOpening(opening ? undefined : { button: currentTarget, byKeys: detail === 0 })
+        }
+        onKeyDown={(event) => {
+          if (event.key !== "ArrowDown") return;
+          event.preventDefault();
+          setOpening({ button: event.currentTarget, byKeys: true });
+        }}
       >
         <span id={`${id}-value`} className="contents">
           {children}
         </span>
         {!className.includes("icon") && <ChevronDown className="caret" />}
-      </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          className="menu"
-          aria-labelledby={id}
-          align="start"
-          sideOffset={4}
-          collisionPadding={8}
-          onCloseAutoFocus={onCloseAutoFocus}
-        >
-          <Entries entries={entries} choose={choose} />
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
+      </button>
+      {opening && <OpenMenu {...opening} entries={entries} close={() => setOpening(undefined)} />}
+    </>
   );
-}
-
-function Entries({ entries, choose }: { entries: () => Entry[]; choose: (item: Item) => void }) {
-  return entries().map((entry, index) => {
-    if (entry === false) return null;
-    if (entry === "-") return <DropdownMenu.Separator key={index} className="rule" />;
-    if (typeof entry === "string") {
-      return (
-        <DropdownMenu.Label key={index} className="heading">
-          {entry}
-        </DropdownMenu.Label>
-      );
-    }
-    const state =
-      entry.checked === undefined ? {} : { role: "menuitemcheckbox", "aria-checked": entry.checked };
-    return (
-      <DropdownMenu.Item
-        key={index}
-        className="item"
-        disabled={entry.disabled}
-        onSelect={() => choose(entry)}
-        {...state}
-      >
-        <span className={entry.mono ? "mono" : undefined}>{entry.label}</span>
-        {entry.checked && <Check />}
-        {entry.hint && <span className="hint">{entry.hint}</span>}
-      </DropdownMenu.Item>
-    );
-  });
 }

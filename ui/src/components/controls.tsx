@@ -1,6 +1,6 @@
 // The small controls.
 
-import type { LucideIcon } from "lucide-react";
+import { CornerDownLeft, type LucideIcon } from "lucide-react";
 import type { ButtonHTMLAttributes, ReactNode } from "react";
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
@@ -126,5 +126,9 @@ export function Scroller({
 export const modifier = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
 
 export function Keys({ keys }: { keys: string }) {
-  return <kbd>{`${modifier} ${keys}`}</kbd>;
+  return (
+    <kbd>
+      {modifier} {keys === "Enter" ? <CornerDownLeft role="img" aria-label="Enter" /> : keys}
+    </kbd>
+  );
 }

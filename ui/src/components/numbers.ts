@@ -1,16 +1,13 @@
-const grouped = new Intl.NumberFormat("en");
-
-export const figure = (count: number): string => grouped.format(count);
+/** A whole number, in threes. The first use of `Intl` takes 10 ms, which the first page does not wait for. */
+export const figure = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
 export const counted = (count: number, noun: string): string =>
   `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export const signed = (count: number): string => `${count < 0 ? "−" : "+"}${figure(Math.abs(count))}`;
 
-const twoDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
-
 export const percent = (part: number, whole: number): string =>
-  `${twoDigits.format((part / Math.max(whole, 1)) * 100)}%`;
+  `${((part / Math.max(whole, 1)) * 100).toLocaleString("en", { maximumSignificantDigits: 2 })}%`;
 
 export function dollars(amount: number): string {
   const digits =

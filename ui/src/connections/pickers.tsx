@@ -1,68 +1,36 @@
 // The header's two choices: which model to count for, and who replies.
 
-import { Command } from "cmdk";
 import { ChevronDown } from "lucide-react";
-import { Popover } from "radix-ui";
 import { useState } from "react";
+import { later } from "../components/later";
 import { type Entry, Menu } from "../components/Menu";
 import { send } from "../ipc/queue";
 import { useView } from "../ipc/store";
 import { run } from "../shell/commands";
 import "./connections.css";
 
-const MOST_MODELS = 100;
+const ModelList = later(async () => (await import("./ModelList")).ModelList);
 
 export function ModelPicker() {
-  const [open, setOpen] = useState(false);
+  const [opener, setOpener] = useState<HTMLButtonElement>();
   const id = useView((view) => view.model.id);
   const connected = useView((view) => view.repliesFrom !== null);
   return (
     <div className="picker">
       <span>{connected ? "Model" : "Count for"}</span>
-      <Popover.Root open={open} onOpenChange={setOpen}>
-        <Popover.Trigger className="button" aria-label={`Model: ${id}`}>
-          <span className="ellipsis">{id}</span>
-          <ChevronDown className="caret" />
-        </Popover.Trigger>
-        <Popover.Portal>
-          <Popover.Content className="menu models" aria-label="Models" align="start" sideOffset={4}>
-            <Models close={() => setOpen(false)} />
-          </Popover.Content>
-        </Popover.Portal>
-      </Popover.Root>
+      <button
+        type="button"
+        className="button"
+        aria-label={`Model: ${id}`}
+        aria-haspopup="dialog"
+        aria-expanded={opener !== undefined}
+        onClick={({ currentTarget }) => setOpener(opener ? undefined : currentTarget)}
+      >
+        <span className="ellipsis">{id}</span>
+        <ChevronDown className="caret" />
+      </button>
+      {opener && <ModelList button={opener} close={() => setOpener(undefined)} />}
     </div>
-  );
-}
-
-function Models({ close }: { close: () => void }) {
-  const [search, setSearch] = useState("");
-  const table = useView((view) => view.model.table);
-  const probe = useView(
-    (view) => view.connections.find(({ connection }) => connection.id === view.repliesFrom)?.probe,
-  );
-  const typed = search.trim();
-  const known = probe?.type === "worked" && probe.models.length > 0 ? probe.models : table;
-  const found = known.filter((id) => id.toLowerCase().includes(typed.toLowerCase())).slice(0, MOST_MODELS);
-  const item = (value: string, label: string, act: () => unknown) => (
-    <Command.Item key={value} value={value} onSelect={() => [close(), act()]}>
-      {label}
-    </Command.Item>
-  );
-  const choose = (model: string) => () => send({ type: "setModel", model });
-  return (
-    <Command label="Models" shouldFilter={false}>
-      <Command.Input
-        className="input"
-        placeholder="Any model's id"
-        value={search}
-        onValueChange={setSearch}
-      />
-      <Command.List>
-        {typed === "" && item("…", "Details of this model…", () => run("model"))}
-        {found.map((id) => item(id, id, choose(id)))}
-        {typed !== "" && !found.includes(typed) && item(typed, `Use “${typed}”`, choose(typed))}
-      </Command.List>
-    </Command>
   );
 }
 

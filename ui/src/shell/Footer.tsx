@@ -1,7 +1,5 @@
-import { useEffect } from "react";
 import { Button } from "../components/controls";
 import { figure } from "../components/numbers";
-import { mark } from "../components/paint";
 import { TONES } from "../components/tones";
 import type { Bill } from "../ipc/bindings";
 import { useView } from "../ipc/store";
@@ -9,8 +7,6 @@ import { run } from "./commands";
 
 export function Footer() {
   const bill = useView((view) => view.bill);
-  const isCounted = bill !== null;
-  useEffect(() => void (isCounted && mark("counted")), [isCounted]);
   return (
     <footer className="footer">
       {bill ? <Shares bill={bill} /> : <span className="muted">Counting…</span>}

@@ -1,20 +1,19 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { Ellipsis, Plus } from "lucide-react";
-import { memo, useEffect, useRef, useState } from "react";
-import { useShallow } from "zustand/react/shallow";
+import { memo, useState } from "react";
 import { CommitField } from "../components/CommitField";
 import { Checkbox, IconButton } from "../components/controls";
 import { SeverityIcon } from "../components/Findings";
 import { focusSpot } from "../components/focus";
+import { Handle } from "../components/Handle";
 import { ListRow } from "../components/ListRow";
 import { type Entry, Menu } from "../components/Menu";
-import { SortableList, useSortableItem } from "../components/Sortable";
 import { Tokens } from "../components/Tokens";
 import type { ConversationItem, ToolItem } from "../ipc/bindings";
 import { editProject, editTool, step } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
 import { run } from "./commands";
+import { useRowsInSight } from "./useRowsInSight";
 
 /** As `.entry` has it. */
 const ROW_HEIGHT = 28;
@@ -43,24 +42,16 @@ const additions = (): Entry[] => [
   { label: "Structured output", hint: "A schema for the answer", run: () => run("output") },
 ];
 
+const matching = (tools: ToolItem[], filter: string) =>
+  tools.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
+
 function Tools() {
   const [filter, setFilter] = useState("");
   const { tools, output } = useView((view) => view.sidebar);
   const shown = useView((view) => view.tool?.id);
-  const matches = ({ name }: ToolItem) => name.toLowerCase().includes(filter.trim().toLowerCase());
-  const listed = tools.filter(matches);
-  const scroller = useRef<HTMLDivElement>(null);
-  const rows = useVirtualizer({
-    count: listed.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
-    initialRect: { width: 0, height: window.innerHeight },
-  });
+  const listed = matching(tools, filter);
   const position = listed.findIndex(({ id }) => id === shown);
-  useEffect(() => void (position >= 0 && rows.scrollToIndex(position)), [position, rows]);
-  const visible = rows.getVirtualItems();
-  const ids = useView(useShallow((view) => view.sidebar.tools.filter(matches).map(({ id }) => id)));
+  const { first, end, scroller } = useRowsInSight(listed.length, ROW_HEIGHT, position);
   return (
     <section className="tools" aria-label="Tools">
       <header>
@@ -78,17 +69,19 @@ function Tools() {
           <Plus />
         </Menu>
       </header>
-      <div className="scroll" ref={scroller}>
-        <div style={{ height: rows.getTotalSize(), paddingTop: visible[0]?.start }}>
-          <SortableList ids={ids}>
-            {visible
-              .flatMap(({ index }) => listed[index] ?? [])
-              .map((tool) => (
-                <SortableTool key={tool.id} tool={tool} shown={tool.id === shown} />
-              ))}
-          </SortableList>
+      <div className="scroll" {...scroller}>
+        <div style={{ height: listed.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}>
+          {listed.slice(first, end).map((tool, index) => (
+            <MovableTool
+              key={tool.id}
+              tool={tool}
+              shown={tool.id === shown}
+              place={first + index}
+              filter={filter}
+            />
+          ))}
         </div>
-        {ids.length === 0 && (
+        {listed.length === 0 && (
           <p className="hint none">{tools.length > 0 ? "No tool has that name." : "No tools yet."}</p>
         )}
         {output && (
@@ -101,20 +94,25 @@ function Tools() {
   );
 }
 
-const SortableTool = memo(({ tool, shown }: { tool: ToolItem; shown: boolean }) => {
-  const { handle, frame } = useSortableItem(tool.id, tool.name, async (other) => {
-    await send(
-      editProject({
-        type: "moveTool",
-        tool: tool.id,
-        to: currentView().sidebar.tools.findIndex(({ id }) => id === other),
-      }),
-    );
+interface MovableProps {
+  tool: ToolItem;
+  shown: boolean;
+  /** Among the tools that the filter leaves. */
+  place: number;
+  filter: string;
+}
+
+const MovableTool = memo(({ tool, shown, place, filter }: MovableProps) => {
+  const moveTo = async (to: number) => {
+    const { tools } = currentView().sidebar;
+    const other = matching(tools, filter)[to];
+    if (!other) return;
+    await send(editProject({ type: "moveTool", tool: tool.id, to: tools.indexOf(other) }));
     focusSpot(`handle ${tool.id}`);
-  });
+  };
   return (
-    <div className="entry" aria-current={shown} data-tool={tool.name} {...frame}>
-      {handle}
+    <div className="entry" aria-current={shown} data-tool={tool.name} data-place={place}>
+      <Handle name={tool.name} spot={`handle ${tool.id}`} place={place} moveTo={moveTo} />
       <ToolLine tool={tool} />
     </div>
   );

@@ -4,6 +4,7 @@ import { AddChecksDialog } from "../check/Checks";
 import { closeDialog, openDialog, useDialog } from "../components/Dialog";
 import { flushDraft } from "../components/drafts";
 import { focusSpot, isTyping } from "../components/focus";
+import { later } from "../components/later";
 import { ConnectionsDialog } from "../connections/ConnectionsDialog";
 import { ModelDialog } from "../connections/ModelDialog";
 import { addTool, deleteTool, duplicateTool, withShownTool } from "../design/actions";
@@ -18,9 +19,10 @@ import { ServeDialog } from "../mcp/Serving";
 import { asksModel, newConversation, sendAndFocus } from "../step/actions";
 import { SettingsDialog } from "../step/Settings";
 import { quit } from "./closing";
-import { Palette } from "./Palette";
-import { inspect, togglePane, zoomBy } from "./panes";
+import { inspect, togglePane, unfoldPane, zoomBy } from "./panes";
 import { Shortcuts } from "./Shortcuts";
+
+const Palette = later(async () => (await import("./Palette")).Palette);
 
 export interface Command {
   id: string;
@@ -98,7 +100,12 @@ export const commands = (): Command[] => [
   },
   { id: "duplicate-tool", label: "Duplicate this tool", run: () => withShownTool(duplicateTool) },
   { id: "delete-tool", label: "Delete this tool", run: () => withShownTool(deleteTool) },
-  { id: "filter", label: "Filter the tools", keys: "F", run: () => focusSpot("filter", true) },
+  {
+    id: "filter",
+    label: "Filter the tools",
+    keys: "F",
+    run: () => unfoldPane("sidebar").then(() => focusSpot("filter", true)),
+  },
   { id: "undo", label: "Undo", keys: "Z", run: () => travel("undo") },
   { id: "redo", label: "Redo", keys: "Shift+Z", run: () => travel("redo") },
   { id: "settings", label: "Request settings…", run: () => openDialog(<SettingsDialog />) },

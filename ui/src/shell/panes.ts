@@ -1,9 +1,6 @@
 // The side panes and the zoom.
 
-import { createRef } from "react";
-import type { PanelImperativeHandle } from "react-resizable-panels";
 import { create } from "zustand";
-import { painted } from "../components/paint";
 import type { Layout, Mode } from "../ipc/bindings";
 import { host } from "../ipc/host";
 import { send } from "../ipc/queue";
@@ -11,10 +8,7 @@ import { currentView } from "../ipc/store";
 
 export type InspectorTab = "problems" | "savings" | "wire" | "code";
 
-export const panes = {
-  sidebar: createRef<PanelImperativeHandle>(),
-  inspector: createRef<PanelImperativeHandle>(),
-};
+export type Side = "sidebar" | "inspector";
 
 /** Each view remembers its own. */
 export const useInspector = create<Record<Mode, InspectorTab>>(() => ({
@@ -26,14 +20,7 @@ export const useInspector = create<Record<Mode, InspectorTab>>(() => ({
 
 export function inspect(tab: InspectorTab) {
   useInspector.setState({ [currentView().place.view]: tab });
-  panes.inspector.current?.expand();
-}
-
-export function togglePane(name: keyof typeof panes) {
-  const pane = panes[name].current;
-  if (pane?.isCollapsed()) pane.expand();
-  else pane?.collapse();
-  void rememberPanes();
+  void unfoldPane("inspector");
 }
 
 const remember = (change: (layout: Layout) => Partial<Layout>) =>
@@ -42,11 +29,20 @@ const remember = (change: (layout: Layout) => Partial<Layout>) =>
     return { type: "rememberLayout", layout: { ...layout, ...change(layout) } };
   });
 
-export async function rememberPanes() {
-  await painted();
-  const width = (pane: keyof typeof panes) => Math.round(panes[pane].current?.getSize().inPixels ?? 0);
-  await remember(() => ({ sidebar: width("sidebar"), inspector: width("inspector") }));
-}
+/** In pixels. With 0 it folds, and with null it has its usual width. */
+export const resizePane = (side: Side, width: number | null) => remember(() => ({ [side]: width }));
+
+const beforeFolding: Record<Side, number | null> = { sidebar: null, inspector: null };
+
+export const togglePane = (side: Side) =>
+  remember((layout) => {
+    if (layout[side] === 0) return { [side]: beforeFolding[side] };
+    beforeFolding[side] = layout[side];
+    return { [side]: 0 };
+  });
+
+export const unfoldPane = (side: Side) =>
+  remember((layout) => (layout[side] === 0 ? { [side]: beforeFolding[side] } : {}));
 
 const ZOOMS = [67, 80, 90, 100, 110, 125, 150, 175, 200];
 

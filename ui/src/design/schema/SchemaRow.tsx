@@ -4,8 +4,8 @@ import { CommitField } from "../../components/CommitField";
 import { Button, Checkbox, IconButton } from "../../components/controls";
 import { Findings } from "../../components/Findings";
 import { focusSpot } from "../../components/focus";
+import { Handle } from "../../components/Handle";
 import { type Entry, Menu } from "../../components/Menu";
-import { SortableList, useSortableItem } from "../../components/Sortable";
 import { TextField } from "../../components/TextField";
 import { Tokens } from "../../components/Tokens";
 import type { Row } from "../../ipc/bindings";
@@ -37,22 +37,21 @@ export function RowList({ rows, depth }: { rows: Row[]; depth: number }) {
   return [...new Set(rows.map(({ keyword }) => keyword))].map((keyword) => {
     const siblings = rows.filter((row) => row.keyword === keyword);
     return (
-      <SortableList key={keyword} ids={siblings.map(({ pointer }) => pointer)}>
-        {siblings.map((row, index) => (
-          <SortableRow key={index} row={row} siblings={siblings} depth={depth} />
+      <div key={keyword}>
+        {siblings.map((row, place) => (
+          <MovableRow key={place} row={row} place={place} count={siblings.length} depth={depth} />
         ))}
-      </SortableList>
+      </div>
     );
   });
 }
 
-function SortableRow({ row, siblings, depth }: { row: Row; siblings: Row[]; depth: number }) {
+function MovableRow({ row, place, count, depth }: { row: Row; place: number; count: number; depth: number }) {
   const { change } = useRowEdits(row);
-  const { handle, frame } = useSortableItem(row.pointer, labelOf(row), (other) =>
-    change({ type: "move", to: siblings.findIndex(({ pointer }) => pointer === other) }),
-  );
+  const moveTo = (to: number) => to >= 0 && to < count && change({ type: "move", to });
+  const handle = <Handle name={labelOf(row)} spot={`handle ${row.pointer}`} place={place} moveTo={moveTo} />;
   return (
-    <div {...frame}>
+    <div data-place={place}>
       <SchemaRow row={row} depth={depth} handle={row.name !== null && handle} />
     </div>
   );
