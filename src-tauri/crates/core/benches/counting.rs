@@ -64,18 +64,22 @@ fn import_and_lint(list: &str) -> Duration {
     timed(|| import(list, None).map(|imported| Linter::default().lint(&imported.project, Scope::default())))
 }
 
-/// Edits each of the first tools in turn, and gives the times to count again and to encode again.
+/// Edits each of the first tools in turn, and gives the times to count again and to encode again. All the encoding
+/// comes first, or a long body would empty the processor's cache just before each count and be timed twice.
 fn recount(list: &str) -> Outcome<[Duration; 2]> {
     let mut setup = Setup::of(&import(list, None)?.project, &Models::with(&[]), None, None);
-    let (mut counter, mut counting, mut encoding) = (Counter::default(), Vec::new(), Vec::new());
+    let (mut edits, mut encoding) = (Vec::new(), Vec::new());
     for index in (0..100).cycle().take(300) {
         Arc::make_mut(&mut setup.tools[index]).description.push('x');
-        let (request, start) = (Request { setup: &setup, steps: &[] }, Instant::now());
-        let encoded = request.encode();
+        let start = Instant::now();
+        let encoded = Request { setup: &setup, steps: &[] }.encode();
         encoding.push(start.elapsed());
-        counting.push(timed(|| counter.count(&request, &encoded)));
+        edits.push((setup.clone(), encoded));
     }
-    Ok([median(counting), median(encoding)])
+    let mut counter = Counter::default();
+    let counting =
+        edits.iter().map(|(setup, encoded)| timed(|| counter.count(&Request { setup, steps: &[] }, encoded)));
+    Ok([median(counting.collect()), median(encoding)])
 }
 
 fn main() -> Outcome<()> {
