@@ -32,7 +32,7 @@ test("Step and Design", async () => {
   }
   await take(window, "step");
   await window.click("refund_order", ".sidebar");
-  await window.sees("main", "wrong_item");
+  await window.sees("main input", "wrong_item");
   await take(window, "design");
 });
 
@@ -56,22 +56,23 @@ describe("with the local model", () => {
 
   test("Check, before and after a better description", { timeout: 900_000 }, async () => {
     const window = await supportDesk(model.connection("openai-chat"));
-    const run = async (number) => {
+    const run = async () => {
       await window.click("Check", ".header");
       await window.click("Run", ".action-bar");
-      await window.sees(".results", `Run ${number}`);
-      await expect.poll(() => window.text(".scores"), { timeout: 400_000 }).toContain("of 15");
+      await window.control("Stop", ".action-bar");
+      await expect.poll(() => window.count("progress"), { timeout: 400_000 }).toBe(0);
+      await window.sees(".scores", "of 15");
     };
     await window.command("Add checks");
     await window.fill("Checks", checks.join(Key.Enter));
     await window.click("Add", ".dialog");
-    await run(1);
+    await run();
     await window.click("search", ".sidebar");
     await window.fill(
       "Description",
       "Search the shop's help pages. Use it for any question about shipping, returns or the shop's policies.",
     );
-    await run(2);
+    await run();
     await take(window, "check");
   });
 });
