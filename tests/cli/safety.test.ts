@@ -9,7 +9,7 @@ import { binary, file, project, readProject, root, scratch, seeded, smallDisk, t
 import { openStream, provider } from "../support/provider";
 
 test("killed 200 times while it saves, the project opens with all that was said to be added", async () => {
-  const [folder, random, added] = [project(), seeded(), []];
+  const [folder, random, added] = [project({ dialect: "anthropic" }), seeded(), []];
   let killed = 0;
   for (let round = 0; killed < 200; round++) {
     const input = JSON.stringify({
@@ -18,7 +18,7 @@ test("killed 200 times while it saves, the project opens with all that was said 
     });
     const running = toolroom(["import", "-", "-o", folder], { input });
     // At one of the first changes in the folder, or now and then not at all.
-    let changes = Math.floor(random() * 12);
+    let changes = round % 10 === 0 ? -1 : Math.floor(random() * 12);
     const watcher = watch(folder, () => changes-- === 0 && running.child.kill("SIGKILL"));
     const { code, out, err } = await running;
     watcher.close();
@@ -27,6 +27,7 @@ test("killed 200 times while it saves, the project opens with all that was said 
     if (out.includes("Added")) added.push(`tool_${round}`);
     expect(readProject(folder).tools.map(({ name }) => name)).toEqual(expect.arrayContaining(added));
   }
+  expect(added.length).toBeGreaterThan(20);
   expect(await toolroom(["export", folder, "--to", "mcp"])).toMatchObject({ code: 0, err: "" });
 });
 
