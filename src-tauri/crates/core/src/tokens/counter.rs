@@ -119,15 +119,10 @@ impl Counter {
             }
         }
         for part in encoded.parts() {
-            let tool =
-                if let Part::Tool(index) = part { Some((&request.setup.tools[index], index)) } else { None };
-            if tool.is_some_and(|(tool, index)| ledger.keeps(tool, index)) {
-                continue;
-            }
-            // Whether a deferred tool is in the prompt depends on the conversation, so it is looked at every time.
-            let tool = tool.filter(|(tool, _)| !tool.options.defer);
             let subject = Subject::of(part, request);
+            let tool = if let Subject::Tool(_, tool) = subject { Some(tool) } else { None };
             match subject {
+                Subject::Tool(_, tool) if ledger.keeps(tool, part) => continue,
                 Subject::Uncounted(THINKING)
                     if style == Style::Gemini && thought(part, request).is_some() => {}
                 Subject::Uncounted(what) => uncounted.push((part, what)),
@@ -147,7 +142,7 @@ impl Counter {
         if framing.tokens != 0 {
             ledger.write(framing, None);
         }
-        let (components, total) = ledger.close();
+        let components = ledger.close();
         self.ledger = ledger;
         // A sweep visits everything, so it waits until enough has been replaced to be worth it.
         if before / 64 != self.tokenized / 64 {
@@ -155,7 +150,7 @@ impl Counter {
         }
         Count {
             model: request.setup.model.clone(),
-            total,
+            total: components.iter().map(|component| component.tokens).sum(),
             exact: false,
             basis: Basis::Estimate,
             components,

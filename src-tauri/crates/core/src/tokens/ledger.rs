@@ -3,16 +3,16 @@
 use std::sync::{Arc, Weak};
 
 use super::Component;
+use crate::request::Part;
 use crate::tool::Tool;
 
 #[derive(Default)]
 pub(super) struct Ledger {
     tariff: usize,
     components: Arc<Vec<Component>>,
-    /// The tool that each was counted from, and its place in the list. A `Weak` keeps its address from being reused.
-    tools: Vec<Option<(Weak<Tool>, usize)>>,
+    /// The tool that each was counted from. A `Weak` keeps its address from being reused.
+    tools: Vec<Weak<Tool>>,
     next: usize,
-    total: i64,
 }
 
 impl Ledger {
@@ -21,28 +21,23 @@ impl Ledger {
     }
 
     /// Passes over the next component if it already is this tool's.
-    pub(super) fn keeps(&mut self, tool: &Arc<Tool>, index: usize) -> bool {
-        let same = matches!(self.tools.get(self.next), Some(Some((own, at))) if own.as_ptr() == Arc::as_ptr(tool) && *at == index);
+    pub(super) fn keeps(&mut self, tool: &Arc<Tool>, part: Part) -> bool {
+        let same = self.tools.get(self.next).is_some_and(|own| own.as_ptr() == Arc::as_ptr(tool))
+            && self.components[self.next].part == Some(part);
         self.next += usize::from(same);
         same
     }
 
-    pub(super) fn write(&mut self, component: Component, tool: Option<(&Arc<Tool>, usize)>) {
+    pub(super) fn write(&mut self, component: Component, tool: Option<&Arc<Tool>>) {
         let place = self.next..self.tools.len().min(self.next + 1);
-        self.total += component.tokens;
-        self.total -= tokens(Arc::make_mut(&mut self.components).splice(place.clone(), [component]));
-        self.tools.splice(place, [tool.map(|(tool, index)| (Arc::downgrade(tool), index))]);
+        Arc::make_mut(&mut self.components).splice(place.clone(), [component]);
+        self.tools.splice(place, [tool.map(Arc::downgrade).unwrap_or_default()]);
         self.next += 1;
     }
 
-    /// The components, and their total.
-    pub(super) fn close(&mut self) -> (Arc<Vec<Component>>, i64) {
-        self.total -= tokens(Arc::make_mut(&mut self.components).drain(self.next..));
+    pub(super) fn close(&mut self) -> Arc<Vec<Component>> {
+        Arc::make_mut(&mut self.components).truncate(self.next);
         self.tools.truncate(self.next);
-        (self.components.clone(), self.total)
+        self.components.clone()
     }
-}
-
-fn tokens(components: impl Iterator<Item = Component>) -> i64 {
-    components.map(|component| component.tokens).sum()
 }
