@@ -58,7 +58,7 @@ function RunBar({ view }: { view: Checks }) {
       <Button onClick={() => openDialog(<RunSettings saved={view.checking} />)}>Models and repeats…</Button>
       <span className="grow hint forecast">{forecast(view)}</span>
       <Button className="primary" onClick={() => command("primary")}>
-        Run <Keys keys="Enter" />
+        Run <Keys keys="↵" />
       </Button>
     </div>
   );

@@ -125,10 +125,11 @@ export function Scroller({
 
 export const modifier = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
 
+/** The font has no ↵, and finding one that has would hold up the first page. */
 export function Keys({ keys }: { keys: string }) {
   return (
     <kbd>
-      {modifier} {keys === "Enter" ? <CornerDownLeft role="img" aria-label="Enter" /> : keys}
+      {modifier} {keys === "↵" ? <CornerDownLeft role="img" aria-label="Enter" /> : keys}
     </kbd>
   );
 }

@@ -2,6 +2,7 @@
 
 import { ChevronDown } from "lucide-react";
 import { useState } from "react";
+import { Button } from "../components/controls";
 import { later } from "../components/later";
 import { type Entry, Menu } from "../components/Menu";
 import { send } from "../ipc/queue";
@@ -18,9 +19,7 @@ export function ModelPicker() {
   return (
     <div className="picker">
       <span>{connected ? "Model" : "Count for"}</span>
-      <button
-        type="button"
-        className="button"
+      <Button
         aria-label={`Model: ${id}`}
         aria-haspopup="dialog"
         aria-expanded={opener !== undefined}
@@ -28,7 +27,7 @@ export function ModelPicker() {
       >
         <span className="ellipsis">{id}</span>
         <ChevronDown className="caret" />
-      </button>
+      </Button>
       {opener && <ModelList button={opener} close={() => setOpener(undefined)} />}
     </div>
   );

@@ -140,7 +140,7 @@ function Trial({ tool: { id, isOutput }, trial }: { tool: ToolView; trial: Argum
         <Button onClick={() => run("primary")}>
           Step with this call <ArrowRight />{" "}
           <span className="muted">
-            <Keys keys="Enter" />
+            <Keys keys="↵" />
           </span>
         </Button>
       )}

@@ -16,11 +16,12 @@ export function SidePane({ side, children }: { side: Side; children: ReactNode }
   const [dragged, setDragged] = useState<number>();
   const pane = useRef<HTMLDivElement>(null);
   const width = dragged ?? stored;
+  const bounded = (wanted: number) => Math.min(Math.max(wanted, least), most);
 
   const onPointerMove = ({ currentTarget, pointerId, clientX }: PointerEvent) => {
     if (!currentTarget.hasPointerCapture(pointerId)) return;
     const wanted = Math.round(towards > 0 ? clientX : innerWidth - clientX);
-    setDragged(wanted < least / 2 ? 0 : Math.min(Math.max(wanted, least), most));
+    setDragged(wanted < least / 2 ? 0 : bounded(wanted));
   };
   const onLostPointerCapture = async () => {
     if (dragged !== undefined) await resizePane(side, dragged);
@@ -31,7 +32,7 @@ export function SidePane({ side, children }: { side: Side; children: ReactNode }
     if (key === "Enter") void togglePane(side);
     if (!by) return;
     const folds = now <= least && by * towards < 0;
-    void resizePane(side, folds ? 0 : Math.min(Math.max(now + by * towards, least), most));
+    void resizePane(side, folds ? 0 : bounded(now + by * towards));
   };
 
   const edge = (

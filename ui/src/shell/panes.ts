@@ -41,8 +41,9 @@ export const togglePane = (side: Side) =>
     return { [side]: 0 };
   });
 
-export const unfoldPane = (side: Side) =>
-  remember((layout) => (layout[side] === 0 ? { [side]: beforeFolding[side] } : {}));
+export async function unfoldPane(side: Side) {
+  if (currentView().layout[side] === 0) await resizePane(side, beforeFolding[side]);
+}
 
 const ZOOMS = [67, 80, 90, 100, 110, 125, 150, 175, 200];
 

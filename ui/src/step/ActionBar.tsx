@@ -73,7 +73,7 @@ export function ActionBar({ stepping }: { stepping: StepView }) {
         <Button onClick={() => send({ type: "compare", leaves: [] })}>Close the comparison</Button>
       ) : (
         <Button className="primary" data-spot="primary" onClick={() => run("primary")}>
-          {action} <Keys keys="Enter" />
+          {action} <Keys keys="↵" />
         </Button>
       )}
     </div>
