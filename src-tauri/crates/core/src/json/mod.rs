@@ -4,6 +4,7 @@
 //! provider replies and request bodies. Schemas are `serde_json::Value`, which the validator needs;
 //! [`Source::losses`] says where a text would not survive becoming one.
 
+mod fields;
 mod parse;
 pub(crate) mod pointer;
 mod print;
@@ -13,7 +14,8 @@ use std::ops::{Deref, Index};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use parse::{Member, Source};
+pub(crate) use fields::{Fields, fields};
+pub(crate) use parse::Source;
 pub use parse::{Span, SyntaxError};
 pub(crate) use print::{quote, write_lines};
 

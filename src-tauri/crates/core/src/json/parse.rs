@@ -72,13 +72,6 @@ pub(crate) struct Source<'a> {
     root: ast::Value<'a>,
 }
 
-/// A member of an object, and the bytes from its key to the end of its value.
-pub(crate) struct Member {
-    pub(crate) name: String,
-    pub(crate) range: std::ops::Range<usize>,
-    pub(crate) inner: Vec<Member>,
-}
-
 impl<'a> Source<'a> {
     /// JSON as RFC 8259 has it.
     pub(crate) fn strict(text: &'a str) -> Result<Self, SyntaxError> {
@@ -156,23 +149,6 @@ impl<'a> Source<'a> {
 
     pub(crate) fn json(&self) -> Json {
         convert(&self.root)
-    }
-
-    /// The members of the outermost objects, in or out of lists.
-    pub(crate) fn members(&self) -> Vec<Member> {
-        fn of(value: &ast::Value) -> Vec<Member> {
-            let member = |p: &ast::ObjectProp| Member {
-                name: p.name.as_str().to_owned(),
-                range: p.start()..p.end(),
-                inner: of(&p.value),
-            };
-            match value {
-                ast::Value::Array(array) => array.elements.iter().flat_map(of).collect(),
-                ast::Value::Object(object) => object.properties.iter().map(member).collect(),
-                _ => Vec::new(),
-            }
-        }
-        of(&self.root)
     }
 
     /// Where to mark the value at `pointer`, or the nearest one above it. A container is marked by

@@ -1,12 +1,13 @@
 //! One component as a provider renders it: text with its parts marked, and the fixed costs that go with it.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::vocabulary::Vocabulary;
 use super::{Component, Kind};
-use crate::json::{Member, Source, pointer};
+use crate::json::{self, Fields, pointer};
 
 #[derive(Default)]
 pub(super) struct Rendering {
@@ -15,15 +16,23 @@ pub(super) struct Rendering {
     pub(super) charges: Vec<(&'static str, usize)>,
     /// No token crosses the edge of one of these. One that is not empty is a single special token.
     seams: Vec<Range<usize>>,
-    marks: Vec<Mark>,
+    marks: Marks,
 }
 
-struct Mark {
+type Marks = IndexMap<Label, Mark>;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Label {
     kind: Kind,
     name: String,
     pointer: Option<String>,
-    range: Range<usize>,
-    inner: Vec<Mark>,
+}
+
+/// Every place where one part is written. The items of a list share their fields, so those add up.
+#[derive(Default)]
+struct Mark {
+    ranges: Vec<Range<usize>>,
+    inner: Marks,
 }
 
 impl From<&str> for Rendering {
@@ -70,26 +79,25 @@ impl Rendering {
 
     /// Adds text, and if it is JSON marks its fields.
     pub(super) fn push_fields(&mut self, text: &str) {
-        fn mark(Member { name, range, inner }: Member, offset: usize) -> Mark {
-            let inner = inner.into_iter().map(|member| mark(member, offset)).collect();
-            Mark {
-                kind: Kind::Field,
-                name,
-                pointer: None,
-                range: range.start + offset..range.end + offset,
-                inner,
+        fn mark(fields: Fields, offset: usize, marks: &mut Marks) {
+            for (name, field) in fields {
+                let own = marks.entry(Label { kind: Kind::Field, name, pointer: None }).or_default();
+                own.ranges.extend(field.ranges.into_iter().map(|at| at.start + offset..at.end + offset));
+                mark(field.inner, offset, &mut own.inner);
             }
         }
-        let members = Source::strict(text).map(|source| source.members()).unwrap_or_default();
-        self.marks.extend(members.into_iter().map(|member| mark(member, self.text.len())));
+        mark(json::fields(text).unwrap_or_default(), self.text.len(), &mut self.marks);
         self.push(text);
     }
 
     fn marked(&mut self, kind: Kind, name: &str, pointer: Option<String>, write: impl FnOnce(&mut Self)) {
-        let (start, outer) = (self.text.len(), std::mem::take(&mut self.marks));
+        let (start, mut outer) = (self.text.len(), std::mem::take(&mut self.marks));
+        let mark = outer.entry(Label { kind, name: name.to_owned(), pointer }).or_default();
+        self.marks = std::mem::take(&mut mark.inner);
         write(self);
-        let inner = std::mem::replace(&mut self.marks, outer);
-        self.marks.push(Mark { kind, name: name.to_owned(), pointer, range: start..self.text.len(), inner });
+        mark.ranges.push(start..self.text.len());
+        mark.inner = std::mem::take(&mut self.marks);
+        self.marks = outer;
     }
 
     /// Each stretch of ordinary text with its start, and the start of the special token after it, if any.
@@ -103,48 +111,46 @@ impl Rendering {
 
     /// Tokenizes the text once, and gives each token to the mark in which it starts. `fixed` comes on top.
     pub(super) fn count(&self, kind: Kind, name: &str, vocabulary: Vocabulary, fixed: i64) -> Component {
-        let (mut starts, mut totals, mut total) = (Vec::new(), vec![0], 0.0);
-        // Rounding the running total, and not each part, is what makes the parts add up.
+        let mut edges = vec![self.text.len()];
+        collect_edges(&self.marks, &mut edges);
+        edges.sort_unstable();
+        // Rounding the total before each edge, and not each part, is what makes the parts add up.
+        let (mut totals, mut total) = (Vec::with_capacity(edges.len()), 0.0_f64);
         let mut add = |start, cost: f32| {
+            let passed = edges[totals.len()..].iter().take_while(|&&edge| edge <= start).count();
+            totals.extend(std::iter::repeat_n(total.round() as i64, passed));
             total += f64::from(cost);
-            starts.push(start);
-            totals.push(total.round() as i64);
         };
         for (offset, piece, special) in self.pieces() {
             vocabulary.weigh(piece, |at, cost| add(offset + at, cost));
             special.into_iter().for_each(|at| add(at, 1.0));
         }
-        let before = |offset| totals[starts.partition_point(|&start| start < offset)];
+        add(self.text.len(), 0.0);
+        let before = |offset| totals[edges.partition_point(|&edge| edge < offset)];
         let tokens = before(self.text.len()) + fixed;
         Component {
-            children: divide(self.marks.iter(), tokens, "", &before),
+            children: divide(&self.marks, tokens, "", &before),
             ..Component::leaf(kind, name, tokens)
         }
     }
 }
 
-/// A component for each name among `marks`. The items of a list share their fields, so those add up.
-fn divide<'a>(
-    marks: impl Iterator<Item = &'a Mark>,
-    total: i64,
-    path: &str,
-    before: &impl Fn(usize) -> i64,
-) -> Arc<[Component]> {
-    let (mut groups, mut positions) = (Vec::<Vec<&Mark>>::new(), HashMap::new());
-    for mark in marks {
-        let position = *positions.entry((&mark.name, &mark.pointer)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(mark);
+fn collect_edges(marks: &Marks, edges: &mut Vec<usize>) {
+    for mark in marks.values() {
+        edges.extend(mark.ranges.iter().flat_map(|range| [range.start, range.end]));
+        collect_edges(&mark.inner, edges);
     }
-    let component = |group: Vec<&Mark>| {
-        let Mark { kind, name, pointer, .. } = group[0];
-        let tokens = group.iter().map(|mark| before(mark.range.end) - before(mark.range.start)).sum();
+}
+
+/// A component for each mark, and one for the rest of `total`.
+fn divide(marks: &Marks, total: i64, path: &str, before: &impl Fn(usize) -> i64) -> Arc<[Component]> {
+    let component = |(Label { kind, name, pointer }, mark): (&Label, &Mark)| {
+        let tokens = mark.ranges.iter().map(|range| before(range.end) - before(range.start)).sum();
         let pointer = if *kind == Kind::Field { Some(pointer::join(path, name)) } else { pointer.clone() };
-        let inner: Vec<_> = group.iter().flat_map(|mark| &mark.inner).collect();
-        let children = divide(inner.into_iter(), tokens, pointer.as_deref().unwrap_or_default(), before);
+        let children = divide(&mark.inner, tokens, pointer.as_deref().unwrap_or_default(), before);
         Component { children, pointer: pointer.map(Arc::from), ..Component::leaf(*kind, name, tokens) }
     };
-    let mut parts: Vec<_> = groups.into_iter().map(component).collect();
+    let mut parts: Vec<_> = marks.iter().map(component).collect();
     let rest = total - parts.iter().map(|part| part.tokens).sum::<i64>();
     if !parts.is_empty() && rest != 0 {
         parts.push(Component::leaf(Kind::Framing, "the rest", rest));
