@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
 use clap::Parser;
-use tauri::{AppHandle, Emitter, Manager, WindowEvent};
+use tauri::{AppHandle, Emitter, Manager, WebviewWindow, WindowEvent};
 use toolroom_engine::{Home, Workbench};
 
 /// A workbench for designing LLM tools.
@@ -62,8 +62,10 @@ fn run(Arguments { input }: Arguments) -> Result<(), Box<dyn Error>> {
         .setup(move |app| {
             page.get_or_init(|| app.handle().clone());
             app.manage(tauri::async_runtime::block_on(starting)?);
-            Ok(menu::install(app.handle())?)
+            // Shown before it has its menus and its last size, it would be laid out and painted twice.
+            Ok(app.webview_windows().values().try_for_each(WebviewWindow::show)?)
         })
+        .menu(menu::build)
         .on_menu_event(|app, event| menu::chosen(app, event.id().as_ref()))
         .on_window_event(|window, event| {
             if let WindowEvent::CloseRequested { api, .. } = event {

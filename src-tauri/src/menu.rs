@@ -1,12 +1,12 @@
 //! The native menus. An item's id is the name of one of the page's commands, which does the work.
 
-use tauri::menu::{MenuBuilder, MenuItem, SubmenuBuilder};
-use tauri::{AppHandle, Emitter};
+use tauri::menu::{Menu, MenuBuilder, MenuItem, SubmenuBuilder};
+use tauri::{AppHandle, Emitter, Wry};
 use toolroom_engine::EXAMPLES;
 
 use crate::closing;
 
-pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
+pub(crate) fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
     let item = |id: &str, label: &str, keys: &str| {
         MenuItem::with_id(app, id, label, true, Some(format!("CmdOrCtrl+{keys}")))
     };
@@ -59,7 +59,7 @@ pub(crate) fn install(app: &AppHandle) -> tauri::Result<()> {
     let menus = MenuBuilder::new(app);
     #[cfg(target_os = "macos")]
     let menus = menus.item(&SubmenuBuilder::new(app, "Toolroom").about(None).separator().hide().build()?);
-    app.set_menu(menus.items(&[&file.build()?, &edit.build()?, &view.build()?]).build()?).map(drop)
+    menus.items(&[&file.build()?, &edit.build()?, &view.build()?]).build()
 }
 
 pub(crate) fn chosen(app: &AppHandle, id: &str) {

@@ -4,6 +4,7 @@ import { CommitField } from "../components/CommitField";
 import { Button, Checkbox, Keys } from "../components/controls";
 import { openDialog } from "../components/Dialog";
 import { Findings, Notes } from "../components/Findings";
+import { SecondFrame } from "../components/later";
 import { type Entry, Menu } from "../components/Menu";
 import { counted } from "../components/numbers";
 import { TextField } from "../components/TextField";
@@ -60,10 +61,12 @@ export function ToolEditor({ tool }: { tool: ToolView }) {
             />
           </section>
           <Parameters tool={tool} outline={body.outline} />
-          <Trial tool={tool} trial={body.trial} />
         </>
       )}
-      {!isOutput && <ToolExtras tool={tool} />}
+      <SecondFrame>
+        {body.type === "custom" && <Trial tool={tool} trial={body.trial} />}
+        {!isOutput && <ToolExtras tool={tool} />}
+      </SecondFrame>
     </>
   );
 }

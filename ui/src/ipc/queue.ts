@@ -4,7 +4,7 @@ import { applyPatches, enablePatches, setAutoFreeze } from "immer";
 import { flushSync } from "react-dom";
 import { notify } from "../components/notices";
 import { painted } from "../components/paint";
-import type { Intent, Update } from "./bindings";
+import type { Intent, Update, View } from "./bindings";
 import { host } from "./host";
 import { engine } from "./store";
 
@@ -68,8 +68,7 @@ async function drain() {
 async function deliver(order: Order): Promise<Update> {
   try {
     const update = await host.dispatch(typeof order === "function" ? order() : order);
-    const patches = update.patch.map((change) => ({ ...change, path: ["view", ...keys(change.path)] }));
-    flushSync(() => engine.setState(applyPatches(engine.getState(), patches)));
+    flushSync(() => engine.setState(patched(update.patch)));
     for (const notice of update.notices) notify(notice, "lasting");
     if (update.edited.notice) notify(update.edited.notice, "undoable");
     return update;
@@ -77,6 +76,13 @@ async function deliver(order: Order): Promise<Update> {
     const edited = { tool: null, pointer: null, notice: null };
     return { patch: [], refusal: String(error), edited, text: null, notices: [] };
   }
+}
+
+function patched(patch: Update["patch"]) {
+  // Immer would copy the whole of a first view.
+  if (patch[0]?.path === "") return { view: patch[0].value as View };
+  const changes = patch.map((change) => ({ ...change, path: ["view", ...keys(change.path)] }));
+  return applyPatches(engine.getState(), changes);
 }
 
 function keys(pointer: string): string[] {
@@ -87,8 +93,12 @@ function keys(pointer: string): string[] {
 }
 
 export async function connect() {
-  const [catalog] = await Promise.all([host.catalog(), host.on("stale", sync), send({ type: "hello" })]);
+  const [catalog] = await Promise.all([host.catalog(), send({ type: "hello" })]);
   engine.setState({ catalog });
+}
+
+export async function keepUp() {
+  await host.on("stale", sync);
   // The view may have gone stale before the page was listening.
-  void painted().then(sync);
+  await sync();
 }

@@ -1,9 +1,13 @@
+import { EqualApproximately } from "lucide-react";
 import { Button } from "../components/controls";
 import { figure } from "../components/numbers";
 import { TONES } from "../components/tones";
 import type { Bill } from "../ipc/bindings";
 import { useView } from "../ipc/store";
 import { run } from "./commands";
+
+/** The font has no ≈, and finding one that has would hold up the first page. */
+const ABOUT = <EqualApproximately role="img" aria-label="about" />;
 
 export function Footer() {
   const bill = useView((view) => view.bill);
@@ -27,7 +31,7 @@ function Shares({ bill }: { bill: Bill }) {
   return (
     <>
       <strong className="total">
-        Next request {basis === "exact" ? "=" : "≈"} {figure(total)}
+        Next request {basis === "exact" ? "=" : ABOUT} {figure(total)}
       </strong>
       <span className="bar" aria-hidden>
         {shares.map(

@@ -1,7 +1,8 @@
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import { Savings } from "../budget/Savings";
 import { Tabs } from "../components/controls";
-import { mark, painted } from "../components/paint";
+import { SecondFrame } from "../components/later";
+import { mark } from "../components/paint";
 import { useView } from "../ipc/store";
 import { ProblemsPane, requestNotes } from "../problems/ProblemsPane";
 import { CodePane } from "../wire/CodePane";
@@ -22,15 +23,19 @@ export function Inspector() {
   ];
   if (mode === "budget") tabs.unshift(["savings", savings > 0 ? `Savings ${savings}` : "Savings"]);
   const Pane = PANES[tab];
-  // At launch the editor is painted first, and the pane in the frame after.
-  const [isDue, setDue] = useState(false);
-  useEffect(() => void painted().then(() => setDue(true)), []);
-  const isComplete = useView((view) => view.bill !== null) && isDue;
-  useEffect(() => void (isComplete && mark("counted")), [isComplete]);
   return (
     <aside className="column inspector" aria-label="Problems and Wire">
       <Tabs label="Pane" value={tab} options={tabs} onChange={inspect} />
-      {isDue && <Pane />}
+      <SecondFrame>
+        <Pane />
+        <MarkWhenCounted />
+      </SecondFrame>
     </aside>
   );
+}
+
+function MarkWhenCounted() {
+  const isCounted = useView((view) => view.bill !== null);
+  useEffect(() => void (isCounted && mark("counted")), [isCounted]);
+  return null;
 }

@@ -1,6 +1,6 @@
 import { type UIEvent, useEffect, useRef, useState, useSyncExternalStore } from "react";
 
-/** Rows drawn beyond each end, for Tab to move into and for a quick scroll. */
+/** Rows drawn above those in sight, for Tab and for a quick scroll. Below, a whole window's height leaves as many. */
 const SPARE = 4;
 
 function onResize(changed: () => void) {
@@ -19,7 +19,7 @@ export function useRowsInSight(count: number, height: number, chosen: number) {
     box.scrollTop = Math.min(Math.max(box.scrollTop, least), most);
   }, [chosen, height]);
   const fitting = useSyncExternalStore(onResize, () => Math.ceil(innerHeight / height));
-  const first = Math.max(Math.min(top, count - fitting) - SPARE, 0);
+  const end = Math.min(top + fitting, count);
   const onScroll = ({ currentTarget }: UIEvent) => setTop(Math.floor(currentTarget.scrollTop / height));
-  return { first, end: first + fitting + SPARE, scroller: { ref, onScroll } };
+  return { first: Math.max(end - fitting - SPARE, 0), end, scroller: { ref, onScroll } };
 }
