@@ -25,6 +25,12 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    // Left alone, glibc keeps freed blocks of up to 32 MB for each thread, so a large result would stay many times over.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a parameter, and no other thread of ours has started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

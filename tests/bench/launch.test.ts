@@ -10,12 +10,15 @@ import { desktop, freePort } from "../support/desktop";
 import { binary, file, outside, scratch } from "../support/files";
 import { descendants, median, megabytes, ms, pss, REST, RUNS, ratio, report } from "./measure";
 
-/** From the program's start to the frame after its first whole page. */
-async function window(own, program, ...args) {
+/** Single launches differ by a fifth, so the median of a few can be off by a tenth. */
+const LAUNCHES = 101;
+
+/** From the program's start to the frame after its first page. */
+async function window(own, rest, program, ...args) {
   const starter = file('#!/bin/bash\necho $EPOCHREALTIME > "$0.log"\nexec "$@"\n', "start");
   chmodSync(starter, 0o755);
   const { browser, driver } = await own.drive(starter, binary(program), ...args);
-  await sleep(REST);
+  await sleep(rest);
   const mark = (name) => performance.timeOrigin + performance.getEntriesByName(name)[0]?.startTime;
   const since = async (name) =>
     (await browser.execute(mark, name)) - parseFloat(readFileSync(`${starter}.log`, "utf8")) * 1000;
@@ -77,22 +80,40 @@ async function inspector(own, tools) {
   return { time, memory };
 }
 
-test("launch and memory with 117 tools", { timeout: 600_000 }, async (context) => {
+/** Takes the works in turns, after one round to warm up. Gives each one's median of a figure. */
+async function inTurns(count, ...works) {
+  const runs = works.map(() => []);
+  for (let round = 0; round <= count; round++)
+    for (const [index, work] of works.entries()) runs[index].push(await work());
+  return runs.map((all) => (figure) => median(all.slice(1).map((run) => run[figure])));
+}
+
+async function project(context) {
   const [tools, folder, own] = [outside(context, "tools/mcp-github.json"), scratch(), await desktop()];
   await toolroom(["import", tools, "-o", folder]);
-  const rounds = [];
-  for (let run = 0; run <= RUNS; run++)
-    rounds.push([
-      await window(own, "examples/empty"),
-      await window(own, "toolroom-desktop", folder),
-      await inspector(own, tools),
-    ]);
-  const figures = (key) =>
-    [0, 1, 2].map((which) => median(rounds.slice(1).map((round) => round[which][key])));
-  const [times, memory] = [figures("time"), figures("memory")];
-  ratio("launch to usable: an empty window, Toolroom", [times[0], times[1]], 1.5);
-  ratio("launch to usable: Inspector, Toolroom", [times[2], times[1]], 1 / 3);
-  report("launch to counts and findings", ms(figures("counted")[1]));
-  ratio("memory: an empty window, Toolroom", [memory[0], memory[1]], 1.5, megabytes);
-  ratio("memory: Inspector with Chromium, Toolroom", [memory[2], memory[1]], 0.7, megabytes);
+  return { tools, folder, own };
+}
+
+test("launch with 117 tools, beside an empty window", { timeout: 600_000 }, async (context) => {
+  const { folder, own } = await project(context);
+  const [empty, ours] = await inTurns(
+    LAUNCHES,
+    () => window(own, 700, "examples/empty"),
+    () => window(own, 700, "toolroom-desktop", folder),
+  );
+  ratio("launch to usable: an empty window, Toolroom", [empty("time"), ours("time")], 1.5);
+  report("launch to the whole page, with counts and findings", ms(ours("counted")));
+});
+
+test("memory with 117 tools, and launch beside Inspector", { timeout: 600_000 }, async (context) => {
+  const { tools, folder, own } = await project(context);
+  const [empty, ours, theirs] = await inTurns(
+    RUNS,
+    () => window(own, REST, "examples/empty"),
+    () => window(own, REST, "toolroom-desktop", folder),
+    () => inspector(own, tools),
+  );
+  ratio("launch to usable: Inspector, Toolroom", [theirs("time"), ours("time")], 1 / 3);
+  ratio("memory: an empty window, Toolroom", [empty("memory"), ours("memory")], 1.5, megabytes);
+  ratio("memory: Inspector with Chromium, Toolroom", [theirs("memory"), ours("memory")], 0.7, megabytes);
 });

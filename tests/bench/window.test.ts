@@ -121,8 +121,7 @@ async function conversation(rounds, bytes) {
 }
 
 /** Opens it, scrolls through it, steps back to its last result and forward again. */
-async function use(folder) {
-  const own = await desktop();
+async function use(own, folder) {
   const start = performance.now();
   const window = await own.launch(folder);
   await window.click("Step", ".header");
@@ -159,12 +158,13 @@ test("ten times the result, and ten times the steps", { timeout: 600_000 }, asyn
     [50, 100],
     [500, 100],
   ];
-  const runs = sizes.map(() => []);
+  // One for all: each further Xvfb would take a share of the libraries, and lower the later figures.
+  const [own, runs] = [await desktop(), sizes.map(() => [])];
   for (let run = 0; run < RUNS; run++)
-    for (const [index, size] of sizes.entries()) runs[index].push(await use(await conversation(...size)));
-  const [least, ...others] = runs.map((own) => ({
-    time: median(own.map(({ time }) => time)),
-    memory: median(own.map(({ memory }) => memory)),
+    for (const [index, size] of sizes.entries()) runs[index].push(await use(own, await conversation(...size)));
+  const [least, ...others] = runs.map((all) => ({
+    time: median(all.map(({ time }) => time)),
+    memory: median(all.map(({ memory }) => memory)),
   }));
   for (const [what, both] of [
     ["a result of 200 KB, of 2 MB", others.slice(0, 2)],

@@ -1,5 +1,5 @@
 //! Where the fields of a JSON text stand. A result can be megabytes long, and a tree of its values would take
-//! twenty times that, so this passes over the text and keeps only the places.
+//! many times that, so this passes over the text and keeps only the places.
 
 use std::ops::Range;
 
