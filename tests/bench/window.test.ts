@@ -161,7 +161,8 @@ test("ten times the result, and ten times the steps", { timeout: 600_000 }, asyn
   // One for all: each further Xvfb would take a share of the libraries, and lower the later figures.
   const [own, runs] = [await desktop(), sizes.map(() => [])];
   for (let run = 0; run < RUNS; run++)
-    for (const [index, size] of sizes.entries()) runs[index].push(await use(own, await conversation(...size)));
+    for (const [index, size] of sizes.entries())
+      runs[index].push(await use(own, await conversation(...size)));
   const [least, ...others] = runs.map((all) => ({
     time: median(all.map(({ time }) => time)),
     memory: median(all.map(({ memory }) => memory)),

@@ -97,8 +97,10 @@ test("Count exactly asks the provider, and a reply's usage anchors the next requ
   };
   const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(file(request));
   expect(server.requests).toEqual([]);
+  expect(await window.count(".total [aria-label=about]")).toBe(1);
   await window.click("Count exactly");
   await window.sees(".footer", "Next request = 550");
+  expect(await window.count(".total [aria-label=about]")).toBe(0);
   expect(await window.texts("[data-tool] .tokens")).toEqual(["100", "140"]);
   await window.click("Step", ".header");
   await window.advance("done");

@@ -5,7 +5,7 @@ import "./styles/controls.css";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { completeThePage } from "./components/later";
-import { mark } from "./components/paint";
+import { mark, painted } from "./components/paint";
 import { connect, keepUp } from "./ipc/queue";
 import { App } from "./shell/App";
 import { Guard } from "./shell/Guard";
@@ -29,6 +29,7 @@ async function start() {
     ),
   );
   mark("usable");
+  await painted();
   await Promise.all([listenForInput(), keepUp(), completeThePage()]);
 }
 

@@ -27,7 +27,6 @@ export function later<Props extends object>(
 }
 
 export async function completeThePage() {
-  await painted();
   useHasPainted.setState(true, true);
   await painted();
   // One at a time: given several at once, WebKit has run a module before one that it imports.
