@@ -65,22 +65,28 @@ async function describing(tools) {
   return window;
 }
 
-test("a key press to the painted character", async (context) => {
-  const slow = async (window, css) => quantile(await typing(window, css), 0.95);
-  const bare = await (await watched()).drive(binary("examples/empty"));
-  await bare.click("Bare");
-  const base = await slow(bare, "textarea");
-  const ours = await slow(
-    await describing(outside(context, "tools/mcp-github.json")),
-    "[aria-label=Description]",
+test("a key press to the painted character", { timeout: 600_000 }, async (context) => {
+  const [tools, waits] = [outside(context, "tools/mcp-github.json"), [[], []]];
+  // In turns, since the machine's speed drifts, and a 95th percentile of one turn rests on four keys.
+  for (let run = 0; run < RUNS; run++) {
+    const bare = await (await watched()).drive(binary("examples/empty"));
+    await bare.click("Bare");
+    waits[0].push(...(await typing(bare, "textarea")));
+    waits[1].push(...(await typing(await describing(tools), "[aria-label=Description]")));
+  }
+  const slow = (all) => quantile(all, 0.95);
+  ratio(
+    "key to character, 95th percentile: a bare text box, a description among 117 tools",
+    waits.map(slow),
+    2,
   );
-  ratio("key to character, 95th percentile: a bare text box, a description among 117 tools", [base, ours], 2);
+  report("the same, median", waits.map((all) => ms(median(all))).join(", "));
   const window = await (await watched()).launch();
   await window.click("Support desk");
   await window.click("Oversized result");
   await window.click("Edit the results");
   await window.focusIs("Result of lookup_customer");
-  report("the same in a 200 KB result", ms(await slow(window, ".code-editor")));
+  report("the same in a 200 KB result", ms(slow(await typing(window, ".code-editor"))));
 });
 
 test("a key press to fresh counts and findings", async (context) => {
