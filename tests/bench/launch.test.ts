@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { desktop, freePort } from "../support/desktop";
 import { binary, file, outside, scratch } from "../support/files";
-import { descendants, median, megabytes, ms, pss, REST, RUNS, ratio, report } from "./measure";
+import { descendants, inTurns, medians, megabytes, ms, pss, REST, RUNS, ratio, report } from "./measure";
 
 /** Single launches differ by a fifth, so the median of a few can be off by a tenth. */
 const LAUNCHES = 101;
@@ -80,13 +80,9 @@ async function inspector(own, tools) {
   return { time, memory };
 }
 
-/** Takes the works in turns, after one round to warm up. Gives each one's median of a figure. */
-async function inTurns(count, ...works) {
-  const runs = works.map(() => []);
-  for (let round = 0; round <= count; round++)
-    for (const [index, work] of works.entries()) runs[index].push(await work());
-  return runs.map((all) => (figure) => median(all.slice(1).map((run) => run[figure])));
-}
+/** Each one's medians, after one round to warm up. */
+const launches = async (count, ...works) =>
+  (await inTurns(count + 1, works)).map((runs) => medians(runs.slice(1)));
 
 async function project(context) {
   const [tools, folder, own] = [outside(context, "tools/mcp-github.json"), scratch(), await desktop()];
@@ -96,24 +92,24 @@ async function project(context) {
 
 test("launch with 117 tools, beside an empty window", { timeout: 600_000 }, async (context) => {
   const { folder, own } = await project(context);
-  const [empty, ours] = await inTurns(
+  const [empty, ours] = await launches(
     LAUNCHES,
     () => window(own, 700, "examples/empty"),
     () => window(own, 700, "toolroom-desktop", folder),
   );
-  ratio("launch to usable: an empty window, Toolroom", [empty("time"), ours("time")], 1.5);
-  report("launch to the whole page, with counts and findings", ms(ours("counted")));
+  ratio("launch to usable: an empty window, Toolroom", [empty.time, ours.time], 1.5);
+  report("launch to the whole page, with counts and findings", ms(ours.counted));
 });
 
 test("memory with 117 tools, and launch beside Inspector", { timeout: 600_000 }, async (context) => {
   const { tools, folder, own } = await project(context);
-  const [empty, ours, theirs] = await inTurns(
+  const [empty, ours, theirs] = await launches(
     RUNS,
     () => window(own, REST, "examples/empty"),
     () => window(own, REST, "toolroom-desktop", folder),
     () => inspector(own, tools),
   );
-  ratio("launch to usable: Inspector, Toolroom", [theirs("time"), ours("time")], 1 / 3);
-  ratio("memory: an empty window, Toolroom", [empty("memory"), ours("memory")], 1.5, megabytes);
-  ratio("memory: Inspector with Chromium, Toolroom", [theirs("memory"), ours("memory")], 0.7, megabytes);
+  ratio("launch to usable: Inspector, Toolroom", [theirs.time, ours.time], 1 / 3);
+  ratio("memory: an empty window, Toolroom", [empty.memory, ours.memory], 1.5, megabytes);
+  ratio("memory: Inspector with Chromium, Toolroom", [theirs.memory, ours.memory], 0.7, megabytes);
 });

@@ -28,6 +28,18 @@ export const megabytes = (size) => `${size.toFixed(0)} MB`;
 
 export const median = (values) => quantile(values, 0.5);
 
+/** Each work's results. They are taken in turns, since the machine's speed drifts. */
+export async function inTurns(count, works) {
+  const runs = works.map(() => []);
+  for (let round = 0; round < count; round++)
+    for (const [index, work] of works.entries()) runs[index].push(await work());
+  return runs;
+}
+
+/** The median of each figure that these runs have. */
+export const medians = (runs) =>
+  Object.fromEntries(Object.keys(runs[0]).map((figure) => [figure, median(runs.map((run) => run[figure]))]));
+
 /** Reports the second figure against the first, and holds their ratio to `most`. */
 export function ratio(what, [base, ours], most, unit = ms) {
   expect.soft(base, `${what}: the first figure is lost in the noise`).toBeGreaterThan(0);

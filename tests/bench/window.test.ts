@@ -12,7 +12,20 @@ import { binary, file, outside, scratch, tide } from "../support/files";
 import { longStream, openStream, provider, sse } from "../support/provider";
 import { forms } from "../support/replies";
 import { Key } from "../support/window";
-import { descendants, median, megabytes, ms, pss, quantile, REST, RUNS, ratio, report } from "./measure";
+import {
+  descendants,
+  inTurns,
+  median,
+  medians,
+  megabytes,
+  ms,
+  pss,
+  quantile,
+  REST,
+  RUNS,
+  ratio,
+  report,
+} from "./measure";
 
 /** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
 async function typing(
@@ -66,14 +79,15 @@ async function describing(tools) {
 }
 
 test("a key press to the painted character", { timeout: 600_000 }, async (context) => {
-  const [tools, waits] = [outside(context, "tools/mcp-github.json"), [[], []]];
-  // In turns, since the machine's speed drifts, and a 95th percentile of one turn rests on four keys.
-  for (let run = 0; run < RUNS; run++) {
+  const tools = outside(context, "tools/mcp-github.json");
+  const inBareBox = async () => {
     const bare = await (await watched()).drive(binary("examples/empty"));
     await bare.click("Bare");
-    waits[0].push(...(await typing(bare, "textarea")));
-    waits[1].push(...(await typing(await describing(tools), "[aria-label=Description]")));
-  }
+    return typing(bare, "textarea");
+  };
+  const inDescription = async () => typing(await describing(tools), "[aria-label=Description]");
+  // Pooled, since a 95th percentile of one turn rests on four keys.
+  const waits = (await inTurns(RUNS, [inBareBox, inDescription])).map((turns) => turns.flat());
   const slow = (all) => quantile(all, 0.95);
   ratio(
     "key to character, 95th percentile: a bare text box, a description among 117 tools",
@@ -165,14 +179,9 @@ test("ten times the result, and ten times the steps", { timeout: 600_000 }, asyn
     [500, 100],
   ];
   // One for all: each further Xvfb would take a share of the libraries, and lower the later figures.
-  const [own, runs] = [await desktop(), sizes.map(() => [])];
-  for (let run = 0; run < RUNS; run++)
-    for (const [index, size] of sizes.entries())
-      runs[index].push(await use(own, await conversation(...size)));
-  const [least, ...others] = runs.map((all) => ({
-    time: median(all.map(({ time }) => time)),
-    memory: median(all.map(({ memory }) => memory)),
-  }));
+  const own = await desktop();
+  const works = sizes.map((size) => async () => use(own, await conversation(...size)));
+  const [least, ...others] = (await inTurns(RUNS, works)).map(medians);
   for (const [what, both] of [
     ["a result of 200 KB, of 2 MB", others.slice(0, 2)],
     ["200 steps, 2,000", others.slice(2)],
