@@ -6,15 +6,18 @@ use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use serde::Serialize;
+use tokio::time::{Instant, sleep_until};
 use toolroom_core::project::Project;
 use toolroom_core::{Refusal, refuse};
 use ts_rs::TS;
 
-use super::Bench;
+use super::{Bench, Task};
 use crate::store::{ASIDE_FILE, Outside, PROJECT_FILE, Store};
 
-/// Edits within this long are saved together.
-const DELAY: Duration = Duration::from_millis(400);
+/// Saving waits for a pause this long in the edits, so that it does not compete with typing.
+const PAUSE: Duration = Duration::from_millis(400);
+/// No edit waits longer, however the typing goes on.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// Whether the folder holds what the window shows.
 #[derive(Clone, PartialEq, Serialize, TS)]
@@ -34,7 +37,8 @@ pub(crate) enum SaveState {
 
 #[derive(Default)]
 pub(super) struct Saver {
-    scheduled: bool,
+    /// The latest time for the next save, and its timer.
+    scheduled: Option<(Instant, Task)>,
     watcher: Option<RecommendedWatcher>,
     /// Every window that has the project open shares a lock on this.
     presence: Option<File>,
@@ -49,13 +53,14 @@ impl Bench {
     }
 
     fn settle_soon(&mut self) {
-        if !std::mem::replace(&mut self.saver.scheduled, true) {
-            self.link.spawn(async { tokio::time::sleep(DELAY).await }, |bench, _| {
-                bench.saver.scheduled = false;
-                // A failure stays in `saving`, which the window shows.
-                drop(bench.flush());
-            });
-        }
+        let now = Instant::now();
+        let latest = self.saver.scheduled.take().map_or(now + LONGEST_WAIT, |(latest, _)| latest);
+        let timer = self.link.spawn(async move { sleep_until(latest.min(now + PAUSE)).await }, |bench, _| {
+            bench.saver.scheduled = None;
+            // A failure stays in `saving`, which the window shows.
+            drop(bench.flush());
+        });
+        self.saver.scheduled = Some((latest, Task(timer)));
     }
 
     pub(super) fn look_for_other_windows(&mut self, folder: &Path) {

@@ -5,11 +5,11 @@ use tempfile::TempDir;
 
 use super::*;
 
-/// A workbench whose background work never runs, so that a test says when it saves.
+/// A workbench whose background work runs only inside `runtime.block_on`, so that a test says when it saves.
 struct Desk {
     workbench: Workbench,
     home: Option<Arc<TempDir>>,
-    _runtime: tokio::runtime::Runtime,
+    runtime: tokio::runtime::Runtime,
 }
 
 impl Desk {
@@ -24,7 +24,7 @@ impl Desk {
     fn within(path: &Path, home: Option<Arc<TempDir>>) -> Self {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let workbench = Workbench::start(Home::within(path), None, runtime.handle().clone(), || ());
-        Self { workbench, home, _runtime: runtime }
+        Self { workbench, home, runtime }
     }
 
     fn reopened(&self) -> Self {
@@ -153,6 +153,18 @@ fn a_torn_conversation_loses_its_last_line_and_can_be_added_to() {
     desk.step(json!({"type": "write", "edit": {"type": "setText", "text": "Seville."}}));
     desk.step(json!({"type": "advance"}));
     assert_eq!(desk.reopened().view("/step/turns/2/blocks/0/text"), "Seville.");
+}
+
+#[test]
+fn typing_that_never_pauses_is_saved_all_the_same() {
+    let desk = Desk::new();
+    let path = desk.path("toolroom.json");
+    let saved = (0..1500).any(|key| {
+        desk.set_system(&format!("Key {key}"));
+        desk.runtime.block_on(async { tokio::time::sleep(std::time::Duration::from_millis(20)).await });
+        fs::read_to_string(&path).unwrap().contains("Key ")
+    });
+    assert!(saved);
 }
 
 #[test]
