@@ -99,6 +99,27 @@ test("an edit changes only its target, and undo restores every byte", async () =
   await window.control("Name of wait");
 });
 
+test("a description grows and shrinks with its text, and keeps its line endings", async () => {
+  const window = await openWindow(file({ ...tide, description: "One.\r\nTwo." }));
+  const field = await window.control("Description");
+  const height = () => field.getSize("height");
+  const twoLines = await height();
+  await field.click();
+  await window.press(Key.Control, Key.End);
+  await window.type(`${Key.Enter}Three.`);
+  expect(JSON.parse(await window.saved()).tools[0].description).toBe("One.\r\nTwo.\r\nThree.");
+  expect(await height()).toBeGreaterThan(twoLines);
+  await window.type(Key.Backspace.repeat(7));
+  await expect.poll(height).toBe(twoLines);
+
+  await window.fill("Description of port", "Where.");
+  await window.fill("Description", "One.");
+  await expect.poll(height).toBeLessThan(twoLines);
+  await window.press(Key.Control, "z");
+  await expect.poll(() => field.getValue()).toBe("One.\nTwo.");
+  expect(await height()).toBe(twoLines);
+});
+
 test("parameters and tools are reordered by keyboard and by dragging", async () => {
   const window = await openWindow(file(`[${awkward}, ${JSON.stringify(tide)}]`));
   const order = () => window.texts(".schema-row .name input");

@@ -39,17 +39,21 @@ export function CodeMirror({
   numbered = false,
   spot = "",
 }: Props) {
-  const [text, type] = useDraft(value, intent);
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
-  const latest = useRef({ text, type });
-  latest.current = { text, type };
-  const isJson = /^\s*[[{]/.test(text);
+  const type = useDraft(value, intent, (text) => {
+    const view = editor.current;
+    const changes = view && difference(view.state.doc.toString(), text);
+    if (changes) view.dispatch({ changes, annotations: fromEngine.of(true) });
+  });
+  const latest = useRef({ value, type });
+  latest.current = { value, type };
+  const isJson = /^\s*[[{]/.test(value);
 
   useLayoutEffect(() => {
     const view = new EditorView({
       parent: parent.current ?? undefined,
-      doc: latest.current.text,
+      doc: editor.current?.state.doc ?? latest.current.value,
       extensions: [
         // A carriage return stays in the text, and shows.
         EditorState.lineSeparator.of("\n"),
@@ -65,7 +69,7 @@ export function CodeMirror({
         EditorView.contentAttributes.of({ "aria-label": label, "data-spot": spot, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((change) => change.annotation(fromEngine))) {
-            latest.current.type(state.doc.toString());
+            void latest.current.type(state.doc.toString());
           }
         }),
       ],
@@ -73,12 +77,6 @@ export function CodeMirror({
     editor.current = view;
     return () => view.destroy();
   }, [label, hint, numbered, spot]);
-
-  useLayoutEffect(() => {
-    const view = editor.current;
-    const changes = view && difference(view.state.doc.toString(), text);
-    if (changes) view.dispatch({ changes, annotations: fromEngine.of(true) });
-  }, [text]);
 
   useEffect(
     () => editor.current?.dispatch({ effects: language.reconfigure(isJson ? json() : []) }),

@@ -1,6 +1,7 @@
-import type { TextareaHTMLAttributes } from "react";
+import { type ChangeEvent, type TextareaHTMLAttributes, useRef } from "react";
 import type { Order } from "../ipc/queue";
 import { useDraft } from "./drafts";
+import { painted } from "./paint";
 
 interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value"> {
   label: string;
@@ -12,21 +13,34 @@ interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value
 
 /** Text that grows with what is typed, and is sent with every key. */
 export function TextField({ label, value, intent, spot, className = "", ...rest }: Props) {
-  const [text, type] = useDraft(value, intent);
-  // A textarea turns every line ending into LF, which would change lines that the user did not touch.
-  const crlf = text.includes("\r\n") && !/(^|[^\r])\n/.test(text);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const type = useDraft(value, intent, (text) => {
+    if (!field.current) return;
+    field.current.value = text;
+    fit(field.current);
+  });
+  const onChange = ({ target }: ChangeEvent<HTMLTextAreaElement>) => {
+    // Sizing lays out what is around it, which can wait for the key to be painted unless the text no longer fits.
+    if (target.scrollHeight > target.clientHeight) fit(target);
+    else void painted().then(() => fit(target));
+    // A textarea turns every line ending into LF, which would change lines that the user did not touch.
+    const crlf = value.includes("\r\n") && !/(^|[^\r])\n/.test(value);
+    void type(crlf ? target.value.replaceAll("\n", "\r\n") : target.value);
+  };
   return (
-    <div className={`text-field ${className}`} data-text={text}>
+    <div className={`text-field ${className}`}>
       <textarea
+        ref={field}
         rows={1}
         dir="auto"
         spellCheck={false}
         aria-label={label}
         data-spot={spot}
-        value={text.replaceAll("\r\n", "\n")}
-        onChange={({ target }) => type(crlf ? target.value.replaceAll("\n", "\r\n") : target.value)}
+        onChange={onChange}
         {...rest}
       />
     </div>
   );
 }
+
+const fit = (field: HTMLTextAreaElement) => field.parentElement?.setAttribute("data-text", field.value);

@@ -1,31 +1,26 @@
 // What the user is typing, until the engine has it.
 
-import { useRef, useState } from "react";
+import { useLayoutEffect, useRef } from "react";
 import { type Order, send } from "../ipc/queue";
 
-interface Draft {
-  text: string;
-  settled: boolean;
-  /** How the engine writes that text, which for JSON may be another way. */
-  echo?: string;
-}
-
-/** A field whose every key is sent. It shows what was typed until something else changes `value`. */
-export function useDraft(value: string, intent: (text: string) => Order): [string, (text: string) => void] {
-  const [draft, setDraft] = useState<Draft>();
-  const field = useRef(null);
-  if (draft?.settled && draft.echo !== value) {
-    setDraft(draft.echo === undefined ? { ...draft, echo: value } : undefined);
-  }
-  const type = (text: string) => {
-    const typed = { text, settled: false };
-    setDraft(typed);
-    void send(intent(text), field).then(({ refusal }) => {
-      const settled = refusal ? undefined : { text, settled: true };
-      setDraft((latest) => (latest === typed ? settled : latest));
-    });
+/**
+ * For a field that holds its own text, so that a key renders nothing. Gives the function that sends each key.
+ * What was typed stays, even where the engine writes it another way; `show` replaces it when it is refused,
+ * or when something else changes `value`.
+ */
+export function useDraft(value: string, intent: (text: string) => Order, show: (text: string) => void) {
+  const field = useRef({ value, show, unanswered: 0 }).current;
+  field.show = show;
+  useLayoutEffect(() => {
+    field.value = value;
+    if (field.unanswered === 0) field.show(value);
+  }, [field, value]);
+  return async (text: string) => {
+    field.unanswered++;
+    const { refusal } = await send(intent(text), field);
+    field.unanswered--;
+    if (refusal && field.unanswered === 0) field.show(field.value);
   };
-  return [draft?.text ?? value, type];
 }
 
 let uncommitted: (() => void) | undefined;
