@@ -1,4 +1,5 @@
 import { ArrowRight, Ellipsis } from "lucide-react";
+import { memo } from "react";
 import { ArgumentForm, Arguments } from "../components/Arguments";
 import { CommitField } from "../components/CommitField";
 import { Button, Checkbox, Keys } from "../components/controls";
@@ -64,7 +65,7 @@ export function ToolEditor({ tool }: { tool: ToolView }) {
         </>
       )}
       <SecondFrame>
-        {body.type === "custom" && <Trial tool={tool} trial={body.trial} />}
+        {body.type === "custom" && <Trial id={id} isOutput={isOutput} trial={body.trial} />}
         {!isOutput && <ToolExtras tool={tool} />}
       </SecondFrame>
     </>
@@ -134,7 +135,7 @@ function Title({ tool }: { tool: ToolView }) {
   );
 }
 
-function Trial({ tool: { id, isOutput }, trial }: { tool: ToolView; trial: ArgumentsView }) {
+const Trial = memo(({ id, isOutput, trial }: { id: number; isOutput: boolean; trial: ArgumentsView }) => {
   const fits = trial.text !== "" && trial.findings.length === 0;
   const actions = (
     <>
@@ -159,7 +160,7 @@ function Trial({ tool: { id, isOutput }, trial }: { tool: ToolView; trial: Argum
       />
     </section>
   );
-}
+});
 
 function Provided({
   tool,

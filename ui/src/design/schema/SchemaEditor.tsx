@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { Button } from "../../components/controls";
 import type { Row, ToolView } from "../../ipc/bindings";
 import { changeSchema, EditingContext, isDefinition, ownFindings } from "./editing";
@@ -9,16 +9,19 @@ export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }
   const [rootAskedFor, askForRoot] = useState(false);
   const definitions = outline.children.filter(isDefinition);
   const members = outline.children.filter((child) => !isDefinition(child));
-  const findings = tool.unapplied === null ? tool.findings : [];
+  const editing = useMemo(
+    () => ({ tool: tool.id, findings: tool.unapplied === null ? tool.findings : [] }),
+    [tool.id, tool.unapplied, tool.findings],
+  );
   const rootHasMore =
     outline.kind !== "object" ||
     outline.nullable ||
     outline.description !== "" ||
     outline.chips.length > 0 ||
-    ownFindings(findings, outline, outline.children).length > 0;
+    ownFindings(editing.findings, outline, outline.children).length > 0;
   if (rootHasMore && !rootAskedFor) askForRoot(true);
   return (
-    <EditingContext value={{ tool: tool.id, definitions, tokens: tool.tokens?.parameters ?? {}, findings }}>
+    <EditingContext value={editing}>
       <div className="schema" inert={tool.unapplied !== null}>
         {members.length > 0 ? (
           <div className="schema-row titles" aria-hidden>

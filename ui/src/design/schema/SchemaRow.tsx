@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight, Ellipsis, Plus } from "lucide-react";
-import { type CSSProperties, type ReactNode, useContext, useState } from "react";
+import { type CSSProperties, memo, type ReactNode, useContext, useState } from "react";
 import { CommitField } from "../../components/CommitField";
 import { Button, Checkbox, IconButton } from "../../components/controls";
 import { Findings } from "../../components/Findings";
@@ -9,6 +9,7 @@ import { type Entry, Menu } from "../../components/Menu";
 import { TextField } from "../../components/TextField";
 import { Tokens } from "../../components/Tokens";
 import type { Row } from "../../ipc/bindings";
+import { useView } from "../../ipc/store";
 import { Chips, useNewKeyword } from "./Chips";
 import { changeSchema, EditingContext, isDefinition, isListed, ownFindings, useRowEdits } from "./editing";
 import { TypePicker } from "./TypePicker";
@@ -46,7 +47,14 @@ export function RowList({ rows, depth }: { rows: Row[]; depth: number }) {
   });
 }
 
-function MovableRow({ row, place, count, depth }: { row: Row; place: number; count: number; depth: number }) {
+interface MovableProps {
+  row: Row;
+  place: number;
+  count: number;
+  depth: number;
+}
+
+const MovableRow = memo(({ row, place, count, depth }: MovableProps) => {
   const { change } = useRowEdits(row);
   const moveTo = (to: number) => to >= 0 && to < count && change({ type: "move", to });
   const handle = <Handle name={labelOf(row)} spot={`handle ${row.pointer}`} place={place} moveTo={moveTo} />;
@@ -55,10 +63,10 @@ function MovableRow({ row, place, count, depth }: { row: Row; place: number; cou
       <SchemaRow row={row} depth={depth} handle={row.name !== null && handle} />
     </div>
   );
-}
+});
 
 export function SchemaRow({ row, depth, handle }: { row: Row; depth: number; handle?: ReactNode }) {
-  const { tool, tokens, findings } = useContext(EditingContext);
+  const { tool, findings } = useContext(EditingContext);
   const { intent, change } = useRowEdits(row);
   const [folded, setFolded] = useState(depth >= OPEN_DEPTH);
   const [itemAskedFor, askForItem] = useState<string>();
@@ -153,7 +161,7 @@ export function SchemaRow({ row, depth, handle }: { row: Row; depth: number; han
           <Chips row={row} label={label} pending={newKeyword} />
           <Findings findings={ownFindings(findings, row, folded ? [] : holder.children)} />
         </div>
-        <Tokens count={tokens[row.pointer]} />
+        <RowTokens pointer={row.pointer} />
         <Menu label={`Constraints and actions for ${label}`} className="icon actions" entries={actions}>
           <Ellipsis />
         </Menu>
@@ -168,6 +176,10 @@ export function SchemaRow({ row, depth, handle }: { row: Row; depth: number; han
       )}
     </>
   );
+}
+
+function RowTokens({ pointer }: { pointer: string }) {
+  return <Tokens count={useView((view) => view.tool?.tokens?.parameters[pointer])} />;
 }
 
 function additionTo({ kind, children }: Row) {

@@ -1,8 +1,8 @@
-import { useContext } from "react";
 import { focusSpot } from "../../components/focus";
 import { type Entry, Menu } from "../../components/Menu";
 import type { Kind, Row } from "../../ipc/bindings";
-import { EditingContext, useRowEdits } from "./editing";
+import { currentView } from "../../ipc/store";
+import { isDefinition, useRowEdits } from "./editing";
 
 const KINDS: [kind: Kind, label: string, hint: string][] = [
   ["string", "string", "Text"],
@@ -20,14 +20,20 @@ const KINDS: [kind: Kind, label: string, hint: string][] = [
   ["null", "null", "Only null"],
 ];
 
+/** What a `$ref` can point to. */
+function targets() {
+  const body = currentView().tool?.body;
+  const definitions = body?.type === "custom" ? body.outline.children.filter(isDefinition) : [];
+  return [...definitions, { pointer: "", name: "the whole schema" }];
+}
+
 export function TypePicker({ row, label, prefix = "" }: { row: Row; label: string; prefix?: string }) {
-  const { definitions } = useContext(EditingContext);
   const { change } = useRowEdits(row);
   const setKind = async (kind: Kind) => {
     await change({ type: "setKind", kind });
     if (kind === "choice") focusSpot(`add enum ${row.pointer}`);
   };
-  const targets = row.pointer === "" ? [] : [...definitions, { pointer: "", name: "the whole schema" }];
+  const isRoot = row.pointer === "";
   const entries = (): Entry[] => [
     ...KINDS.map(([kind, label, hint]) => ({
       label,
@@ -42,8 +48,8 @@ export function TypePicker({ row, label, prefix = "" }: { row: Row; label: strin
       disabled: row.kind === "null",
       run: () => change({ type: "setNullable", nullable: !row.nullable }),
     },
-    targets.length > 0 && "Same as",
-    ...targets.map(({ pointer, name }) => ({
+    !isRoot && "Same as",
+    ...(isRoot ? [] : targets()).map(({ pointer, name }) => ({
       label: name ?? "",
       checked: name === row.target,
       run: () => change({ type: "setReference", target: pointer }),

@@ -6,16 +6,13 @@ import type { Finding, Intent, Row, SchemaEdit } from "../../ipc/bindings";
 import { editTool } from "../../ipc/intents";
 import { type Order, send } from "../../ipc/queue";
 
+/** Every row is drawn again when this changes, so it holds nothing that changes with each key. */
 interface Editing {
   tool: number;
-  /** The rows that a `$ref` can point to. */
-  definitions: Row[];
-  /** By pointer. */
-  tokens: Partial<Record<string, number>>;
   findings: Finding[];
 }
 
-export const EditingContext = createContext<Editing>({ tool: 0, definitions: [], tokens: {}, findings: [] });
+export const EditingContext = createContext<Editing>({ tool: 0, findings: [] });
 
 const schemaIntent = (tool: number, edit: SchemaEdit): Intent => editTool(tool, { type: "schema", edit });
 
