@@ -150,12 +150,13 @@ function Moved({
         >
           {beyondNoise ? "more than noise" : "within noise"}, p{" "}
           {p < 0.001 ? "< 0.001" : `= ${p.toPrecision(2)}`}
-        </span>{" "}
-        {mended.length + broken.length > 0 &&
-          `${figure(mended.length)} flipped to passing, and ${figure(broken.length)} to failing.`}
+        </span>
       </p>
       {mended.length + broken.length > 0 && (
         <ul className="notes">
+          <li>
+            {figure(mended.length)} flipped to passing, and {figure(broken.length)} to failing:
+          </li>
           {[...flipped(broken, "bad", "now fails"), ...flipped(mended, "good", "now passes")]}
         </ul>
       )}
