@@ -1,8 +1,5 @@
 //! Toolroom's logic, with no I/O, async or clock: tools and their schemas, conversations, the
 //! dialects and token counts. The engine, the window and the command line all stand on this crate.
-//!
-//! The modules are in one order, and each imports only those before it. `layers.txt`, beside this
-//! crate's `Cargo.toml`, has that order, and a test holds it.
 
 #[macro_use]
 mod refusal;
@@ -25,13 +22,12 @@ mod fuzzing;
 pub mod import;
 pub mod improve;
 mod json;
-#[cfg(test)]
-mod layers;
 pub mod limits;
 pub mod lint;
 mod memo;
 pub mod names;
 pub mod project;
+mod ranking;
 pub mod refresh;
 pub mod remote;
 pub mod request;

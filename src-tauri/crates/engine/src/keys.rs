@@ -3,9 +3,16 @@
 
 use std::time::Duration;
 
-use keyring::{Entry, Error};
+#[cfg(target_os = "macos")]
+use apple_native_keyring_store::keychain::Store;
+#[cfg(all(unix, not(target_os = "macos")))]
+use dbus_secret_service_keyring_store::Store;
+use keyring_core::api::CredentialStoreApi;
+use keyring_core::{Entry, Error};
 use toolroom_core::dialect::HttpParameter;
 use toolroom_core::{Refusal, refuse};
+#[cfg(windows)]
+use windows_native_keyring_store::Store;
 
 use crate::connection::{Connection, KeySource};
 
@@ -87,7 +94,8 @@ pub(crate) async fn forget(id: &str) -> Result<(), Refusal> {
 
 /// The first part of a secret has the plain id, so a secret that fits is a single entry.
 fn part(id: &str, number: usize) -> Result<Entry, Error> {
-    Entry::new(SERVICE, &if number == 0 { id.to_owned() } else { format!("{id} part {}", number + 1) })
+    let user = if number == 0 { id.to_owned() } else { format!("{id} part {}", number + 1) };
+    Store::new().map_err(|_| Error::NoDefaultStore)?.build(SERVICE, &user, None)
 }
 
 fn delete_parts(id: &str, mut number: usize) -> Result<(), Error> {

@@ -1,8 +1,7 @@
 //! Tool search, done here for someone who plays the model. A provider's own ranking may differ.
 
-use bm25::{Language, SearchEngineBuilder};
-
 use crate::Refusal;
+use crate::ranking::Index;
 use crate::schema::walk;
 use crate::setup::Setup;
 use crate::tool::Tool;
@@ -25,13 +24,7 @@ pub(super) fn search(setup: &Setup, query: &str) -> Result<Vec<String>, Refusal>
             .take(MOST_FOUND)
             .collect()
     } else {
-        let words = |text: &str| text.replace(['_', '-', '.'], " ");
-        let engine =
-            SearchEngineBuilder::<u32>::with_corpus(Language::English, texts.map(|text| words(&text)))
-                .build();
-        let mut hits = engine.search(&words(query), None);
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.document.id.cmp(&b.document.id)));
-        hits.iter().take(MOST_FOUND).map(|hit| hit.document.id as usize).collect()
+        Index::new(texts).search(query).into_iter().take(MOST_FOUND).collect()
     };
     Ok(positions.into_iter().map(|index| deferred[index].name.clone()).collect())
 }
