@@ -154,7 +154,12 @@ test("a key press to fresh counts and findings", async (context) => {
     );
     // Each of these keys changes the count.
     return median(
-      await typing(await describing(file(all.flat())), ".footer .total", "1,2;3,4;5,6;7,8;9,".repeat(3), 200),
+      await typing(
+        await describing(file(all.flat())),
+        ".footer .footer_total",
+        "1,2;3,4;5,6;7,8;9,".repeat(3),
+        200,
+      ),
     );
   };
   ratio("key to counts and findings, median: 117 tools, 1,170", [await time(1), await time(10)], 2);
@@ -193,9 +198,9 @@ async function use(own, folder) {
   await window.type(`Recent ${basename(folder)}`);
   const start = performance.now();
   await window.press(Key.Enter);
-  await window.sees(".project", basename(folder));
+  await window.sees(".header_project", basename(folder));
   await window.click("Step", ".header");
-  await window.sees(".transcript", "At six.");
+  await window.sees(".step_transcript", "At six.");
   await window.browser.executeAsync(async (done) => {
     const box = document.querySelector("main .scroll");
     for (let part = 10; part >= 0; part--)

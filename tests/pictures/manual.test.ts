@@ -60,7 +60,7 @@ test("A proposal, from the loopback model", async () => {
   await window.command("Improve descriptions");
   await window.settled();
   await window.click("Improve", ".dialog footer");
-  await window.sees(".judged", "Better");
+  await window.sees(".check_judged", "Better");
   await take(window, "improve");
 });
 
@@ -82,7 +82,7 @@ test("Budget, in the dark", async () => {
   const window = await supportDesk({ env: { GTK_THEME: "Adwaita:dark" } });
   await window.click("Oversized result");
   await window.click("Budget", ".header");
-  await window.sees(".icicle", "audit_log");
+  await window.sees(".budget_icicle", "audit_log");
   await take(window, "budget");
 });
 
@@ -134,7 +134,7 @@ describe("with the local model", () => {
       await window.click("Run", ".action-bar");
       await window.control("Stop", ".action-bar");
       await expect.poll(() => window.count("progress"), { timeout: 400_000 }).toBe(0);
-      await window.sees(".scores", "of 15");
+      await window.sees(".check_scores", "of 15");
     };
     await window.command("Add checks");
     await window.fill("Checks", checks.join(Key.Enter));

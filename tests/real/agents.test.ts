@@ -74,13 +74,13 @@ test.for(AGENTS)("%s: answered by hand in the window", SLOW, async ([, make, all
   });
   for (const [index, mode] of modes.entries()) {
     await expect
-      .poll(() => window.text(".agent-bar"), { timeout: 120_000 })
+      .poll(() => window.text(".agent_agent-bar"), { timeout: 120_000 })
       .toContain(`${2 * index + 1} request`);
     // After the first agent, the draft starts as the reply that was given before.
-    if ((await window.count(".composer [aria-label=port]")) === 0) await window.click("Call get_tide");
-    await window.fill("port", "Hull", ".composer");
+    if ((await window.count(".step_composer [aria-label=port]")) === 0) await window.click("Call get_tide");
+    await window.fill("port", "Hull", ".step_composer");
     await window.press(Key.Control, Key.Enter);
-    await window.sees(".agent-bar", `${2 * index + 2} requests`);
+    await window.sees(".agent_agent-bar", `${2 * index + 2} requests`);
     await window.fill("The model's text", `Answer for ${mode}.`);
     await window.press(Key.Control, Key.Enter);
   }

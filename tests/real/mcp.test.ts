@@ -67,7 +67,7 @@ test("a call runs on a server over HTTP", async () => {
   await window.fill("message", "Ahoy");
   await window.advance("3 Execute");
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "Echo: Ahoy");
+  await window.sees(".step_result-editor .cm-content", "Echo: Ahoy");
 });
 
 test("signing in works with the official SDK's example server", async () => {
@@ -95,7 +95,7 @@ test("signing in works with the official SDK's example server", async () => {
   await window.fill("name", "Ada");
   await window.advance("3 Execute");
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "Hello, Ada!");
+  await window.sees(".step_result-editor .cm-content", "Hello, Ada!");
 });
 
 test("a server on Python's mcp 1.6.0, which dies on the probe, is read", async () => {

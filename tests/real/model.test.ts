@@ -59,7 +59,7 @@ test.for(DIALECTS)("the window, %s", async (dialect) => {
   await window.fill("Question", QUESTION);
   await window.advance("2 Call");
   await window.click("Ask the model");
-  await patiently(".result-editor").toBe(1);
+  await patiently(".step_result-editor").toBe(1);
   await window.sees("[data-call]", "matches schema");
   await window.fill("Result of get_weather", "18");
   await window.advance("4 Send results");
@@ -67,7 +67,7 @@ test.for(DIALECTS)("the window, %s", async (dialect) => {
   await window.click("Ask the model");
   await patiently(".usage").toBe(2);
   await window.isAt("done");
-  await window.sees(".reply:last-of-type .prose", "18");
+  await window.sees(".step_reply:last-of-type .prose", "18");
 });
 
 test("--exact gives the count that the model then reports", async () => {
@@ -103,9 +103,9 @@ test("a live server's call is run, edited, finished, made a check and run again"
   await window.fill("Question", "What time is it in Tokyo?");
   await window.advance("2 Call");
   await window.click("Ask the model");
-  await patiently(".result-editor").toContain("Run on the server");
+  await patiently(".step_result-editor").toContain("Run on the server");
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "+09:00");
+  await window.sees(".step_result-editor .cm-content", "+09:00");
   await window.fill("Result of get_current_time", "It is 04:44.");
   await window.advance("4 Send results");
   await window.advance("5 Answer");
@@ -113,9 +113,9 @@ test("a live server's call is run, edited, finished, made a check and run again"
   await expect.poll(() => window.count(".usage"), { timeout: 150_000 }).toBe(2);
   await window.click("Make this a check");
   await window.click("Check", ".header");
-  await window.sees(".checks input", "get_current_time(");
+  await window.sees(".check_checks input", "get_current_time(");
   await window.click("Run", ".action-bar");
-  await patiently(".scores").toMatch(/[1-3] of 3/);
+  await patiently(".check_scores").toMatch(/[1-3] of 3/);
 }, 480_000);
 
 test("some of BFCL is graded", async (context) => {

@@ -78,7 +78,7 @@ export async function connectAgent(window, upstream) {
   await window.fill("Upstream address", upstream);
   await window.click("Use it");
   await window.settled();
-  const env = variablesIn(await window.text(".agent-variables"));
+  const env = variablesIn(await window.text(".agent_agent-variables"));
   await window.click("Done", ".dialog");
   return env;
 }

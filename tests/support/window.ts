@@ -111,8 +111,8 @@ export class Window {
   }
 
   async isAt(step) {
-    if (step === "done") await expect.poll(() => this.count(".cycle .current")).toBe(0);
-    else await this.sees(".cycle .current", step);
+    if (step === "done") await expect.poll(() => this.count(".step_cycle [data-phase=current]")).toBe(0);
+    else await this.sees(".step_cycle [data-phase=current]", step);
   }
 
   /** What the page shows once every intent is answered and no figure is stale. */
@@ -147,7 +147,7 @@ export class Window {
   /** The footer's total. */
   async total() {
     await this.settled();
-    return Number((await this.text(".footer .total")).replace(/\D/g, ""));
+    return Number((await this.text(".footer .footer_total")).replace(/\D/g, ""));
   }
 
   /** Waits until the engine has answered every intent, no figure is stale, and what was done is on disk. */
@@ -158,11 +158,14 @@ export class Window {
       // Effects that follow the last press may send more intents, and they have run by the next frame.
       requestAnimationFrame(() => setTimeout(look));
     });
-    await expect.poll(() => this.text(".saving")).not.toBe("saving");
+    await expect.poll(() => this.text(".header_saving")).not.toBe("saving");
   }
 
   async folder() {
-    return (await (await this.browser.$(".project button")).getAttribute("title")).replace("Project ", "");
+    return (await (await this.browser.$(".header_project button")).getAttribute("title")).replace(
+      "Project ",
+      "",
+    );
   }
 
   /** `toolroom.json`, as text. */

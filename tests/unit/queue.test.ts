@@ -1,7 +1,7 @@
 // The page's queue of intents, against a host whose answers each test gives by hand.
 
-import { afterEach, expect, test, vi } from "vitest";
-import { useNotices } from "../../ui/src/components/notices";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { useNotices } from "../../ui/src/ipc/notices";
 import { attempt, send } from "../../ui/src/ipc/queue";
 import { engine } from "../../ui/src/ipc/store";
 
@@ -13,8 +13,10 @@ vi.mock("../../ui/src/ipc/host", () => ({
   },
 }));
 
-vi.mock("../../ui/src/components/paint", () => ({ painted: () => new Promise((done) => frames.push(done)) }));
+vi.mock("../../ui/src/ipc/paint", () => ({ painted: () => new Promise((done) => frames.push(done)) }));
 vi.stubGlobal("document", { body: { dataset: {} } });
+
+beforeEach(() => engine.setState({ view: { project: { serial: 1 }, stale: [] } }));
 
 afterEach(async () => {
   while (document.body.dataset.busy) await answer();
@@ -142,4 +144,38 @@ test("appended text joins what is there, and the page is busy until no figure is
     ],
   });
   expect([engine.getState().view.reply, document.body.dataset.busy]).toEqual(["High tide at six", undefined]);
+});
+
+test.each([
+  ["a place that is not there", { op: "replace", path: "/tool/name", value: "tide" }],
+  ["text that is not there", { op: "append", path: "/reply", text: " at six" }],
+])("after a patch to %s, the page asks for the whole view before anything else", async (_, change) => {
+  void send({ type: "hello" });
+  await answer(wholeView({ name: "old" }));
+  const edit = send({ type: "edit" });
+  void send(() => ({ type: `describe ${engine.getState().view.name}` }));
+  const output = { type: "exported" };
+  await answer({
+    patch: [{ op: "replace", path: "/name", value: "half" }, change],
+    output,
+    notices: ["Kept"],
+  });
+  expect([sent(), engine.getState().view.name]).toEqual([["hello", "edit", "hello"], "old"]);
+  await answer(wholeView({ name: "new" }));
+  expect(await edit).toMatchObject({ refusal: null, output });
+  expect([sent().at(-1), notices()]).toEqual(["describe new", [["lasting", "Kept"]]]);
+});
+
+test("until the whole view has come, no later patch is applied", async () => {
+  void send({ type: "hello" });
+  await answer(wholeView({ count: 1 }));
+  void send({ type: "edit" });
+  await answer({ patch: [{ op: "remove", path: "/tool/name" }] });
+  dispatched.at(-1).reject("Toolroom failed");
+  await idle();
+  void send({ type: "sync" });
+  await answer({ patch: [{ op: "replace", path: "/count", value: 2 }] });
+  expect([sent().slice(-2), engine.getState().view.count]).toEqual([["sync", "hello"], 1]);
+  await answer(wholeView({ count: 3 }));
+  expect(engine.getState().view.count).toBe(3);
 });

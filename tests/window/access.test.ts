@@ -52,7 +52,7 @@ test.for(["Adwaita", "Adwaita:dark"])(
     await look("Add checks");
     await window.click("Add", ".dialog");
     await window.click("Run", ".action-bar");
-    await window.sees(".scores", "0 of 3");
+    await window.sees(".check_scores", "0 of 3");
     await look("Check");
     await window.click("refund_order", ".sidebar");
     await window.click("Side by side");
@@ -174,7 +174,7 @@ test("at 1024 × 700 no label, chip or choice is cut", async () => {
       free.remove();
       return wanted > element.offsetWidth;
     };
-    const all = document.querySelectorAll(".ellipsis, .cycle li *, .chip input, select");
+    const all = document.querySelectorAll(".ellipsis, .step_cycle li *, .schema_chip input, select");
     return [...all]
       .filter((element) => element.clientWidth > 0 && isCut(element))
       .map(({ outerHTML }) => outerHTML);
@@ -262,7 +262,7 @@ test("markup in a reply or a result loads nothing, and a link opens in the brows
   await window.click("Step", ".header");
   await window.fill("Question", markup);
   await window.click("Run on");
-  await window.sees(".answer", markup);
+  await window.sees(".step_answer", markup);
   const blocked = await window.browser.executeAsync(
     (url, done) =>
       fetch(url).then(
@@ -287,8 +287,8 @@ test("a long conversation shows its end, and the rest on request", async () => {
   const window = await openWindow(file({ model: "claude-opus-5", messages }));
   await window.click("Step", ".header");
   await window.sees(".wire", "90 earlier steps");
-  expect(await window.text(".wire, .transcript")).not.toContain("Step 40.");
+  expect(await window.text(".wire, .step_transcript")).not.toContain("Step 40.");
   await window.click("90 earlier steps");
   await window.click("Show earlier");
-  for (const part of [".wire", ".transcript"]) await window.sees(part, "Step 40.");
+  for (const part of [".wire", ".step_transcript"]) await window.sees(part, "Step 40.");
 });

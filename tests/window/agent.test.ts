@@ -27,15 +27,15 @@ async function goOn(window, from) {
 
 test("an agent's conversation appears with its tools and usage, outlasts undo, and can be kept for tests", async () => {
   const { own, window, folder, env } = await connected(await provider(call("c1", 5), answer));
-  await window.sees(".agent-bar", "Nothing has arrived yet.");
+  await window.sees(".agent_agent-bar", "Nothing has arrived yet.");
   await agent(env);
-  await window.sees(".transcript", "High tide is at six.");
-  await window.sees(".transcript .findings", "port must be");
-  await window.sees(".transcript", "412");
+  await window.sees(".step_transcript", "High tide is at six.");
+  await window.sees(".step_transcript .findings", "port must be");
+  await window.sees(".step_transcript", "412");
   await window.sees(".sidebar", "get_tide");
   await window.click("Undo", ".header");
   await window.click("Tide at Hull?", ".sidebar");
-  await window.sees(".transcript", "High tide is at six.");
+  await window.sees(".step_transcript", "High tide is at six.");
   await window.settled();
   expect(recordings(folder).map(shape)).toEqual([["0 message", "1 reply", "2 results", "3 reply"]]);
   await window.choose("Actions for Tide at Hull?", "Keep for tests");
@@ -53,7 +53,7 @@ test("a paused call and result are edited, the originals stay, and the result is
   const running = agent(env);
   await goOn(window, "Paused before the request");
   await window.sees(".action-bar", "Paused before the reply");
-  await window.fill("port", "Goole", ".composer");
+  await window.fill("port", "Goole", ".step_composer");
   await goOn(window, "Paused before the reply");
   await window.sees(".action-bar", "Paused before the request");
   await window.fill("Result of get_tide", "At nine.");
@@ -67,8 +67,8 @@ test("a paused call and result are edited, the originals stay, and the result is
     JSON.parse(body).messages.flatMap((one) => (one.role === "tool" ? one.content : [])),
   );
   expect(results).toEqual([[], ["At nine."], ["At nine.", "At six."]]);
-  await window.sees(".transcript", "High tide is at six.");
-  expect((await window.texts(".reply .badge.warn")).join()).toBe("sent your result,sent your result");
+  await window.sees(".step_transcript", "High tide is at six.");
+  expect((await window.texts(".step_reply .badge.warn")).join()).toBe("sent your result,sent your result");
   await window.settled();
   expect(recordings(folder).map(shape)).toEqual([
     ["0 message", "1 reply", "1 reply", "3 results", "3 results", "5 reply", "6 results", "7 reply"],
@@ -84,20 +84,20 @@ test("the user plays the model, provokes a 429 and a bad call, and keeps what wa
   const impatient = agent(env, undefined, { signal: leaving.signal }).catch(() => "gave up");
   await window.sees(".action-bar", "You are the model. The agent has waited");
   await window.click("Call get_tide");
-  await window.fill("port", "Hull", ".composer");
+  await window.fill("port", "Hull", ".step_composer");
   await window.settled();
   leaving.abort();
   expect(await impatient).toBe("gave up");
   await window.sees(".notice", "What you wrote is kept");
 
   const running = agent(env);
-  await window.sees(".agent-bar", "2 requests");
+  await window.sees(".agent_agent-bar", "2 requests");
   await window.choose("Provoke", "A 429");
-  await window.sees(".agent-bar", "3 requests");
+  await window.sees(".agent_agent-bar", "3 requests");
   for (const fault of ["Parallel calls", "Malformed arguments", "An unknown tool"])
     await window.choose("Provoke", fault);
   await goOn(window, "You are the model.");
-  await window.sees(".agent-bar", "4 requests");
+  await window.sees(".agent_agent-bar", "4 requests");
   await window.fill("The model's text", "At six, I think.");
   await goOn(window, "You are the model.");
   const history = await running;
@@ -121,7 +121,7 @@ test("Use my edits sends the project's descriptions and marks the reply, and a p
   await running;
   const descriptions = server.requests.map(({ body }) => JSON.parse(body).tools[0].function.description);
   expect(descriptions).toEqual(["The next high tide at a port.", "Mine.", "Mine."]);
-  await window.sees(".reply", "sent your descriptions");
+  await window.sees(".step_reply", "sent your descriptions");
 });
 
 test("Budget names what the agent changed between two requests", async () => {
@@ -133,7 +133,7 @@ test("Budget names what the agent changed between two requests", async () => {
   const question = { role: "user", content: "Tide?" };
   const { choices } = await ask("It is noon.", [question]);
   await ask("It is one.", [question, choices[0].message, question]);
-  await window.sees(".agent-bar", "2 requests");
+  await window.sees(".agent_agent-bar", "2 requests");
   await window.click("Budget", ".header");
   await window.sees("main", "Before request 2: The system prompt was edited");
 });

@@ -11,13 +11,13 @@ test("a union keeps the form that was picked or typed in, though the value fits 
     to: { oneOf: [contact("email"), contact("phone")] },
   };
   const window = await openWindow(file({ name: "sound", input_schema: { type: "object", properties } }));
-  await window.click("depth", ".fields");
+  await window.click("depth", ".arguments_fields");
   for (const key of "1.5") {
     await window.type(key);
     await window.settled();
   }
   await window.select("Form of to", "{phone}");
-  await window.fill("phone", "555", ".fields");
+  await window.fill("phone", "555", ".arguments_fields");
   const asJson = async () => {
     await window.click("JSON", "[aria-label='Arguments as']");
     await window.settled();
@@ -27,6 +27,6 @@ test("a union keeps the form that was picked or typed in, though the value fits 
 
   await window.click("Form", "[aria-label='Arguments as']");
   await window.select("Form of depth", "string");
-  await window.fill("depth", `x${Key.Backspace}2.5`, ".fields");
+  await window.fill("depth", `x${Key.Backspace}2.5`, ".arguments_fields");
   await expect.poll(asJson).toMatchObject({ depth: "2.5" });
 });

@@ -13,7 +13,7 @@ async function oversized() {
   await window.click("Support desk");
   await window.click("Oversized result");
   await window.click("Budget", ".header");
-  await window.sees(".icicle", "audit_log");
+  await window.sees(".budget_icicle", "audit_log");
   return window;
 }
 
@@ -22,11 +22,12 @@ test("a 200 KB result is trimmed on a branch, and the bill falls", async () => {
   const before = await window.total();
   await window.fill("Budget for one result", `5000${Key.Enter}`);
   await window.sees(".footer", "Over budget");
-  await window.click("audit_log:", ".slices");
-  await window.sees(".icicle header", "of the window");
+  await window.click("audit_log:", ".budget_slices");
+  await window.sees(".budget_icicle header", "of the window");
   await window.click("Trim…");
-  const after = async () => number((await window.text(".before-after")).split("→")[1].split("tokens")[0]);
-  await window.sees(".before-after", "→");
+  const after = async () =>
+    number((await window.text(".trimmer_before-after")).split("→")[1].split("tokens")[0]);
+  await window.sees(".trimmer_before-after", "→");
   const whole = await after();
   await window.click("audit_log", ".trimmer");
   await expect.poll(after).toBeLessThan(whole / 3);
@@ -40,14 +41,14 @@ test("a 200 KB result is trimmed on a branch, and the bill falls", async () => {
   await expect.poll(() => window.total()).toBeLessThan(before / 20);
   expect(await window.text(".footer")).not.toContain("Over budget");
   await window.click("Step", ".header");
-  await window.sees(".branches", "Branch 2 of 2");
+  await window.sees(".step_branches", "Branch 2 of 2");
   await window.click("Previous branch");
   await expect.poll(() => window.total()).toBe(before);
 });
 
 test("a filter that runs away is stopped, and the trimmer goes on working", async () => {
   const window = await oversized();
-  await window.click("audit_log:", ".slices");
+  await window.click("audit_log:", ".budget_slices");
   await window.click("Trim…");
   for (const [filter, cause] of [
     ['"x" * (100000 * 100000)', "limit of 1024 MiB of memory"],
@@ -69,16 +70,16 @@ test("a parameter in the icicle leads to its editor, and a saving saves what it 
   const window = await openWindow();
   await window.click("Support desk");
   await window.click("Budget", ".header");
-  await window.sees(".savings", "Switch off 1 tool");
-  const [before, promised] = [await window.total(), number(await window.text(".savings .badge"))];
+  await window.sees(".budget_savings", "Switch off 1 tool");
+  const [before, promised] = [await window.total(), number(await window.text(".budget_savings .badge"))];
   await window.click("Try it");
   await expect.poll(() => window.total()).toBe(before - promised);
   await window.click("Undo", ".notice");
 
-  await window.click("refund_order:", ".slices");
-  await window.sees(".rendering", '<function>{"description": "Refund');
-  await window.click("reason", ".parts");
-  await window.click("Edit", ".icicle");
+  await window.click("refund_order:", ".budget_slices");
+  await window.sees(".budget_rendering", '<function>{"description": "Refund');
+  await window.click("reason", ".budget_parts");
+  await window.click("Edit", ".budget_icicle");
   await window.focusIs("Type of reason");
 });
 
@@ -93,17 +94,18 @@ test("the edit that lost the cache is named, and the conversation is priced on o
   }
   await window.click("Budget", ".header");
   const label = async () =>
-    (await window.browser.$(".charges li:last-child .charge")).getAttribute("aria-label");
+    (await window.browser.$(".budget_charges li:last-child .budget_charge")).getAttribute("aria-label");
   expect(number((await label()).split("read")[0])).toBeGreaterThan(40_000);
   await window.click("lookup_order", ".sidebar");
   await window.fill("Description", "Edited.");
   await window.click("Budget", ".header");
-  await window.sees(".charges", "Before request 4: lookup_order has a new description");
+  await window.sees(".budget_charges", "Before request 4: lookup_order has a new description");
   expect(await label()).toMatch(/^0 read from cache/);
 
   await window.choose("Add a model", "claude-haiku-4-5");
-  const price = async () => number(await window.text(".forecasts tbody tr:last-child td:nth-of-type(3)"));
-  await window.sees(".forecasts tbody tr:last-child", "claude-haiku-4-5");
+  const price = async () =>
+    number(await window.text(".budget_forecasts tbody tr:last-child td:nth-of-type(3)"));
+  await window.sees(".budget_forecasts tbody tr:last-child", "claude-haiku-4-5");
   const thousand = await price();
   await window.fill("conversations", "10000");
   await expect.poll(async () => (await price()) / thousand).toBeCloseTo(10, 0);
@@ -118,10 +120,10 @@ test("Count exactly asks the provider, and a reply's usage anchors the next requ
   };
   const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(file(request));
   expect(server.requests).toEqual([]);
-  expect(await window.count(".total [aria-label=about]")).toBe(1);
+  expect(await window.count(".footer_total [aria-label=about]")).toBe(1);
   await window.click("Count exactly");
   await window.sees(".footer", "Next request = 550");
-  expect(await window.count(".total [aria-label=about]")).toBe(0);
+  expect(await window.count(".footer_total [aria-label=about]")).toBe(0);
   expect(await window.texts("[data-tool] .tokens")).toEqual(["100", "140"]);
   await window.click("Step", ".header");
   await window.advance("done");
@@ -130,7 +132,9 @@ test("Count exactly asks the provider, and a reply's usage anchors the next requ
   expect(Math.abs((await window.total()) - INPUT_TOKENS)).toBeLessThan(15);
   await window.fill("Question", "And wind?");
   await window.click("Budget", ".header");
-  await expect.poll(async () => (await window.texts(".charges .tokens"))[0]).toBe(String(INPUT_TOKENS));
+  await expect
+    .poll(async () => (await window.texts(".budget_charges .tokens"))[0])
+    .toBe(String(INPUT_TOKENS));
 });
 
 test("one reply calibrates a model that was never measured, for the command line too", async () => {

@@ -26,20 +26,20 @@ test("checks fail, and pass after an edit, which is too few to tell", async () =
   await window.press(Key.Control, Key.End);
   await window.type("l");
   await window.click("Add", ".dialog");
-  await window.sees(".forecast", "9 requests");
-  await window.sees(".forecast", "about $");
+  await window.sees(".check_forecast", "9 requests");
+  await window.sees(".check_forecast", "about $");
   expect(server.requests).toEqual([]);
   await window.click("Run", ".action-bar");
-  await window.sees(".scores", "3 of 9");
-  await window.sees(".confused tbody", "get_tide\tno call\t6");
+  await window.sees(".check_scores", "3 of 9");
+  await window.sees(".check_confused tbody", "get_tide\tno call\t6");
 
   await window.click("get_tide", ".sidebar");
   await window.fill("Description", "Use it for high water.");
   await window.click("Check", ".header");
   await window.click("Run", ".action-bar");
-  await window.sees(".compared", "Too few checks to tell. It needs about");
-  await window.sees(".compared", "now passes Flood?");
-  expect(await window.text(".compared")).not.toContain("p =");
+  await window.sees(".check_compared", "Too few checks to tell. It needs about");
+  await window.sees(".check_compared", "now passes Flood?");
+  expect(await window.text(".check_compared")).not.toContain("p =");
 
   await window.click("✓ 3/3");
   await window.sees("[data-call]", "get_tide");
@@ -64,6 +64,6 @@ test("a run is stopped, and is resumed after the window has been closed", async 
   await window.quit();
   const again = await own.launch(folder);
   await again.click("Resume");
-  await again.sees(".scores", "3 of 3");
+  await again.sees(".check_scores", "3 of 3");
   expect([server.requests.length, await again.count(".results :checked:not(option)")]).toEqual([4, 1]);
 });

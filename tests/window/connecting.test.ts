@@ -49,7 +49,7 @@ test("a run tells one model on two connections apart, and resumes after one is r
   );
   await window.press(Key.Control, "4");
   await window.click("Run", ".action-bar");
-  await window.sees(".scores", "m on Far");
+  await window.sees(".check_scores", "m on Far");
   await window.control("Resume");
   await window.command("Connections");
   await window.click("Far", ".dialog nav");
@@ -58,6 +58,6 @@ test("a run tells one model on two connections apart, and resumes after one is r
   await window.click("Save and use");
   await window.click("Resume");
   await expect
-    .poll(() => window.text(".scores"))
+    .poll(() => window.text(".check_scores"))
     .toMatch(/m on Near[\s\S]*1 of 1[\s\S]*m on Distant[\s\S]*1 of 1/);
 });

@@ -122,7 +122,7 @@ test("a description grows and shrinks with its text, and keeps its line endings"
 
 test("parameters and tools are reordered by keyboard and by dragging", async () => {
   const window = await openWindow(file(`[${awkward}, ${JSON.stringify(tide)}]`));
-  const order = () => window.texts(".schema-row .name input");
+  const order = () => window.texts(".schema_schema-row .schema_name input");
   const handle = (name) => window.control(`Move ${name}: drag, or press up or down`);
   const drag = async (from, to) =>
     window.browser
@@ -179,9 +179,9 @@ test("the JSON tab is in step both ways, and text that is not JSON yet is kept",
   const window = await openWindow(file(tide));
   await window.click("Side by side");
   await window.fill("Description of port", "Where.");
-  await window.sees(".json-tab .cm-content", '"description": "Where."');
+  await window.sees(".design_json-tab .cm-content", '"description": "Where."');
   await window.fill("Schema as JSON", '{"type": "object", "properties": {"day": {"type": "strnig"}}');
-  await window.sees(".json-tab .callout", "not applied yet");
+  await window.sees(".design_json-tab .callout", "not applied yet");
   await window.click("System prompt");
   await window.click("get_tide", ".sidebar");
   await window.click("Schema as JSON");
@@ -194,7 +194,7 @@ test("the JSON tab is in step both ways, and text that is not JSON yet is kept",
   await window.click("From a sample…");
   await window.fill("Sample arguments", '{"days": 3, "ports": ["Hull"]}');
   await window.click("Replace the schema");
-  await window.sees(".json-tab .cm-content", '"ports"');
+  await window.sees(".design_json-tab .cm-content", '"ports"');
   expect((await window.schema()).properties).toEqual({
     days: { type: "integer", examples: [3] },
     ports: { type: "array", items: { type: "string", examples: ["Hull"] } },
@@ -234,7 +234,7 @@ test("tools are pasted, duplicated, switched off, filtered and deleted", async (
   await window.choose("Tool actions", "Duplicate");
   expect(await tools()).toEqual(["get_weather", "get_tide", "get_tide_2"]);
   await window.type(`get_tide${Key.Enter}`);
-  await window.sees(".tool-title", "There is already a tool named get_tide");
+  await window.sees(".design_tool-title", "There is already a tool named get_tide");
   await window.press(Key.Escape);
 
   const before = await window.total();
@@ -272,12 +272,12 @@ test("every real MCP tool opens in the visual editor, and opening changes nothin
   const before = await window.saved();
   for (const { name, inputSchema } of tools) {
     await window.browser.execute((name) => {
-      const button = document.querySelector(`[data-tool="${name}"] .open`);
+      const button = document.querySelector(`[data-tool="${name}"] .list-row_open`);
       button.click();
       button.scrollIntoView();
     }, name);
-    await expect.poll(() => window.text(".tool-title h1 input")).toBe(name);
-    expect(await window.texts(".schema-row .name input")).toEqual(
+    await expect.poll(() => window.text(".design_tool-title h1 input")).toBe(name);
+    expect(await window.texts(".schema_schema-row .schema_name input")).toEqual(
       expect.arrayContaining(Object.keys(inputSchema.properties ?? {})),
     );
   }

@@ -10,29 +10,29 @@ import { Key } from "../support/window";
 test("the main button alone goes through all five steps, and nothing turns red", async () => {
   const window = await openWindow();
   await window.advance("2 Call");
-  await window.sees(".lesson", "You are the model now");
-  await window.sees(".suggested", 'get_weather {"city": "Lisbon"}');
+  await window.sees(".step_lesson", "You are the model now");
+  await window.sees(".step_suggested", 'get_weather {"city": "Lisbon"}');
   await window.advance("3 Execute");
-  await window.sees(".suggested", "saved as “Rain”");
+  await window.sees(".step_suggested", "saved as “Rain”");
   await window.sees(".wire .notes", "Next");
   expect(await window.count(".badge.bad")).toBe(0);
   await window.advance("4 Send results");
-  await window.sees(".cycle li:nth-child(3)", "+");
+  await window.sees(".step_cycle li:nth-child(3)", "+");
   await window.advance("5 Answer");
   await window.advance("done");
-  await window.sees(".transcript", "Here is what I found");
+  await window.sees(".step_transcript", "Here is what I found");
 });
 
 test("a suggestion can be edited, and gives way to anything that is typed", async () => {
   const window = await openWindow(file(tide));
   await window.advance("3 Execute");
   await window.sees("[data-call]", '{"port": "example"}');
-  await window.sees(".suggested", "made up");
+  await window.sees(".step_suggested", "made up");
   await window.click("Edit it");
   await window.sees(".cm-content", '"status"');
-  expect(await window.count(".suggested")).toBe(0);
+  expect(await window.count(".step_suggested")).toBe(0);
   await window.press(Key.Control, "z");
-  await window.sees(".suggested", "made up");
+  await window.sees(".step_suggested", "made up");
 });
 
 test("parameters are typed one after another, as in a spreadsheet", async () => {
@@ -57,9 +57,9 @@ test("parameters are typed one after another, as in a spreadsheet", async () => 
   await window.focusIs("Name of days");
   await window.press(Key.ArrowUp);
   await window.focusIs("Name of port");
-  expect(await window.count(".chip")).toBe(0);
+  expect(await window.count(".schema_chip")).toBe(0);
   await window.click("Show 1 title");
-  await window.sees(".chip input", "Arguments");
+  await window.sees(".schema_chip input", "Arguments");
 });
 
 test("a sample's values become the arguments to try", async () => {
@@ -84,10 +84,10 @@ test("a local server's models are listed, and its reply bears the name of its ow
   await window.press(Key.Control, Key.Enter);
   await window.sees(".notice", "has no model yet");
   await window.click("Model:");
-  await window.sees(".models", "tiny-embed");
+  await window.sees(".connections_models", "tiny-embed");
   await window.press(Key.Escape);
   await window.advance("done");
-  await window.sees(".reply .badge", "tiny-chat");
+  await window.sees(".step_reply .badge", "tiny-chat");
   await window.click("Replies from");
   expect(await window.text(".menu")).toMatch(/Ollama.*llama\.cpp/s);
 });

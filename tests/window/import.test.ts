@@ -14,7 +14,7 @@ test("a pasted client config offers its servers, and none of it enters the proje
   await window.sees(".dialog", "Add the servers of this config");
   await window.sees(".dialog", "old is left out");
   expect(await window.text(".dialog")).not.toContain("planted");
-  await window.click("harbour", ".picks");
+  await window.click("harbour", ".previews_picks");
   await window.click("Add 1 server");
   await window.sees(".dialog .server-state", "https://tides.example.com/mcp");
   expect(await window.text(".dialog nav")).not.toContain("harbour");

@@ -29,8 +29,8 @@ test("an improvement is stopped, resumed after a restart, accepted by tool and u
   server.answers.shift = () => answer;
   window = await own.launch(folder);
   await window.click("Resume");
-  await window.sees(".improvement .judged", "Better, by about 100 points");
-  await window.sees(".proposed", "Use it for tides.");
+  await window.sees(".improvement .check_judged", "Better, by about 100 points");
+  await window.sees(".check_proposed", "Use it for tides.");
   expect(await described(window)).toEqual(["", "", "", ""]);
   for (const name of ["gamma", "delta"]) await window.click(`Accept ${name}`);
   await window.click("Accept 2 tools");
@@ -48,25 +48,25 @@ test("drafted checks are kept, edited and dropped from the keyboard", async () =
   await window.command("Draft checks");
   await window.sees(".dialog", "4 requests");
   await window.click("Draft", ".dialog footer");
-  await window.sees(".offered h2", "14 checks to review");
+  await window.sees(".check_offered h2", "14 checks to review");
   await window.click("Keep offered check 1");
-  await window.sees(".offered h2", "13 checks");
+  await window.sees(".check_offered h2", "13 checks");
   await window.focusIs("Keep offered check 1");
   await window.press(Key.Delete);
-  await window.sees(".offered h2", "12 checks");
+  await window.sees(".check_offered h2", "12 checks");
   await window.press("e");
   await window.focusIs("Prompt of offered check 1");
   await window.press(Key.Control, "a");
   await window.type(`In my own words?${Key.Escape}`);
   await window.press(Key.Enter);
-  await window.sees(".offered h2", "11 checks");
+  await window.sees(".check_offered h2", "11 checks");
   await window.click("Drop all");
   expect(JSON.parse(await window.saved()).checks).toMatchObject([
     { prompt: expect.stringContaining("What about"), writtenBy: "claude-opus-5" },
     { prompt: "In my own words?", writtenBy: "claude-opus-5" },
   ]);
-  await window.sees(".checks .badge", "model-written");
-  await window.sees(".uncovered", "No check covers 3 tools");
+  await window.sees(".check_checks .badge", "model-written");
+  await window.sees(".check_uncovered", "No check covers 3 tools");
 });
 
 test("a real model's replies are offered as checks", async () => {
@@ -92,16 +92,16 @@ test("the table of many tools sorts, filters and switches off, and says which ch
   }));
   const window = await openWindow(project({ tools, checks: [{ prompt: "Go.", expect: "write_0" }] }));
   await window.click("Budget", ".header");
-  const first = async () => (await window.texts(".tool-table tbody th .mono"))[0];
+  const first = async () => (await window.texts(".budget_tool-table tbody th .mono"))[0];
   await expect.poll(first).toBe("read_39");
-  await window.sees(".slices", "Largest");
-  await window.sees(".savings", "repeat");
-  expect(await window.count(".charges")).toBe(0);
-  await window.click("Tokens", ".tool-table thead");
+  await window.sees(".budget_slices", "Largest");
+  await window.sees(".budget_savings", "repeat");
+  expect(await window.count(".budget_charges")).toBe(0);
+  await window.click("Tokens", ".budget_tool-table thead");
   await expect.poll(first).toBe("write_0");
   await window.fill("Filter the table", "write");
   await window.click("Tick every listed tool");
-  await window.click("Switch off", ".tool-table header");
+  await window.click("Switch off", ".budget_tool-table header");
   await window.sees(".notice", "Switched off 20 tools");
   await window.sees(".notice", "write_0");
   expect(JSON.parse(await window.saved()).tools.filter(({ off }) => off)).toHaveLength(20);

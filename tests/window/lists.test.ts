@@ -19,13 +19,13 @@ const isInSight = (window, css) =>
 
 test("a refused name stays with its row when rows move, and goes when the row is deleted", async () => {
   const window = await openWindow(withProperties({ a: text, b: text, c: text }));
-  const names = () => window.texts(".schema-row .name input");
+  const names = () => window.texts(".schema_schema-row .schema_name input");
   await window.fill("Name of b", `c${Key.Enter}`);
-  await window.sees("[data-row='/properties/b'] .refusal", "c");
+  await window.sees("[data-row='/properties/b'] .commit-field_refusal", "c");
   await window.choose("Constraints and actions for a", "Delete");
-  expect(await window.count("[data-row='/properties/b'] .refusal")).toBe(1);
+  expect(await window.count("[data-row='/properties/b'] .commit-field_refusal")).toBe(1);
   await window.choose("Constraints and actions for b", "Delete");
-  expect([await names(), await window.count(".refusal")]).toEqual([["c"], 0]);
+  expect([await names(), await window.count(".commit-field_refusal")]).toEqual([["c"], 0]);
 });
 
 test("a double click removes one choice value, whether the engine answers between the clicks or after", async () => {
@@ -53,13 +53,13 @@ test("saved results, list items, calls and checks are each removed once, and the
       }, css),
     );
   };
-  await removeFirstTwiceThenThird(".kept > .icon");
+  await removeFirstTwiceThenThird(".design_kept > .icon");
   expect(JSON.parse(await window.saved()).tools[0].results.map(({ name }) => name)).toEqual(["B", "D"]);
 
   await window.click("JSON", ".trial");
   await window.fill("Arguments as JSON", '{"ports": ["A", "B", "C", "D"]}');
   await window.click("Form", ".trial");
-  await removeFirstTwiceThenThird(".trial .field-state .icon");
+  await removeFirstTwiceThenThird(".trial .arguments_field-state .icon");
   expect(await window.texts(".trial textarea")).toEqual(["B", "D"]);
 
   await window.click("Step", ".header");
@@ -76,8 +76,8 @@ test("saved results, list items, calls and checks are each removed once, and the
   await window.command("Add checks");
   await window.fill("Checks", [..."ABCD"].map((prompt) => `${prompt} => no call`).join(Key.Enter));
   await window.click("Add", ".dialog");
-  await removeFirstTwiceThenThird(".checks .end .icon");
-  expect(await window.texts(".checks textarea")).toEqual(["B", "D"]);
+  await removeFirstTwiceThenThird(".check_checks .check_end .icon");
+  expect(await window.texts(".check_checks textarea")).toEqual(["B", "D"]);
 });
 
 test("the pencil beside a result puts the caret in that result", async () => {
@@ -111,11 +111,11 @@ test("conversations take the room that the sidebar has, and the open one is alwa
   };
   await add(12);
   for (const row of [":first-child", ":last-child"])
-    expect(await isInSight(window, `.conversations .entry${row}`)).toBe(true);
+    expect(await isInSight(window, `.conversations .list-row${row}`)).toBe(true);
   window.desktop.run("xdotool", "windowsize", "--sync", window.xid(), "1024", "600");
   await add(5);
   expect(await isInSight(window, ".conversations [aria-current=true]")).toBe(true);
-  await window.sees(".conversations .heading", String(await window.count(".conversations .entry")));
+  await window.sees(".conversations .heading", String(await window.count(".conversations .list-row")));
 });
 
 test("Wire scrolls to the step in view", async () => {
@@ -126,11 +126,11 @@ test("Wire scrolls to the step in view", async () => {
   const window = await openWindow(file({ model: "claude-opus-5", messages }));
   await window.click("Step", ".header");
   await window.sees(".wire", "Step 40.");
-  await expect.poll(() => isInSight(window, ".wire .line[data-tone=user]")).toBe(true);
+  await expect.poll(() => isInSight(window, ".wire .wire_line[data-tone=user]")).toBe(true);
   await window.browser.execute(() => document.querySelector(".wire").scrollTo(0, 0));
-  await window.click("Request", ".reply:nth-last-of-type(2)");
+  await window.click("Request", ".step_reply:nth-last-of-type(2)");
   await window.sees(".wire", "An earlier request");
-  await expect.poll(() => isInSight(window, ".wire .line[data-tone=user]")).toBe(true);
+  await expect.poll(() => isInSight(window, ".wire .wire_line[data-tone=user]")).toBe(true);
   expect(await isInSight(window, ".wire > .callout")).toBe(true);
 });
 

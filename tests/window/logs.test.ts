@@ -26,11 +26,11 @@ test("a pasted log is filtered, and only what is shown and ticked is imported, a
     ].join("\n"),
   );
   await window.sees(".dialog", "with 3 conversations");
-  const titles = () => window.texts(".logged .checkbox span");
+  const titles = () => window.texts(".previews_logged .checkbox span");
   await window.click("With an error");
   await expect.poll(titles).toEqual(["Anyone there?"]);
   await window.click("With an invalid call");
-  await window.sees(".logged", "No conversation passes");
+  await window.sees(".previews_logged", "No conversation passes");
   await window.click("With an error");
   await expect.poll(titles).toEqual(["Wind at pier 7?"]);
   await window.click("With an invalid call");
@@ -38,7 +38,7 @@ test("a pasted log is filtered, and only what is shown and ticked is imported, a
   await expect.poll(titles).toEqual(["Tide at Hull?"]);
   await window.click("Import 1 conversation");
   await window.sees(".notice", "Added 1 conversation and 1 tool.");
-  await window.sees(".transcript", "Tide at Hull?");
+  await window.sees(".step_transcript", "Tide at Hull?");
   expect(await window.count(".dialog")).toBe(0);
   expect(await window.text(".sidebar")).not.toContain("Wind at pier 7?");
   await window.command("Undo");
@@ -53,10 +53,10 @@ test("a tool shows how a log used it, and a wrong reply becomes a check for the 
   const window = await (await desktop()).launch(project());
   await window.control("Tool name");
   await window.settled();
-  expect(await window.count(".traffic")).toBe(0);
+  expect(await window.count(".design_traffic")).toBe(0);
   await window.paste(sample("vercel.otlp.json"));
   await window.click("Import 1 conversation");
-  await window.sees(".transcript", "High tide is at 06:12.");
+  await window.sees(".step_transcript", "High tide is at 06:12.");
 
   await window.click("Should have called…");
   await window.sees(".dialog footer", "Expects get_tide; valid");
@@ -76,10 +76,10 @@ test("a tool shows how a log used it, and a wrong reply becomes a check for the 
   ]);
 
   await window.click("get_tide", ".sidebar");
-  await window.sees(".traffic", "2 calls");
-  expect(await window.text(".traffic")).toMatch(
+  await window.sees(".design_traffic", "2 calls");
+  expect(await window.text(".design_traffic")).toMatch(
     /In 3 replies from models:\s+2 calls\s+1 with invalid arguments\s+1 error\s+about \d+ tokens a result/,
   );
   await window.click("get_wind", ".sidebar");
-  await window.sees(".traffic", "never called");
+  await window.sees(".design_traffic", "never called");
 });

@@ -49,13 +49,13 @@ test("a server from a config runs only once it is allowed, and its secret stays 
   await window.fill("Question", "Tides?");
   await window.press(Key.Control, Key.Shift, Key.Enter);
   await window.sees(".notice", "no saved result answers");
-  await window.sees(".result-editor", "The server says that it only reads");
+  await window.sees(".step_result-editor", "The server says that it only reads");
   expect(server.log()).not.toContain("tools/call");
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "get_tide ran with [secret] and undefined");
+  await window.sees(".step_result-editor .cm-content", "get_tide ran with [secret] and undefined");
   await window.click("Always allow");
   await window.click("Run on", ".action-bar");
-  await window.sees(".transcript", "Done.");
+  await window.sees(".step_transcript", "Done.");
   expect(server.log().match(/tools\/call/g)).toHaveLength(2);
   expect(model.requests[0].body).toContain("Mine.");
 
@@ -101,7 +101,7 @@ test("Run on uses the result that matches, and stops at a breakpoint and at the 
   await window.click("Step", ".header");
   await window.click("Run on");
   await window.sees(".notice", "Stopped after 10 rounds");
-  expect((await window.texts(".answer pre")).slice(0, 2)).toEqual(["At six.", "Unknown."]);
+  expect((await window.texts(".step_answer pre")).slice(0, 2)).toEqual(["At six.", "Unknown."]);
   expect(model.requests).toHaveLength(11);
 });
 
@@ -118,8 +118,8 @@ test("Run on uses the result that was saved last, among those that match equally
   await window.click("Only for calls with these arguments");
   await window.click("Save", ".dialog");
   await window.click("Run on", ".action-bar");
-  await window.sees(".transcript", "Done.");
-  expect(await window.texts(".answer pre")).toEqual(["New.", "New."]);
+  await window.sees(".step_transcript", "Done.");
+  expect(await window.texts(".step_answer pre")).toEqual(["New.", "New."]);
 });
 
 test("the log's folder can be found from the window", async () => {
@@ -144,14 +144,14 @@ test("an agent's call waits in the window while Answer live is on", async () => 
   expect(await call()).toBe("Saved.");
   await window.click("Answer live");
   await window.press(Key.Escape);
-  await window.sees(".live", "No call is waiting");
+  await window.sees(".mcp_live", "No call is waiting");
   const waiting = call();
-  await window.sees(".live", '{"port":"Hull"}');
+  await window.sees(".mcp_live", '{"port":"Hull"}');
   await window.fill("Live result", "By hand.");
   await window.click("Send the result");
   expect(await waiting).toBe("By hand.");
   const left = call();
-  await window.sees(".live", "An agent is waiting");
+  await window.sees(".mcp_live", "An agent is waiting");
   await window.click("Turn off");
   expect(await left).toBe("Saved.");
 });
@@ -164,7 +164,7 @@ async function answeringLive(tool = {}) {
   const [{ args, ...how }] = Object.values(JSON.parse(await window.text(".dialog pre")).mcpServers);
   await window.click("Answer live");
   await window.press(Key.Escape);
-  await window.sees(".live", "No call is waiting");
+  await window.sees(".mcp_live", "No call is waiting");
   const start = async () => {
     const request = await agent(args, how);
     const call = async (port) =>
@@ -178,20 +178,20 @@ test("in Answer live, a double click answers one call, and Ctrl+Enter never reac
   const { window, start } = await answeringLive();
   const call = await start();
   const first = call("Hull");
-  await window.sees(".live", "An agent is waiting");
+  await window.sees(".mcp_live", "An agent is waiting");
   const second = call("Hove");
-  await window.sees(".live", "2 calls are waiting");
+  await window.sees(".mcp_live", "2 calls are waiting");
   await window.fill("Live result", "One.");
   const button = await window.control("Send the result");
   await beforeTheAnswer(window, () => button.doubleClick());
-  await window.sees(".live code", "Hove");
+  await window.sees(".mcp_live code", "Hove");
   await window.fill("Live result", "Two.");
   await window.press(Key.Control, Key.Enter);
-  await window.sees(".live", "No call is waiting");
+  await window.sees(".mcp_live", "No call is waiting");
   await window.press(Key.Control, Key.Enter);
   await window.settled();
   expect([(await first).content[0].text, (await second).content[0].text]).toEqual(["One.", "Two."]);
-  expect(await window.count(".transcript")).toBe(0);
+  expect(await window.count(".step_transcript")).toBe(0);
 });
 
 test("in Answer live, text outlasts the agent's time-out, and must fit the outputSchema", async () => {
@@ -201,11 +201,11 @@ test("in Answer live, text outlasts the agent's time-out, and must fit the outpu
   void impatient("Hull");
   await window.fill("Live result", '{"at": "six"}');
   impatient.request.child.kill("SIGKILL");
-  await window.sees(".live", "The agent stopped waiting");
+  await window.sees(".mcp_live", "The agent stopped waiting");
   const again = (await start())("Hull");
   await window.click("Send the result");
-  await window.sees(".live", "does not fit the tool's outputSchema");
-  expect(await window.text(".live textarea")).toBe('{"at": "six"}');
+  await window.sees(".mcp_live", "does not fit the tool's outputSchema");
+  expect(await window.text(".mcp_live textarea")).toBe('{"at": "six"}');
   await window.fill("Live result", '{"at": 6}');
   await window.click("Send the result");
   expect((await again).structuredContent).toEqual({ at: 6 });
@@ -215,7 +215,7 @@ test("an agent follows Save as, even with a call waiting", async () => {
   const { window, start } = await answeringLive();
   const call = await start();
   const waiting = call("Hull");
-  await window.sees(".live", "An agent is waiting");
+  await window.sees(".mcp_live", "An agent is waiting");
   await window.command("Save as");
   await window.pickInDialog("Name the project", join(scratch(), "moved"));
   await window.sees(".notice", "its config still names the old folder");

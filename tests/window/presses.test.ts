@@ -26,7 +26,7 @@ test("text typed before the engine has answered a press goes to the field that t
     await window.type("And to");
   });
   await window.type("morrow?");
-  expect(await window.texts(".transcript :is(.prose, textarea)")).toEqual([
+  expect(await window.texts(".step_transcript :is(.prose, textarea)")).toEqual([
     "Windy?",
     "Very.",
     "And tomorrow?",
@@ -40,11 +40,11 @@ test("a result typed straight after Go on here is kept", async () => {
   await window.fill("The model's text", "No idea.");
   await window.advance("done");
   await window.click("Compare");
-  const goOn = await window.control("Go on here", ".comparison > section:has(.call)");
+  const goOn = await window.control("Go on here", ".step_comparison > section:has(.step_call)");
   await beforeTheAnswer(window, async () => {
     await goOn.click();
     await window.type("At six o'");
-    expect(await window.textsNow(".result-editor")).toEqual([]);
+    expect(await window.textsNow(".step_result-editor")).toEqual([]);
   });
   await window.type("clock");
   await window.advance("4 Send results");
@@ -84,7 +84,7 @@ test("Stop and a second Ask say what happened, and a double click on Ask does no
   await window.click("Stop");
   await window.sees(".notice", "Stopped.");
   await window.press(Key.Control, Key.Enter);
-  await window.sees(".flight", "It failed at");
+  await window.sees(".step_flight", "It failed at");
 });
 
 test("a dialog that is submitted twice acts once", async () => {

@@ -5,17 +5,17 @@ import { Key } from "../support/window";
 
 test("a fault shows as it is made, names its provider, and is fixed from a preview", async () => {
   const window = await openWindow(file(tide));
-  await window.sees(".strip", "Anthropic, OpenAI, Google");
+  await window.sees(".targets_strip", "Anthropic, OpenAI, Google");
   await window.click("JSON");
   await window.fill("Schema as JSON", '{"type": "object", "properties": {"ports": {"type": "array"}}}');
   await window.sees("[data-rule=array-without-items]", "A list needs items. OpenAI");
-  await window.sees(".strip .bad", "OpenAI");
+  await window.sees(".targets_strip .bad", "OpenAI");
   await window.click("Make it a list of strings");
-  await window.sees(".line-added", '"items"');
+  await window.sees("[data-change=added]", '"items"');
   await window.sees(".dialog header", "(+");
   await window.click("Apply");
-  await window.sees(".json-tab .cm-content", '"items"');
-  expect(await window.count(".strip .bad, .dialog")).toBe(0);
+  await window.sees(".design_json-tab .cm-content", '"items"');
+  expect(await window.count(".targets_strip .bad, .dialog")).toBe(0);
   await window.press(Key.Control, "z");
   await window.click("Fix 1 safely");
   await window.click("Apply");
@@ -39,15 +39,15 @@ test("advice is grouped, shows two tools side by side, and can be silenced", asy
   expect(await window.count("[data-rule=overlapping-tools]")).toBe(0);
   await window.click("All providers");
   await window.fill("Prefix", `mcp.${Key.Enter}`);
-  await window.sees(".grid", "refund_order");
-  await expect.poll(() => window.count(".grid .bad")).toBeGreaterThan(10);
+  await window.sees(".targets_grid", "refund_order");
+  await expect.poll(() => window.count(".targets_grid .bad")).toBeGreaterThan(10);
 });
 
 test("an import shows what it holds, to pick from, and asks about a name that is taken", async (context) => {
   const window = await openWindow(file(tide));
   await window.paste("- {name: get_tide, description: Low tide.}\n- {name: get_wind}\n- {name: get_rain}");
-  await window.sees(".picks", "name taken");
-  await window.click("get_rain", ".picks");
+  await window.sees(".previews_picks", "name taken");
+  await window.click("get_rain", ".previews_picks");
   await window.select("A name is taken", "Replace the project's");
   await window.click("Import 2 tools");
   await expect
@@ -58,8 +58,8 @@ test("an import shows what it holds, to pick from, and asks about a name that is
   await window.press(Key.Control, "i");
   await window.click("Choose a file…");
   await window.pickInDialog("Import tools", document);
-  await window.sees(".picks", "getMuseumHours");
-  expect(Number((await window.texts(".picks .tokens"))[0])).toBeGreaterThan(20);
+  await window.sees(".previews_picks", "getMuseumHours");
+  expect(Number((await window.texts(".previews_picks .tokens"))[0])).toBeGreaterThan(20);
   await window.press(Key.Control, Key.Enter);
   await window.sees(".sidebar", "getMuseumHours");
 });
@@ -67,13 +67,13 @@ test("an import shows what it holds, to pick from, and asks about a name that is
 test("the Code pane follows edits, the language and the dialect", async () => {
   const window = await openWindow(file(tide));
   await window.click("Code");
-  await window.sees(".program", "@mcp.tool(");
+  await window.sees(".wire_program", "@mcp.tool(");
   await window.select("Language", "Python loop");
   await window.fill("Description", "Slack water.");
-  await window.sees(".program", '"description": "Slack water."');
+  await window.sees(".wire_program", '"description": "Slack water."');
   await window.select("Language", "TypeScript loop");
   await window.select("Dialect on show", "OpenAI Responses");
-  await window.sees(".program", 'from "openai"');
+  await window.sees(".wire_program", 'from "openai"');
   expect(await window.copied("Copy")).toContain('"port": z.string()');
 });
 
@@ -83,7 +83,7 @@ test("a fix is refused while the JSON tab has unfinished text, which would undo 
   await window.fill("Schema as JSON", '{"type": "object", "properties": {"ports": {"type": "array"}}}');
   await window.sees("[data-rule=array-without-items]", "A list needs items");
   await window.type(",");
-  await window.sees(".json-tab", "not applied yet");
+  await window.sees(".design_json-tab", "not applied yet");
   await window.click("Make it a list of strings");
   await window.click("Apply");
   await window.sees("body", "has unfinished text in its JSON tab");

@@ -31,11 +31,11 @@ test("a server call asks for no result, a pause goes on, and a provider-defined 
   await window.click("Step", ".header");
   await window.advance("2 Call");
   await window.advance("2 Call");
-  await window.sees(".reply", "run by the provider");
-  await window.sees(".reply", "Paused");
+  await window.sees(".step_reply", "run by the provider");
+  await window.sees(".step_reply", "Paused");
   await window.advance("3 Execute");
   await window.sees("[data-call]", "provider-defined");
-  expect(await window.count(".result-editor")).toBe(1);
+  expect(await window.count(".step_result-editor")).toBe(1);
   const sent = JSON.parse(server.requests[1].body);
   expect(sent.tools.slice(1)).toMatchObject([{ name: "web_search", max_uses: 3 }, { name: "bash" }]);
   expect(sent.messages.at(-1).content).toEqual([search]);
@@ -51,7 +51,7 @@ test("structured output is edited like a tool and checked on arrival", async () 
   await window.click("Step", ".header");
   await window.advance("2 Call");
   await window.advance("done");
-  await window.sees(".reply .findings", "verdict must be");
+  await window.sees(".step_reply .findings", "verdict must be");
   expect(JSON.parse(server.requests[0].body).text.format.schema.properties).toEqual({
     verdict: { type: "string" },
   });
@@ -65,7 +65,7 @@ test("playing the model finds a deferred tool, and a result can be an image", as
   await addFromGallery(window, "Tool search");
   await window.click("Step", ".header");
   await window.advance("2 Call");
-  expect(await window.text(".composer")).not.toContain("get_weather");
+  expect(await window.text(".step_composer")).not.toContain("get_weather");
   await window.fill("Search the deferred tools", `weather${Key.Enter}`);
   await window.click("Call get_weather");
   await window.advance("3 Execute");
@@ -99,7 +99,7 @@ test("a setting that the model refuses is marked and sent anyway; a tool edit le
   await window.click("Close", ".dialog");
   await window.choose("Tool choice", "any");
   await window.advance("2 Call");
-  await window.sees(".composer", "refuses a tool choice that forces a call");
+  await window.sees(".step_composer", "refuses a tool choice that forces a call");
   await window.click("Send anyway");
   await window.isAt("3 Execute");
   expect(JSON.parse(server.requests[0].body)).toMatchObject({
@@ -120,7 +120,7 @@ test("a tool is removed as a step, and the user's row lies over the model table"
   const window = await openWindow();
   await window.advance("2 Call");
   await window.choose("Add or remove tools as a step", "get_weather");
-  await window.sees(".transcript", "− get_weather");
+  await window.sees(".step_transcript", "− get_weather");
   await window.sees(".wire", "tool_removal");
   await window.command("Model details");
   await window.fill("Window", "100");

@@ -25,7 +25,7 @@ async function answerCalls(window) {
   await window.isAt("3 Execute");
   // A comparison is at step 3 too, but has no editors until the engine has answered “Go on here”.
   await window.settled();
-  const calls = await window.count(".result-editor");
+  const calls = await window.count(".step_result-editor");
   expect(calls).toBeGreaterThan(0);
   for (const position of Array(calls).keys()) {
     await window.browser.execute(
@@ -51,7 +51,7 @@ test.for(DIALECTS)(
     previews.push(await window.copied("Copy"));
     expect(server.requests).toHaveLength(1);
     await window.advance("done");
-    await window.sees(".transcript", answer.text);
+    await window.sees(".step_transcript", answer.text);
     expect(server.requests.map(({ body }) => body)).toEqual(previews);
   },
 );
@@ -71,7 +71,7 @@ test.for(USUAL_DIALECTS)("%s: recorded streams go through the cycle", async (dia
   const server = await provider(replay(calling), replay(answering));
   const window = await ready(server, dialect);
   await window.advance("3 Execute");
-  await window.sees(".reply", calling.calls[0].name);
+  await window.sees(".step_reply", calling.calls[0].name);
   await answerCalls(window);
   await window.advance("done");
   await window.sees(".usage", `counted ${answering.input_tokens.toLocaleString("en")} in`);
@@ -83,8 +83,8 @@ test("a stream shows as it arrives, and Stop leaves the conversation as it was",
   const server = await provider(held.answer, reply("anthropic", answer));
   const window = await ready(server, "anthropic");
   await window.advance("2 Call");
-  await window.sees(".flight", "Looking.");
-  await window.sees(".flight", 'get_weather {"city":');
+  await window.sees(".step_flight", "Looking.");
+  await window.sees(".step_flight", 'get_weather {"city":');
   await window.click("Stop");
   await expect.poll(() => held.closed).toBe(true);
   await window.advance("done");
@@ -114,13 +114,13 @@ test("after any failure the conversation is intact, and one press retries", asyn
   const window = await ready(server, "anthropic", { timeoutSeconds: 2 });
   for (const [, message] of failures) {
     await window.advance("2 Call");
-    await window.sees(".flight", message);
+    await window.sees(".step_flight", message);
   }
   await window.click("Retry");
-  await window.sees(".flight", "Overloaded. Attempt 2 of 3 in");
+  await window.sees(".step_flight", "Overloaded. Attempt 2 of 3 in");
   await window.isAt("done");
   expect(new Set(server.requests.map(({ body }) => body)).size).toBe(1);
-  expect(await window.count(".branches")).toBe(0);
+  expect(await window.count(".step_branches")).toBe(0);
 });
 
 test("several models are asked at once, and the conversation goes on with another provider", async () => {
@@ -139,13 +139,13 @@ test("several models are asked at once, and the conversation goes on with anothe
   await window.advance("2 Call");
   await window.click("Ask several…");
   await window.click("Send 2 requests");
-  await expect.poll(() => window.count(".comparison .reply")).toBe(2);
-  await window.sees(".comparison .reply", " on Other");
-  await window.click("Go on here", ".comparison > section:has(.call)");
+  await expect.poll(() => window.count(".step_comparison .step_reply")).toBe(2);
+  await window.sees(".step_comparison .step_reply", " on Other");
+  await window.click("Go on here", ".step_comparison > section:has(.step_call)");
   await answerCalls(window);
   await window.sees(".wire", "SIGNED");
   await window.choose("Replies from", "Other");
-  await window.sees(".composer", "thinking cannot travel");
+  await window.sees(".step_composer", "thinking cannot travel");
   await window.advance("done");
   expect(gemini.requests[1].body).toContain("skip_thought_signature_validator");
   expect(gemini.requests[1].body).not.toContain("SIGNED");
@@ -175,7 +175,7 @@ test("a key is kept in a real keyring, and appears in no file, log, export or IP
 
   await window.advance("2 Call");
   await window.advance("2 Call");
-  await window.sees(".flight", "The key [key] is revoked");
+  await window.sees(".step_flight", "The key [key] is revoked");
   const curl = await window.copied("curl");
   await promisify(execFile)("sh", ["-c", curl], { env: { PATH: process.env.PATH, ANTHROPIC_API_KEY: KEY } });
   expect(server.requests[3].body).toBe(server.requests[2].body);

@@ -111,7 +111,7 @@ test("a notice offers Undo only for its own change, and goes with its project", 
   await window.sees(".notice", "Undo");
   await window.fill("Description", "Later.");
   await window.settled();
-  expect(await window.text(".notices")).not.toContain("Undo");
+  expect(await window.text(".notice_notices")).not.toContain("Undo");
   await window.choose("Tool actions", "Delete");
   await window.command("New project");
   expect(await window.count(".notice")).toBe(0);

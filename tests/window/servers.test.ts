@@ -34,9 +34,9 @@ test("a server keeps its tools through a rename, and an unsaved edit holds up a 
   await window.click("Refresh its tools");
   await window.sees(".server-state", "0 came in");
   await stepToCall(window);
-  await window.sees(".result-editor", "It really runs, on Harbour office");
+  await window.sees(".step_result-editor", "It really runs, on Harbour office");
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "get_tide ran");
+  await window.sees(".step_result-editor .cm-content", "get_tide ran");
 });
 
 test("a server that exited while idle is started again by the first press", async () => {
@@ -47,7 +47,7 @@ test("a server that exited while idle is started again by the first press", asyn
   process.kill(Number(server.started()[0]), "SIGKILL");
   await expect.poll(server.alive).toEqual([]);
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "get_tide ran");
+  await window.sees(".step_result-editor .cm-content", "get_tide ran");
   expect([server.started().length, server.log().match(/tools\/call/g).length]).toEqual([2, 1]);
 });
 
@@ -60,23 +60,23 @@ test("a server's folder, instructions, traffic and word of changed tools all rea
   const before = await window.total();
   await window.click("Its instructions");
   await window.click("Add to the system prompt");
-  await window.sees(".instructions", "They are in the system prompt");
+  await window.sees(".mcp_instructions", "They are in the system prompt");
   expect(JSON.parse(await window.saved()).system).toBe(instructions);
-  const [tokens] = (await window.text(".instructions summary")).match(/\d+/);
+  const [tokens] = (await window.text(".mcp_instructions summary")).match(/\d+/);
   expect(Math.abs((await window.total()) - before - Number(tokens))).toBeLessThanOrEqual(2);
 
   await window.click("Show its traffic");
-  await window.sees('.traffic [data-kind="stderr"]', "Warming up");
+  await window.sees('.mcp_traffic [data-kind="stderr"]', "Warming up");
   await window.fill("port", "Hull");
   await window.advance("3 Execute");
   await window.click("Wire", ".inspector");
   server.change({ tools: [mcpTide, { ...mcpTide, name: "get_wind" }] });
   await window.click("Run on the server");
-  await window.sees('.traffic [data-kind="sent"]', '"arguments":{"port":"Hull"}');
-  await window.sees('.traffic [data-kind="received"]', "get_tide ran");
+  await window.sees('.mcp_traffic [data-kind="sent"]', '"arguments":{"port":"Hull"}');
+  await window.sees('.mcp_traffic [data-kind="received"]', "get_tide ran");
   await window.click("Refresh them");
   await window.sees(".sidebar", "get_wind");
-  expect(await window.count(".tools-changed")).toBe(0);
+  expect(await window.count(".mcp_tools-changed")).toBe(0);
 });
 
 test("signing in lasts through a restart and an expired token, and the tokens stay in the keychain", async () => {
@@ -109,11 +109,11 @@ test("signing in lasts through a restart and an expired token, and the tokens st
   server.valid.clear();
   window = await own.launch(folder);
   await window.click("Run on the server");
-  await window.sees(".result-editor .cm-content", "Called with Bearer [secret]");
+  await window.sees(".step_result-editor .cm-content", "Called with Bearer [secret]");
   expect(server.grants).toEqual(["authorization_code", "refresh_token"]);
   await window.command("MCP servers");
   await window.click("Show its traffic");
-  await window.sees(".traffic", "Called with Bearer [secret]");
+  await window.sees(".mcp_traffic", "Called with Bearer [secret]");
   for (const token of server.issued)
     expect([own.folder, folder].flatMap((place) => filesHolding(place, token))).toEqual([]);
 

@@ -26,14 +26,14 @@ test("an abandoned edit shows only in the branch where it was made", async () =>
   for (const question of ["One", "Two, half edi"]) {
     await window.click("Next branch");
     await window.click("Back");
-    await expect.poll(() => window.text(".composer textarea")).toBe(question);
+    await expect.poll(() => window.text(".step_composer textarea")).toBe(question);
   }
 });
 
 test("an earlier request in another dialect is called a preview", async () => {
   const window = await openWindow();
   await window.click("Two cities at once");
-  await window.click("Request", ".reply");
+  await window.click("Request", ".step_reply");
   await window.sees(".wire > .callout", "An earlier request, as it was");
   await window.select("Dialect on show", "OpenAI Responses");
   await window.sees(".wire > .callout", "This was never sent");
@@ -96,7 +96,7 @@ test("Run on does not send an edit that was begun while it waited", async () => 
   await expect.poll(async () => filesHolding(await window.folder(), "Six.")).not.toEqual([]);
   await window.settled();
   await window.isAt("3 Execute");
-  expect([await window.text(".result-editor .cm-line"), server.requests.length]).toEqual(["At sev", 2]);
+  expect([await window.text(".step_result-editor .cm-line"), server.requests.length]).toEqual(["At sev", 2]);
 });
 
 test("Run on judges a call as its tick does, after the tool has changed", async () => {
@@ -124,8 +124,8 @@ test("the Code pane's program goes to the connection's address, with its key var
   await window.click("Code");
   for (const language of ["Python loop", "TypeScript loop", "Rust loop", "curl"]) {
     await window.select("Language", language);
-    await window.sees(".program", url.replace("/v1", ""));
-    await window.sees(".program", "TIDE_KEY");
+    await window.sees(".wire_program", url.replace("/v1", ""));
+    await window.sees(".wire_program", "TIDE_KEY");
   }
   const script = file(await window.copied("Copy"), "tools.sh");
   const ran = await promisify(execFile)("bash", [script], { env: { PATH: process.env.PATH, TIDE_KEY: KEY } });
@@ -139,9 +139,9 @@ test("the Code pane says so when an SDK cannot reach the connection's address", 
   await window.click("Code");
   await window.select("Language", "Python loop");
   await expect
-    .poll(() => window.text(".program > pre"))
+    .poll(() => window.text(".wire_program > pre"))
     .toMatch(/^Anthropic's SDK reaches only .* Rust or curl\s*$/);
   await window.select("Language", "curl");
-  await window.sees(".program", `${url}/gateway`);
-  expect(await window.text(".program")).not.toContain("x-api-key");
+  await window.sees(".wire_program", `${url}/gateway`);
+  expect(await window.text(".wire_program")).not.toContain("x-api-key");
 });

@@ -37,7 +37,7 @@ test("an edit is previewed, written, read again and undone, and a file that chan
   await window.fill("Description", "High tide.");
   await window.fill("Description of port", "Mine.");
   await window.choose("Source tools.py", "Write to code…");
-  await window.sees(".lines .line-added", '"High tide.",  # The model reads this.');
+  await window.sees(".previews_lines [data-change=added]", '"High tide.",  # The model reads this.');
   await window.sees(".dialog", "f-string or a template. tools.py:9");
   expect(await window.copied("Copy instructions")).toContain("make the description:\nMine.");
   await window.click("Write 1 description");

@@ -13,7 +13,7 @@ async function call(window, position, city) {
 test("fault tools-lost-on-save: a parallel round and a branch are all there after a close", async () => {
   const machine = await desktop();
   let window = await machine.launch();
-  expect(await window.count(".cycle li")).toBe(5);
+  expect(await window.count(".step_cycle li")).toBe(5);
   await window.advance("2 Call");
   await call(window, 0, "Lisbon");
   await call(window, 1, "Atlantis");
@@ -31,7 +31,7 @@ test("fault tools-lost-on-save: a parallel round and a branch are all there afte
   await window.fill("Result of get_weather", "No such city.", '[data-call="1"]');
   await window.advance("4 Send results");
   await window.advance("5 Answer");
-  await window.sees(".wire .fresh", '"is_error": true');
+  await window.sees(".wire .wire_fresh", '"is_error": true');
   await window.type("Take an umbrella.");
   await window.advance("done");
 
@@ -47,13 +47,13 @@ test("fault tools-lost-on-save: a parallel round and a branch are all there afte
   await window.click("get_weather", ".sidebar");
   await window.click("Strict");
   await window.click("Step", ".header");
-  await window.sees(".branches", "Branch 2 of 2");
+  await window.sees(".step_branches", "Branch 2 of 2");
   const wire = await window.copied("Copy");
   await window.quit();
 
   window = await machine.launch();
   await window.isAt("5 Answer");
-  await window.sees(".composer textarea", "Half written");
+  await window.sees(".step_composer textarea", "Half written");
   expect(await window.copied("Copy")).toBe(wire);
   expect(JSON.parse(wire)).toMatchObject({
     tools: [{ strict: true }],
@@ -61,16 +61,16 @@ test("fault tools-lost-on-save: a parallel round and a branch are all there afte
   });
   await window.click("Compare");
   await expect
-    .poll(() => window.texts(".comparison > section"))
+    .poll(() => window.texts(".step_comparison > section"))
     .toEqual([
       expect.stringMatching(/No such city.*Take an umbrella/s),
       expect.stringContaining("Action declined by user"),
     ]);
   await window.click("Go on here");
-  await window.sees(".branches", "Branch 1 of 2");
+  await window.sees(".step_branches", "Branch 1 of 2");
 
   // The first branch's request is as it was sent, before strict and the tool choice.
-  await window.click("Request", ".reply:last-of-type");
+  await window.click("Request", ".step_reply:last-of-type");
   await window.sees(".wire", "An earlier request");
   expect(await window.copied("Copy")).not.toMatch(/strict|tool_choice/);
 });
@@ -85,7 +85,7 @@ test("the steps go back and forward one press each, and a direct answer skips tw
   }
   await window.click("Forward");
   await window.isAt("2 Call");
-  expect(await window.count(".branches")).toBe(0);
+  expect(await window.count(".step_branches")).toBe(0);
 
   await window.click("New conversation");
   await window.focusIs("Question");
@@ -93,7 +93,7 @@ test("the steps go back and forward one press each, and a direct answer skips tw
   await window.advance("2 Call");
   await window.type("Hi.");
   await window.advance("done");
-  expect(await window.count(".cycle .skipped")).toBe(2);
+  expect(await window.count(".step_cycle [data-phase=skipped]")).toBe(2);
   await window.type("And in Rome?");
   await window.advance("2 Call");
   await window.sees(".conversations [aria-current=true]", "Hello");
@@ -102,7 +102,7 @@ test("the steps go back and forward one press each, and a direct answer skips tw
 test("a call is checked, and a result comes from the validation error, a saved one or a file", async () => {
   const window = await openWindow();
   await window.click("Support desk");
-  await window.sees(".composer textarea", "88213");
+  await window.sees(".step_composer textarea", "88213");
   await window.advance("2 Call");
   for (const [position, text] of ['{"order_id": "88914"}', '{"order_id": 5}', '{"order_id": '].entries()) {
     await window.choose("Call a tool", "lookup_order");
@@ -129,8 +129,8 @@ test("the Wire pane shows each dialect, and its gutter adds up to the footer", a
   const figures = async (css) => (await window.texts(css)).map((text) => Number(text.replace(/\D/g, "")));
   const sum = (numbers) => numbers.reduce((a, b) => a + b);
   expect([
-    sum(await figures(".wire .line[data-tone] .tokens")),
-    sum(await figures(".shares .tokens")),
+    sum(await figures(".wire .wire_line[data-tone] .tokens")),
+    sum(await figures(".footer_shares .tokens")),
   ]).toEqual([total, total]);
   const marks = [
     "tool_use_id",
@@ -166,7 +166,7 @@ test("a project is saved elsewhere, follows outside changes and is found among t
   const folder = join(scratch(), "my-tools");
   await window.command("Save as");
   await window.pickInDialog("Name the project", folder);
-  await window.sees(".project", "my-tools");
+  await window.sees(".header_project", "my-tools");
   expect(readdirSync(folder).toSorted()).toEqual([
     ".gitattributes",
     ".gitignore",
@@ -214,6 +214,6 @@ test("an image in a question is sent, counted and kept", async () => {
   await window.advance("2 Call");
   await window.quit();
   window = await machine.launch();
-  expect(await window.count(".transcript img")).toBe(1);
+  expect(await window.count(".step_transcript img")).toBe(1);
   expect(JSON.parse(await window.copied("Copy")).messages[0].content[1].source.data).toBe(pixel);
 });

@@ -15,13 +15,13 @@ const chart = {
 
 test("findings, the strip and the footer follow the project's targets", async () => {
   const window = await openWindow(file(chart));
-  await window.sees(".strip", "Anthropic, OpenAI, Google");
+  await window.sees(".targets_strip", "Anthropic, OpenAI, Google");
   expect(await window.count(".verdict")).toBe(0);
   await window.click("Targets…");
   for (const target of ["xAI", "Codex", "Anthropic"]) await window.click(target, ".targets");
   await window.press(Key.Escape);
   await window.sees(".footer .verdict", "Refused by xAI");
-  expect(await window.texts(".strip .badge")).toEqual(["xAI", "Codex", "Anthropic"]);
+  expect(await window.texts(".targets_strip .badge")).toEqual(["xAI", "Codex", "Anthropic"]);
   await window.sees("[data-rule=client-rewrite]", "Codex drops minimum");
   expect(JSON.parse(await window.saved())).toMatchObject({
     format: 2,
@@ -56,23 +56,23 @@ test("a pasted request shows its faults, and the provider's error picks one out"
     { role: "assistant", content: [{ type: "text", text: "" }, call] },
     { role: "user", content: [{ type: "tool_result", tool_use_id: call.id, content: "18:04" }] },
   ];
-  await window.sees(".strip", "Anthropic");
+  await window.sees(".targets_strip", "Anthropic");
   await window.paste(JSON.stringify({ model: "claude-opus-5", tools: [tide], messages }));
-  await window.sees(".pasted [data-rule=empty-content]", "messages.1.content.0");
+  await window.sees(".problems_pasted [data-rule=empty-content]", "messages.1.content.0");
   await window.fill("The provider's error", "messages.1.content.1.tool_use.id: String should match pattern");
-  await window.sees(".pasted", "This explains the error.");
-  expect(await window.texts(".pasted .finding-group")).toEqual([
+  await window.sees(".problems_pasted", "This explains the error.");
+  expect(await window.texts(".problems_pasted .problems_finding-group")).toEqual([
     expect.stringContaining("functions.get_tide:0"),
   ]);
   await window.click("Dismiss the pasted request");
-  await expect.poll(() => window.count(".pasted")).toBe(0);
+  await expect.poll(() => window.count(".problems_pasted")).toBe(0);
 });
 
 test("a request that is opened as a file is judged as it stands there", async () => {
   const window = await openWindow(
     file({ model: "claude-opus-5", tools: [tide], messages: [{ role: "user", content: "" }] }),
   );
-  await window.sees(".pasted", "This message has no content");
+  await window.sees(".problems_pasted", "This message has no content");
 });
 
 test("Step sends and counts the tools in a client's form, until that is switched off", async () => {
@@ -80,7 +80,7 @@ test("Step sends and counts the tools in a client's form, until that is switched
   const before = await window.total();
   await window.choose("Tool actions", "See it as an MCP client's model does");
   await window.click("Use this form in Step and checks");
-  await window.sees(".sent-as", "Claude Code");
+  await window.sees(".design_sent-as", "Claude Code");
   await expect.poll(() => window.total()).toBeGreaterThan(before);
   await window.advance("3 Execute");
   await window.sees("[data-call]", "mcp__server__fetch_chart");

@@ -4,6 +4,7 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ArgumentEdit, ArgumentsView, Field } from "../ipc/bindings";
 import { type LazyIntent, send } from "../ipc/queue";
+import * as css from "./Arguments.module.css";
 import { CodeEditor } from "./CodeEditor";
 import { CommitField } from "./CommitField";
 import { Button, IconButton, Select, Tabs } from "./controls";
@@ -11,7 +12,6 @@ import { Findings } from "./Findings";
 import { LongList } from "./LongList";
 import { contentOf, type Slot, useSlots } from "./slots";
 import { TextField } from "./TextField";
-import "./arguments.css";
 
 type Edit = (edit: ArgumentEdit) => LazyIntent;
 
@@ -72,7 +72,7 @@ function Members({ field: { control, pointer, name }, edit }: { field: Field; ed
     ? { type: "setJson", at: `${pointer}/${control.items.length}`, text: control.item }
     : control.entry !== null && { type: "addKey", at: pointer, value: control.entry };
   return (
-    <div className="fields">
+    <div className={css.fields}>
       <Rows fields={isList ? control.items : control.fields} list={isList ? pointer : null} edit={edit} />
       {addition && (
         <Button
@@ -139,8 +139,8 @@ function FieldRow(props: { field: Field; edit: Edit; isItem?: boolean }) {
     ] as const
   ).filter(([option]) => !removable || option !== "absent");
   return (
-    <div className="field" data-field={at}>
-      <div className="field-name mono" title={field.description}>
+    <div className={css.field} data-field={at}>
+      <div className={`${css.fieldName} mono`} title={field.description}>
         {field.renamable ? (
           <CommitField
             label={`Key ${name}`}
@@ -152,7 +152,7 @@ function FieldRow(props: { field: Field; edit: Edit; isItem?: boolean }) {
         )}
         {field.required && <abbr title="Required">*</abbr>}
       </div>
-      <div className="field-value">
+      <div className={css.fieldValue} data-value>
         {variants.length > 0 && (
           <Select
             label={`Form of ${name}`}
@@ -166,7 +166,7 @@ function FieldRow(props: { field: Field; edit: Edit; isItem?: boolean }) {
         )}
         <Value field={field} edit={edit} removable={removable} />
       </div>
-      <div className="field-state">
+      <div className={css.fieldState}>
         <Select
           label={`State of ${name}`}
           value={state}
@@ -191,6 +191,7 @@ function Value({ field, edit, removable }: { field: Field; edit: Edit; removable
     case "string":
       return (
         <TextField
+          className="grow"
           label={name}
           placeholder={placeholder}
           value={control.text}
@@ -200,7 +201,7 @@ function Value({ field, edit, removable }: { field: Field; edit: Edit; removable
     case "json":
       return (
         <TextField
-          className="mono"
+          className="mono grow"
           label={name}
           placeholder={placeholder}
           value={control.text}

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import * as css from "./Clipped.module.css";
 import { figure } from "./numbers";
 
 interface Props {
@@ -14,7 +15,7 @@ export function Clipped({ text, first, draw = (text) => text }: Props) {
   return (
     <>
       {draw(text.slice(0, shown).replace(/[\ud800-\udbff]$/u, ""))}
-      <button type="button" className="more" onClick={() => setShown(shown * 10)}>
+      <button type="button" className={css.more} onClick={() => setShown(shown * 10)}>
         … {figure(text.length - shown)} more characters
       </button>
     </>

@@ -1,14 +1,14 @@
 // CodeMirror is a third of the page's script, so it loads after the first paint.
 
 import { Activity, lazy, Suspense } from "react";
+import * as css from "./CodeEditor.module.css";
 import type { Props } from "./CodeMirror";
-import "./code.css";
 
 const CodeMirror = lazy(() => import("./CodeMirror"));
 
 export function CodeEditor(props: Props) {
   return (
-    <Suspense fallback={<div className="code-editor" data-loading />}>
+    <Suspense fallback={<div className={css.codeEditor} data-loading />}>
       <CodeMirror {...props} />
     </Suspense>
   );

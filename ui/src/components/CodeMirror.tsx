@@ -8,6 +8,7 @@ import { classHighlighter } from "@lezer/highlight";
 import { useEffect, useLayoutEffect, useRef } from "react";
 import type { Finding } from "../ipc/bindings";
 import type { LazyIntent } from "../ipc/queue";
+import * as css from "./CodeEditor.module.css";
 import { useDraft } from "./drafts";
 
 export interface Props {
@@ -101,7 +102,7 @@ export default function CodeMirror({
     view.dispatch(setDiagnostics(view.state, marks));
   }, [findings, value]);
 
-  return <div ref={parent} className="code-editor" />;
+  return <div ref={parent} className={css.codeEditor} />;
 }
 
 /** The one change that turns `old` into `text`, so that the caret and the scroll position stay. */

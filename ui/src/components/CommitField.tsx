@@ -1,5 +1,6 @@
 import { type KeyboardEvent, useId, useRef, useState } from "react";
 import { attempt, type LazyIntent } from "../ipc/queue";
+import * as css from "./CommitField.module.css";
 import { holdDraft } from "./drafts";
 import { Words } from "./Words";
 
@@ -8,6 +9,8 @@ interface Props {
   value: string;
   intent: (text: string) => LazyIntent;
   className?: string;
+  /** It always shows its border, as in a form. */
+  boxed?: boolean;
   placeholder?: string;
   suggestions?: string[];
   spot?: string;
@@ -22,6 +25,7 @@ export function CommitField({
   value,
   intent,
   className = "",
+  boxed,
   suggestions,
   spot,
   onDone,
@@ -58,8 +62,8 @@ export function CommitField({
   };
 
   return (
-    <span className={`commit-field ${className}`}>
-      <span className="sizer" data-text={text || rest.placeholder}>
+    <span className={`${css.commitField} ${boxed ? css.boxed : ""} ${className}`}>
+      <span className={css.sizer} data-text={text || rest.placeholder}>
         <input
           size={1}
           spellCheck={false}
@@ -88,7 +92,7 @@ export function CommitField({
         </datalist>
       )}
       {refusal && (
-        <span role="alert" className="refusal">
+        <span role="alert" className={css.refusal}>
           <Words text={refusal} />
         </span>
       )}

@@ -4,6 +4,7 @@ import { type FormEvent, type ReactNode, useRef, useState } from "react";
 import { create } from "zustand";
 import { attempt, type LazyIntent } from "../ipc/queue";
 import { Button, IconButton } from "./controls";
+import * as css from "./Dialog.module.css";
 import { Words } from "./Words";
 
 export const useDialog = create<{ open: ReactNode }>(() => ({ open: null }));
@@ -16,16 +17,16 @@ interface Props {
   title: string;
   /** One line that says what the dialog is for. */
   about: string;
-  className?: string;
+  wide?: boolean;
   children: ReactNode;
 }
 
 /** Notices lie over a dialog, so a press on one is not meant to close it. */
 function stayOpenForNotices(event: Event) {
-  if (event.target instanceof Element && event.target.closest(".notice")) event.preventDefault();
+  if (event.target instanceof Element && event.target.closest("[data-notice]")) event.preventDefault();
 }
 
-export function Dialog({ title, about, className = "", children }: Props) {
+export function Dialog({ title, about, wide, children }: Props) {
   const [opener] = useState(document.activeElement);
   // If the dialog's action has moved the focus, the focus stays there.
   const onCloseAutoFocus = (event: Event) => {
@@ -35,9 +36,9 @@ export function Dialog({ title, about, className = "", children }: Props) {
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>
-        <Radix.Overlay className="overlay" />
+        <Radix.Overlay className={css.overlay} />
         <Radix.Content
-          className={`dialog ${className}`}
+          className={`${css.dialog} ${wide ? css.wide : ""}`}
           onCloseAutoFocus={onCloseAutoFocus}
           onInteractOutside={stayOpenForNotices}
         >
@@ -46,7 +47,7 @@ export function Dialog({ title, about, className = "", children }: Props) {
             <Radix.Description className="muted">{about}</Radix.Description>
           </header>
           {children}
-          <IconButton icon={X} label="Close" className="close" onClick={closeDialog} />
+          <IconButton icon={X} label="Close" className={css.close} onClick={closeDialog} />
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>

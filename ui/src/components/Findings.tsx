@@ -1,5 +1,6 @@
 import { CircleX, Lightbulb, TriangleAlert } from "lucide-react";
 import type { Finding, Note, Severity } from "../ipc/bindings";
+import * as css from "./Findings.module.css";
 import { counted } from "./numbers";
 import { Words } from "./Words";
 
@@ -13,7 +14,7 @@ export function SeverityIcon({ severity }: { severity: Severity }) {
 export function Findings({ findings }: { findings: Finding[] }) {
   if (findings.length === 0) return null;
   return (
-    <ul className="findings">
+    <ul className={css.findings}>
       {findings.slice(0, MOST_SHOWN).map(({ severity, message }, index) => (
         <li key={index} className={severity}>
           <SeverityIcon severity={severity} />

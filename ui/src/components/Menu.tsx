@@ -1,6 +1,7 @@
 import { Check, ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
+import * as css from "./Menu.module.css";
 
 export interface Item {
   label: string;
@@ -57,7 +58,7 @@ export function Menu({ label, entries, children, className = "button", spot, onK
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
-          className="menu"
+          className={css.menu}
           aria-labelledby={id}
           align="start"
           sideOffset={4}
@@ -74,7 +75,7 @@ export function Menu({ label, entries, children, className = "button", spot, onK
 function Entries({ entries, choose }: { entries: () => Entry[]; choose: (item: Item) => void }) {
   return entries().map((entry, index) => {
     if (entry === false) return null;
-    if (entry === "-") return <DropdownMenu.Separator key={index} className="rule" />;
+    if (entry === "-") return <DropdownMenu.Separator key={index} className={css.rule} />;
     if (typeof entry === "string") {
       return (
         <DropdownMenu.Label key={index} className="heading">
@@ -85,7 +86,13 @@ function Entries({ entries, choose }: { entries: () => Entry[]; choose: (item: I
     const { label, hint, checked, disabled, mono } = entry;
     const Row = checked === undefined ? DropdownMenu.Item : DropdownMenu.CheckboxItem;
     return (
-      <Row key={index} className="item" checked={checked} disabled={disabled} onSelect={() => choose(entry)}>
+      <Row
+        key={index}
+        className={css.item}
+        checked={checked}
+        disabled={disabled}
+        onSelect={() => choose(entry)}
+      >
         <span className={mono ? "mono" : undefined}>{label}</span>
         {checked && <Check />}
         {hint && <span className="hint">{hint}</span>}

@@ -1,3 +1,5 @@
+import * as css from "./Name.module.css";
+
 /** How many characters at the end of a name stay in view. */
 const TAIL = 8;
 
@@ -6,7 +8,7 @@ export function Name({ name, className = "" }: { name: string; className?: strin
   const letters = Array.from(name);
   if (letters.length <= TAIL + 4) return <span className={`ellipsis ${className}`}>{name}</span>;
   return (
-    <span className={`cut-name ${className}`}>
+    <span className={`${css.cutName} ${className}`}>
       <span className="ellipsis">{letters.slice(0, -TAIL).join("")}</span>
       <span>{letters.slice(-TAIL).join("")}</span>
     </span>

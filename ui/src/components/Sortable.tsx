@@ -6,6 +6,7 @@ import { GripVertical } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { createPortal } from "react-dom";
 import { IconButton } from "./controls";
+import * as css from "./Sortable.module.css";
 
 const ARROWS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 const SENSORS = [{ sensor: dnd.PointerSensor, options: {} }];
@@ -38,7 +39,7 @@ export function Sortable({ children }: { children: ReactNode }) {
       {children}
       {dragged &&
         createPortal(
-          <dnd.DragOverlay className="dragged mono">{dragged.name}</dnd.DragOverlay>,
+          <dnd.DragOverlay className={`${css.dragged} mono`}>{dragged.name}</dnd.DragOverlay>,
           document.body,
         )}
     </dnd.DndContext>
@@ -63,7 +64,8 @@ export function useSortableRow(row: Row) {
     handle: (
       <IconButton
         icon={GripVertical}
-        className="handle"
+        className={css.handle}
+        data-handle
         label={label}
         data-spot={row.spot}
         onKeyDown={onKeyDown}

@@ -1,7 +1,8 @@
 import { type ChangeEvent, type TextareaHTMLAttributes, useRef } from "react";
+import { painted } from "../ipc/paint";
 import type { LazyIntent } from "../ipc/queue";
 import { useDraft } from "./drafts";
-import { painted } from "./paint";
+import * as css from "./TextField.module.css";
 
 interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value"> {
   label: string;
@@ -9,10 +10,12 @@ interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value
   intent: (text: string) => LazyIntent;
   /** The name by which `focusSpot` finds the field. */
   spot?: string;
+  /** It shows its border only under the pointer or with the focus. */
+  bare?: boolean;
 }
 
 /** A text area that grows with its text, and sends that text after every key. */
-export function TextField({ label, value, intent, spot, className = "", ...rest }: Props) {
+export function TextField({ label, value, intent, spot, bare, className = "", ...rest }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
   const type = useDraft(value, intent, (text) => {
     if (!field.current) return;
@@ -28,9 +31,10 @@ export function TextField({ label, value, intent, spot, className = "", ...rest 
     void type(crlf ? target.value.replaceAll("\n", "\r\n") : target.value);
   };
   return (
-    <div className={`text-field ${className}`}>
+    <div className={`${css.textField} ${bare ? css.bare : ""} ${className}`}>
       <textarea
         ref={field}
+        className="input"
         rows={1}
         dir="auto"
         spellCheck={false}

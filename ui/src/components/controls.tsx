@@ -112,7 +112,7 @@ export function Scroller({
   children,
 }: {
   label: string;
-  className: string;
+  className: string | undefined;
   children: ReactNode;
 }) {
   return (

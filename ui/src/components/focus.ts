@@ -1,6 +1,7 @@
 import type { Update } from "../ipc/bindings";
+import { painted } from "../ipc/paint";
 import { type LazyIntent, send } from "../ipc/queue";
-import { painted } from "./paint";
+import * as css from "./type-ahead.module.css";
 
 /** Moves the focus to the element with this `data-spot`, and says whether there is one. */
 export function focusSpot(spot: string, select = false): boolean {
@@ -29,7 +30,7 @@ export function sendThenFocus(intent: LazyIntent, focus: (update: Update) => unk
   const earlier = latest;
   const before = earlier?.before ?? document.activeElement;
   const buffer = Object.assign(document.createElement("textarea"), {
-    className: "type-ahead",
+    className: css.typeAhead,
     ariaLabel: "Waiting",
   });
   document.body.append(buffer);

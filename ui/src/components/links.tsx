@@ -1,6 +1,6 @@
 import { Fragment } from "react";
 import { host } from "../ipc/host";
-import { notify } from "./notices";
+import { notify } from "../ipc/notices";
 
 /** Turns each web address in the text into a button that shows the address and opens it in the user's browser. */
 export function withLinks(text: string) {

@@ -1,7 +1,7 @@
 // Builds nested intents, and holds the few actions that need the host as well as the engine.
 
-import { notify } from "../components/notices";
 import type {
+  AgentIntent,
   BudgetIntent,
   CheckIntent,
   ConnectionIntent,
@@ -17,12 +17,14 @@ import type {
   ServeIntent,
   ServerIntent,
   Settings,
+  SourceIntent,
   StepIntent,
   Subject,
   ToolEdit,
   WireIntent,
 } from "./bindings";
 import { host } from "./host";
+import { notify } from "./notices";
 import { type LazyIntent, send } from "./queue";
 import { currentView } from "./store";
 
@@ -53,6 +55,10 @@ export const toWire = (intent: WireIntent): Intent => ({ type: "wire", intent })
 export const toConnections = (intent: ConnectionIntent): Intent => ({ type: "connection", intent });
 
 export const toServe = (intent: ServeIntent): Intent => ({ type: "serve", intent });
+
+export const toSource = (intent: SourceIntent): Intent => ({ type: "source", intent });
+
+export const toAgent = (intent: AgentIntent): Intent => ({ type: "agent", intent });
 
 export const write = (edit: DraftEdit): Intent => step({ type: "write", edit });
 

@@ -6,17 +6,20 @@ import type { PatchOperation, View } from "./bindings";
 enablePatches();
 setAutoFreeze(false);
 
-export function patched(view: View | undefined, patch: PatchOperation[]): View | undefined {
+/** Throws if the patch was not made for this view. */
+export function patched(view: View | undefined, patch: PatchOperation[]): View {
   const [first] = patch;
   // The first view arrives whole.
   if (first?.op === "replace" && first.path === "") return first.value as View;
+  if (!view) throw new Error("There is no view to patch");
   const forImmer = (change: PatchOperation): Patch => {
     const path = keys(change.path);
     if (change.op !== "append") return { ...change, path };
     const known = path.reduce<unknown>((parent, key) => (parent as Record<string, unknown>)[key], view);
-    return { op: "replace", path, value: `${known}${change.text}` };
+    if (typeof known !== "string") throw new Error(`The view has no text at ${change.path}`);
+    return { op: "replace", path, value: known + change.text };
   };
-  return view && applyPatches(view, patch.map(forImmer));
+  return applyPatches(view, patch.map(forImmer));
 }
 
 function keys(pointer: string): string[] {

@@ -1,10 +1,10 @@
 // One ordered queue to the engine. One intent is under way at a time, and nothing waits for it to draw a key.
 
 import { flushSync } from "react-dom";
-import { dismissAll, notify, offerUndo } from "../components/notices";
-import { painted } from "../components/paint";
-import type { Intent, Update } from "./bindings";
+import type { Intent, Update, View } from "./bindings";
 import { host } from "./host";
+import { dismissAll, notify, offerUndo } from "./notices";
+import { painted } from "./paint";
 import { patched } from "./patch";
 import { engine } from "./store";
 
@@ -79,7 +79,7 @@ async function deliver(lazy: LazyIntent): Promise<Update> {
     while (typeof intent === "function") intent = intent();
     if (!("type" in intent)) return unchanged(intent.refusal);
     const update = await host.dispatch(intent);
-    show(update);
+    show(update, following(update) ?? (await wholeView()));
     return update;
   } catch (error) {
     return unchanged(String(error));
@@ -90,12 +90,32 @@ function unchanged(refusal: string | null): Update {
   return { patch: [], refusal, output: null, change: null, notices: [] };
 }
 
-function show({ patch, notices, output, change }: Update) {
+/** The page has missed a patch, so no later one can be trusted until it has the whole view again. */
+let isBehind = false;
+
+/** The view after the update, or undefined if its patch does not apply. */
+function following({ patch }: Update): View | undefined {
+  try {
+    return isBehind ? undefined : patched(engine.getState().view, patch);
+  } catch {
+    return undefined;
+  }
+}
+
+async function wholeView(): Promise<View> {
+  isBehind = true;
+  const { patch, notices } = await host.dispatch({ type: "hello" });
+  const view = patched(undefined, patch);
+  isBehind = false;
+  for (const notice of notices) notify(notice, "lasting");
+  return view;
+}
+
+function show({ notices, output, change }: Update, view: View) {
   const before = engine.getState().view;
-  const view = patched(before, patch);
   flushSync(() => engine.setState({ view }));
   // A notice is about the project that was open when it appeared.
-  if (view?.project.serial !== before?.project.serial) dismissAll();
+  if (view.project.serial !== before?.project.serial) dismissAll();
   for (const notice of notices) notify(notice, "lasting");
   if (output?.type === "edited" && output.notice) offerUndo(output.notice, change);
 }

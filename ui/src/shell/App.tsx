@@ -1,25 +1,20 @@
-import { AgentBar } from "../agent/AgentBar";
-import { BudgetView } from "../budget/BudgetView";
-import { CheckView } from "../check/CheckView";
-import { useJobDialog } from "../check/JobDialog";
 import { PreloadCodeEditor } from "../components/CodeEditor";
 import { useDialog } from "../components/Dialog";
-import { DesignView } from "../design/DesignView";
-import { SentAs } from "../design/SentAs";
+import { AgentBar } from "../features/agent";
+import { BudgetView } from "../features/budget";
+import { CheckView, useJobDialog } from "../features/check";
+import { DesignView, SentAs } from "../features/design";
+import { LiveCalls, ToolsChanged } from "../features/mcp";
+import { usePreviews } from "../features/previews";
+import { ChangedSource, useSourceDialogs } from "../features/sources";
+import { StepView } from "../features/step";
 import { useView } from "../ipc/store";
-import { LiveCalls } from "../mcp/LiveCalls";
-import { ToolsChanged } from "../mcp/ToolsChanged";
-import { usePreviews } from "../previews/Previews";
-import { useSourceDialogs } from "../sources/SourceDialogs";
-import { ChangedSource } from "../sources/Sources";
-import { StepView } from "../step/StepView";
 import { Footer } from "./Footer";
 import { Header, SavingBanner } from "./Header";
 import { Inspector } from "./Inspector";
 import { Notices } from "./NoticeList";
 import { Panes } from "./Panes";
 import { Sidebar } from "./Sidebar";
-import "./shell.css";
 
 const VIEWS = { design: DesignView, step: StepView, budget: BudgetView, check: CheckView };
 

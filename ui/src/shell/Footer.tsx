@@ -1,13 +1,14 @@
 import { EqualApproximately } from "lucide-react";
 import { useEffect } from "react";
+import { run } from "../components/commands";
 import { Button } from "../components/controls";
 import { figure } from "../components/numbers";
-import { mark } from "../components/paint";
 import { TONES } from "../components/tones";
+import { Verdict } from "../features/targets";
 import type { Totals } from "../ipc/bindings";
+import { mark } from "../ipc/paint";
 import { useView } from "../ipc/store";
-import { Verdict } from "../problems/Standings";
-import { run } from "./commands";
+import * as css from "./Footer.module.css";
 
 /** The font has no ≈, and finding one that has would hold up the first page. */
 const ABOUT = <EqualApproximately role="img" aria-label="about" />;
@@ -15,7 +16,7 @@ const ABOUT = <EqualApproximately role="img" aria-label="about" />;
 export function Footer() {
   const totals = useView((view) => view.totals);
   return (
-    <footer className="footer">
+    <footer className={css.footer}>
       {totals ? <Shares totals={totals} /> : <span className="muted">Counting…</span>}
     </footer>
   );
@@ -36,15 +37,15 @@ function Shares({ totals }: { totals: Totals }) {
   const counting = useView((view) => view.countingExactly);
   return (
     <>
-      <strong className="total">
+      <strong className={css.total}>
         Next request {basis === "exact" ? "=" : ABOUT} {figure(total)}
       </strong>
-      <span className="bar" aria-hidden>
+      <span className={css.bar} aria-hidden>
         {shares.map(
           ([tone, tokens]) => tokens > 0 && <span key={tone} data-tone={tone} style={{ flexGrow: tokens }} />,
         )}
       </span>
-      <ul className="shares">
+      <ul className={css.shares}>
         {shares.map(([tone, tokens]) => (
           <li key={tone} data-tone={tone} title={TONES[tone].about}>
             {TONES[tone].name} <span className="tokens">{figure(tokens)}</span>
@@ -65,8 +66,8 @@ function Shares({ totals }: { totals: Totals }) {
           Not all counted
         </span>
       )}
-      <span className="hint updating">Updating…</span>
-      <span className="hint accuracy" title={explanation}>
+      <span className={`hint ${css.updating}`}>Updating…</span>
+      <span className={`hint ${css.accuracy}`} title={explanation}>
         {standing(totals)}
       </span>
       {basis !== "exact" && (

@@ -1,13 +1,13 @@
 import { Redo2, Undo2 } from "lucide-react";
+import { run } from "../components/commands";
 import { Button, IconButton, Keys, modifier, Tabs } from "../components/controls";
 import { type Entry, Menu } from "../components/Menu";
 import { Words } from "../components/Words";
-import { ModelPicker } from "../connections/ModelPicker";
-import { ReplierPicker } from "../connections/ReplierPicker";
+import { ModelPicker, ReplierPicker } from "../features/connections";
 import { toProject } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
-import { run } from "./commands";
+import * as css from "./Header.module.css";
 
 const VIEWS = [
   ["design", "Design"],
@@ -39,12 +39,12 @@ export function Header() {
   const { name, folder, saving, canUndo, canRedo } = useView((view) => view.project);
   const mode = useView((view) => view.selection.view);
   return (
-    <header className="header">
-      <div className="project">
+    <header className={css.header}>
+      <div className={css.project}>
         <Menu label={`Project ${folder}`} className="button quiet" entries={projectEntries}>
           <strong className="ellipsis">{name}</strong>
         </Menu>
-        <span className="saving hint">{SAVING[saving.type]}</span>
+        <span className={`${css.saving} hint`}>{SAVING[saving.type]}</span>
       </div>
       <Tabs label="View" value={mode} options={VIEWS} onChange={run} />
       <span>
@@ -54,7 +54,11 @@ export function Header() {
       <span className="grow" />
       <ModelPicker />
       <ReplierPicker />
-      <Button className="search" aria-label={`Search or run ${modifier} K`} onClick={() => run("palette")}>
+      <Button
+        className={css.search}
+        aria-label={`Search or run ${modifier} K`}
+        onClick={() => run("palette")}
+      >
         <span>Search or run</span> <Keys keys="K" />
       </Button>
     </header>

@@ -1,11 +1,11 @@
 import { useEffect } from "react";
-import { Savings } from "../budget/Savings";
 import { Tabs } from "../components/controls";
+import { type InspectorTab, inspect, useInspector } from "../components/layout";
+import { Savings } from "../features/budget";
+import { FindingsPane, requestNotes } from "../features/problems";
+import { CodePane, WirePane } from "../features/wire";
 import { useView } from "../ipc/store";
-import { FindingsPane, requestNotes } from "../problems/FindingsPane";
-import { CodePane } from "../wire/CodePane";
-import { WirePane } from "../wire/WirePane";
-import { type InspectorTab, inspect, useInspector } from "./layout";
+import * as css from "./Inspector.module.css";
 
 const PANES = { findings: FindingsPane, savings: Savings, wire: WirePane, code: CodePane };
 
@@ -24,7 +24,7 @@ export function Inspector() {
   if (mode === "budget") tabs.unshift(["savings", savings > 0 ? `Savings ${savings}` : "Savings"]);
   const Pane = PANES[tab];
   return (
-    <aside className="column inspector" aria-label="Problems and Wire">
+    <aside className={`column ${css.inspector}`} aria-label="Problems and Wire">
       <Tabs label="Pane" value={tab} options={tabs} onChange={inspect} />
       <Pane />
     </aside>

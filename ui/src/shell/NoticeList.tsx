@@ -1,17 +1,18 @@
 import { X } from "lucide-react";
 import { Button, IconButton } from "../components/controls";
-import { dismiss, useNotices } from "../components/notices";
 import { Words } from "../components/Words";
+import { dismiss, useNotices } from "../ipc/notices";
 import { send } from "../ipc/queue";
 import { useView } from "../ipc/store";
+import * as css from "./notice.module.css";
 
 export function Notices() {
   const all = useNotices((state) => state.all);
   const latest = useView((view) => view.project.latestChange);
   return (
-    <div className="notices" aria-live="polite">
+    <div className={css.notices} aria-live="polite">
       {all.map(({ id, text, kind, change }) => (
-        <div key={id} className={`notice ${kind}`}>
+        <div key={id} className={`${css.notice} ${kind === "error" ? "error" : ""}`} data-notice={kind}>
           <p className="prose grow">
             <Words text={text} />
           </p>

@@ -1,14 +1,16 @@
 import { Command } from "cmdk";
 import { useState } from "react";
 import { flushSync } from "react-dom";
+import { type Action, commands } from "../components/commands";
 import { Keys } from "../components/controls";
 import { closeDialog, Dialog } from "../components/Dialog";
 import { toProject } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { currentView } from "../ipc/store";
-import { type Command as Choice, commands } from "./commands";
 
 const MOST_IN_A_GROUP = 50;
+
+type Choice = Action & { id: string };
 
 function groups(): [string, Choice[]][] {
   const { sidebar, project } = currentView();

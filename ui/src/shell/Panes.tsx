@@ -2,9 +2,10 @@
 
 import { type KeyboardEvent, type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import { Group, Panel, Separator, useGroupRef, usePanelRef } from "react-resizable-panels";
+import { resizePane, type Side, togglePane } from "../components/layout";
 import type { Layout } from "../ipc/bindings";
 import { useView } from "../ipc/store";
-import { resizePane, type Side, togglePane } from "./layout";
+import * as css from "./Panes.module.css";
 
 const SIDES = {
   sidebar: { label: "the project pane", min: 160, max: 420, widens: "ArrowRight", narrows: "ArrowLeft" },
@@ -48,7 +49,7 @@ export function Panes({ sidebar, inspector, children }: Record<Side | "children"
   useEffect(() => void group.current?.setLayout(fit(layout, width)), [group, layout, width]);
   const [left, right] = [useSidePane("sidebar", sidebar), useSidePane("inspector", inspector)];
   return (
-    <Group className="panes" groupRef={group} defaultLayout={first}>
+    <Group className={css.panes} groupRef={group} defaultLayout={first}>
       {left.panel}
       {left.separator}
       <Panel id="middle" minSize={Math.min(MIDDLE_MIN, width * 0.38)}>
@@ -79,7 +80,7 @@ function useSidePane(side: Side, children: ReactNode) {
     panel: (
       <Panel
         panelRef={panel}
-        className={isFolded ? "folded" : undefined}
+        className={isFolded ? css.folded : undefined}
         collapsible
         id={side}
         minSize={min}
@@ -90,7 +91,7 @@ function useSidePane(side: Side, children: ReactNode) {
     ),
     separator: (
       <Separator
-        className="separator"
+        className={css.separator}
         aria-label={`Resize ${label}`}
         disableDoubleClick
         onDoubleClick={() => resizePane(side, null)}

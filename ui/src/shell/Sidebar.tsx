@@ -1,31 +1,32 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Ellipsis, Plug, Plus } from "lucide-react";
 import { memo, useEffect, useRef, useState } from "react";
-import { toAgent } from "../agent/actions";
 import { CommitField } from "../components/CommitField";
+import { run } from "../components/commands";
 import { Checkbox, IconButton } from "../components/controls";
 import { SeverityIcon } from "../components/Findings";
 import { focusSpot } from "../components/focus";
 import { ListRow } from "../components/ListRow";
+import * as list from "../components/ListRow.module.css";
 import { type Entry, Menu } from "../components/Menu";
 import { Name } from "../components/Name";
 import { Sortable, useSortableRow } from "../components/Sortable";
 import { Tokens } from "../components/Tokens";
+import { SourceRows } from "../features/sources";
 import type { ConversationItem, ToolItem } from "../ipc/bindings";
-import { editProject, editTool, step } from "../ipc/intents";
+import { editProject, editTool, step, toAgent } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
-import { SourceRows } from "../sources/Sources";
-import { run } from "./commands";
+import * as css from "./Sidebar.module.css";
 
-/** The height of `.entry` in the stylesheet. */
+/** The height of a `ListRow`. */
 const ROW_HEIGHT = 28;
 
 export function Sidebar() {
   const tokens = useView((view) => view.sidebar.systemTokens);
   const shown = useView((view) => view.system !== null);
   return (
-    <nav className="column sidebar" aria-label="Project">
+    <nav className={`column ${css.sidebar}`} aria-label="Project">
       <ListRow current={shown} onClick={() => run("system")}>
         <span className="grow">System prompt</span>
         <Tokens count={tokens} />
@@ -74,7 +75,7 @@ function Tools() {
       <header>
         <h2 className="heading">Tools</h2>
         <input
-          className="filter"
+          className={css.filter}
           aria-label="Filter the tools"
           placeholder="Filter"
           data-spot="filter"
@@ -106,10 +107,12 @@ function Tools() {
           </Sortable>
         </div>
         {listed.length === 0 && (
-          <p className="hint none">{tools.length > 0 ? "No tool has that name." : "No tools yet."}</p>
+          <p className={`hint ${css.none}`}>
+            {tools.length > 0 ? "No tool has that name." : "No tools yet."}
+          </p>
         )}
         {output && (
-          <div className="entry" aria-current={output.id === shown}>
+          <div className={list.listRow} aria-current={output.id === shown}>
             <ToolLine tool={{ ...output, tag: "output" }} />
           </div>
         )}
@@ -136,7 +139,7 @@ const MovableTool = memo(({ tool, shown, index, filter }: MovableProps) => {
   };
   const { handle, props } = useSortableRow({ name: tool.name, spot: `handle ${tool.id}`, index, moveTo });
   return (
-    <div className="entry" aria-current={shown} data-tool={tool.name} {...props}>
+    <div className={list.listRow} aria-current={shown} data-tool={tool.name} {...props}>
       {handle}
       <ToolLine tool={tool} />
     </div>
@@ -153,7 +156,7 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { to
       />
       <button
         type="button"
-        className={`open ${counted ? "" : "uncounted"}`}
+        className={`${list.open} ${counted ? "" : list.uncounted}`}
         title={name}
         onClick={() => send({ type: "showTool", tool: id })}
       >
@@ -210,7 +213,7 @@ function Conversation({
     { label: "Delete", run: () => send(step({ type: "deleteConversation", id })) },
   ];
   return (
-    <div className="entry" ref={row} aria-current={shown}>
+    <div className={list.listRow} ref={row} aria-current={shown}>
       {renaming ? (
         <CommitField
           autoFocus
@@ -223,7 +226,7 @@ function Conversation({
         <>
           <button
             type="button"
-            className="open"
+            className={list.open}
             title={title}
             onClick={() => send({ type: "showConversation", id })}
           >
@@ -233,7 +236,7 @@ function Conversation({
             </span>
             <span className="tokens hint">{current === null ? "done" : `step ${current}`}</span>
           </button>
-          <Menu label={`Actions for ${title}`} className="icon over" entries={entries}>
+          <Menu label={`Actions for ${title}`} className={`icon ${list.over}`} entries={entries}>
             <Ellipsis />
           </Menu>
         </>
@@ -249,7 +252,7 @@ function Examples() {
   );
   if (!open) return null;
   return (
-    <section className="examples" aria-label="More examples">
+    <section className={css.examples} aria-label="More examples">
       <h2 className="heading">More examples</h2>
       {catalog()
         .examples.filter((example) => example !== open)

@@ -1,8 +1,8 @@
+import { run } from "../components/commands";
 import { Button } from "../components/controls";
 import { closeDialog, Dialog, openDialog, Refusal } from "../components/Dialog";
 import { host } from "../ipc/host";
 import { sync } from "../ipc/queue";
-import { run } from "./commands";
 
 /** Waits until the engine has everything that was typed. */
 export async function quit() {

@@ -1,5 +1,6 @@
 // Input that belongs to the whole window: shortcuts, the native menus, pasting and dropping.
 
+import { commands, run } from "../components/commands";
 import { modifier } from "../components/controls";
 import { closeDialog, useDialog } from "../components/Dialog";
 import { isTyping } from "../components/focus";
@@ -7,7 +8,6 @@ import { host } from "../ipc/host";
 import { design } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { engine } from "../ipc/store";
-import { commands, run } from "./commands";
 
 /** Other habits, and other keyboards. */
 const ALIASES: Record<string, string> = {
@@ -59,9 +59,14 @@ function onDrop({ paths }: { paths: string[] }) {
   for (const path of paths) void send(design({ type: "importFile", path }));
 }
 
+function onMenu(item: string) {
+  const command = commands().find(({ id }) => id === item);
+  if (command) run(command.id);
+}
+
 export async function listenForInput() {
   window.addEventListener("keydown", onKeyDown, { capture: true });
   window.addEventListener("click", onClick, { capture: true });
   window.addEventListener("paste", onPaste);
-  await Promise.all([host.on("command", run), host.on("tauri://drag-drop", onDrop)]);
+  await Promise.all([host.on("command", onMenu), host.on("tauri://drag-drop", onDrop)]);
 }

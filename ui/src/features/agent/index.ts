@@ -1,0 +1,6 @@
+// Connecting an outside agent, and the bars that control it.
+
+export { AgentBar } from "./AgentBar";
+export { connectAgent } from "./AgentDialog";
+export { shownRequest } from "./actions";
+export { WaitingBar } from "./WaitingBar";

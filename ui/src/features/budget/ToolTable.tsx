@@ -1,0 +1,201 @@
+// What each tool costs beside what it is worth. The table sorts and filters, and acts on the ticked tools at once.
+
+import { ArrowDown, ArrowUp } from "lucide-react";
+import { useState } from "react";
+import { Button, Checkbox } from "../../components/controls";
+import { Name } from "../../components/Name";
+import { counted, figure, wholePercent } from "../../components/numbers";
+import type { ToolRow } from "../../ipc/bindings";
+import { toBudget } from "../../ipc/intents";
+import { send } from "../../ipc/queue";
+import { useView } from "../../ipc/store";
+import * as css from "./budget.module.css";
+
+const FIRST_ROWS = 200;
+
+interface Column {
+  title: string;
+  about: string;
+  value: (row: ToolRow) => number | null;
+  format: (value: number) => string;
+}
+
+const COLUMNS: Column[] = [
+  { title: "Tokens", about: "In each request", value: (row) => row.tokens, format: figure },
+  { title: "Findings", about: "Errors, warnings and advice", value: (row) => row.findings, format: figure },
+  {
+    title: "Calls",
+    about: "By real models, in this project's conversations",
+    value: (row) => row.calls,
+    format: figure,
+  },
+  {
+    title: "Checks",
+    about: "The checks that expect a call to it",
+    value: (row) => row.checks,
+    format: figure,
+  },
+  {
+    title: "Recall",
+    about: "How often it was chosen where it was expected, in the run that Check shows",
+    value: (row) => row.score?.recall ?? null,
+    format: wholePercent,
+  },
+];
+
+const ACTIONS = [
+  ["switchOff", "Switch off", (row: ToolRow) => !row.off],
+  ["switchOn", "Switch on", (row: ToolRow) => row.off],
+  ["defer", "Defer", (row: ToolRow) => !row.deferred],
+  ["makeStrict", "Make strict", (row: ToolRow) => !row.strict],
+] as const;
+
+interface Order {
+  /** Without one, the rows are sorted by name. */
+  column: Column | undefined;
+  descending: boolean;
+}
+
+/** Rows with no value come last in either direction. */
+function sorted(rows: ToolRow[], { column, descending }: Order) {
+  const sign = descending ? -1 : 1;
+  const rank = (row: ToolRow) => sign * (column?.value(row) ?? sign * Number.MAX_SAFE_INTEGER);
+  return rows.toSorted((a, b) => (column ? rank(a) - rank(b) : sign * a.name.localeCompare(b.name)));
+}
+
+export function ToolTable() {
+  const rows = useView((view) => view.toolTable);
+  const [filter, setFilter] = useState("");
+  const [order, setOrder] = useState<Order>({ column: COLUMNS[0], descending: true });
+  const [ticked, setTicked] = useState<number[]>([]);
+  const [most, setMost] = useState(FIRST_ROWS);
+  if (rows.length === 0) return null;
+  const listed = sorted(
+    rows.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase())),
+    order,
+  );
+  // A column in which no tool has a value would only take room from the names.
+  const columns = COLUMNS.filter(({ value }) => rows.some((row) => value(row) !== null));
+  const chosen = listed.filter(({ id }) => ticked.includes(id));
+  const heading = (title: string, column?: Column) => {
+    const isSorted = order.column === column;
+    const descending = isSorted ? !order.descending : column !== undefined;
+    const [direction, Arrow] = order.descending
+      ? (["descending", ArrowDown] as const)
+      : (["ascending", ArrowUp] as const);
+    return (
+      <th key={title} aria-sort={isSorted ? direction : undefined}>
+        <button type="button" title={column?.about} onClick={() => setOrder({ column, descending })}>
+          {title} {isSorted && <Arrow />}
+        </button>
+      </th>
+    );
+  };
+  return (
+    <section className={`card ${css.toolTable}`}>
+      <header>
+        <h2>{counted(listed.length, "tool")}</h2>
+        <input
+          className="input"
+          aria-label="Filter the table"
+          placeholder="Filter"
+          value={filter}
+          onChange={({ target }) => setFilter(target.value)}
+        />
+        <span className="grow" />
+        <Actions chosen={chosen} />
+      </header>
+      <div className="scroll">
+        <table className="table">
+          <thead>
+            <tr>
+              <td>
+                <Checkbox
+                  label="Tick every listed tool"
+                  checked={chosen.length > 0 && chosen.length === listed.length}
+                  onChange={(on) => setTicked(on ? listed.map(({ id }) => id) : [])}
+                />
+              </td>
+              {heading("Tool")}
+              {columns.map((column) => heading(column.title, column))}
+            </tr>
+          </thead>
+          <tbody>
+            {listed.slice(0, most).map((row) => (
+              <Row
+                key={row.id}
+                row={row}
+                columns={columns}
+                isTicked={ticked.includes(row.id)}
+                tick={(on) => setTicked(on ? [...ticked, row.id] : ticked.filter((id) => id !== row.id))}
+              />
+            ))}
+          </tbody>
+        </table>
+        {listed.length > most && (
+          <Button className="quiet show-more" onClick={() => setMost(most * 4)}>
+            Show more ({figure(listed.length - most)} hidden)
+          </Button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Actions({ chosen }: { chosen: ToolRow[] }) {
+  if (chosen.length === 0)
+    return <span className="hint">Tick tools to switch off, defer or make strict.</span>;
+  const tokens = chosen.reduce((sum, row) => sum + (row.off ? 0 : (row.tokens ?? 0)), 0);
+  return (
+    <>
+      <span className="tokens">
+        {figure(chosen.length)} ticked, {counted(tokens, "token")}
+      </span>
+      {ACTIONS.map(([type, label, applies]) => {
+        const tools = chosen.filter(applies).map(({ id }) => id);
+        return (
+          tools.length > 0 && (
+            <Button key={type} onClick={() => send(toBudget({ type: "trySaving", remedy: { type, tools } }))}>
+              {label}
+            </Button>
+          )
+        );
+      })}
+    </>
+  );
+}
+
+interface RowProps {
+  row: ToolRow;
+  columns: Column[];
+  isTicked: boolean;
+  tick: (on: boolean) => void;
+}
+
+function Row({ row, columns, isTicked, tick }: RowProps) {
+  const { id, name, off, deferred, strict } = row;
+  return (
+    <tr className={off ? "muted" : ""}>
+      <td>
+        <Checkbox label={`Tick ${name}`} checked={isTicked} onChange={tick} />
+      </td>
+      <th>
+        <button type="button" title={name} onClick={() => send({ type: "showTool", tool: id })}>
+          <Name name={name} className="mono" />
+          {Object.entries({ off, deferred, strict }).map(
+            ([state, is]) =>
+              is && (
+                <span key={state} className="badge">
+                  {state}
+                </span>
+              ),
+          )}
+        </button>
+      </th>
+      {columns.map(({ title, value, format }) => {
+        const own = value(row);
+        return <td key={title}>{own === null ? "–" : format(own)}</td>;
+      })}
+    </tr>
+  );
+}

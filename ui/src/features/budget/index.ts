@@ -1,0 +1,4 @@
+// The Budget view, and the Savings pane.
+
+export { BudgetView } from "./BudgetView";
+export { Savings } from "./Savings";

@@ -1,0 +1,76 @@
+import * as bar from "../../components/action-bar.module.css";
+import { run as command } from "../../components/commands";
+import { Button, Keys } from "../../components/controls";
+import { openDialog } from "../../components/Dialog";
+import { counted, dollars, figure } from "../../components/numbers";
+import type { CheckView as Checks, Intent, JobProgress } from "../../ipc/bindings";
+import { checking, improving } from "../../ipc/intents";
+import { send } from "../../ipc/queue";
+import { useView } from "../../ipc/store";
+import { planImprovement } from "./actions";
+import { CheckTable } from "./Checks";
+import * as css from "./check.module.css";
+import { Improvement } from "./Improvement";
+import { Offered } from "./Offered";
+import { Results } from "./Results";
+import { RunSettings } from "./RunSettings";
+
+export function CheckView() {
+  const view = useView((view) => view.check);
+  if (!view) return null;
+  const { improvement, running } = view.writer;
+  return (
+    <div className="column">
+      <div className="scroll">
+        <div className="sheet stack">
+          {improvement && !running && <Improvement {...improvement} />}
+          <Offered view={view} />
+          {view.run && <Results run={view.run} runs={view.runs} pinned={view.pinned} />}
+          <CheckTable view={view} models={view.run?.scores.map(({ model }) => model) ?? []} />
+        </div>
+      </div>
+      <RunBar view={view} />
+    </div>
+  );
+}
+
+function forecast({ next, count, anyFlawed, checking: { repeats, cap } }: Checks): string {
+  if (anyFlawed) return "Mend the checks that cannot pass.";
+  if (!next) return "Checks need a real model. Choose one under “Replies from”.";
+  const [models, { requests, input, assumedOutput, cost }] = next;
+  const price =
+    cost === null ? "no price is known" : `about ${dollars(cost)} if a reply is ${assumedOutput} tokens`;
+  const asked = `${counted(count, "check")} × ${models.length === 1 ? models[0] : counted(models.length, "model")} × ${repeats}`;
+  return `${asked}: ${counted(requests, "request")}, ≈ ${figure(input)} tokens in, ${price}.${cap === null ? "" : ` Capped at ${dollars(cap)}.`}`;
+}
+
+function ProgressBar({ doing, done, total, stop }: JobProgress & { stop: Intent }) {
+  return (
+    <div className={`sheet ${bar.actionBar}`}>
+      <span className="muted">{doing}</span>
+      <progress className="grow" aria-label={doing} value={done} max={total} />
+      <span className="tokens">
+        {figure(done)} of {figure(total)}
+      </span>
+      <Button onClick={() => send(stop)}>Stop</Button>
+    </div>
+  );
+}
+
+function RunBar({ view }: { view: Checks }) {
+  const { run, writer } = view;
+  if (run?.running)
+    return <ProgressBar {...run} doing="Running the checks" stop={checking({ type: "stop" })} />;
+  if (writer.running) return <ProgressBar {...writer.running} stop={improving({ type: "stop" })} />;
+  if (view.count === 0) return null;
+  return (
+    <div className={`sheet ${bar.actionBar}`}>
+      <Button onClick={() => openDialog(<RunSettings saved={view.checking} />)}>Models and repeats…</Button>
+      <span className={`grow hint ${css.forecast}`}>{forecast(view)}</span>
+      <Button onClick={planImprovement}>Improve…</Button>
+      <Button className="primary" onClick={() => command("primary")}>
+        Run <Keys keys="↵" />
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import { useState } from "react";
+import { Button } from "../../components/controls";
+import { closeDialog, FormDialog } from "../../components/Dialog";
+import { design, withPath } from "../../ipc/intents";
+import { currentView } from "../../ipc/store";
+
+async function chooseFile() {
+  const update = await withPath("file", "Import tools", (path) => design({ type: "importFile", path }));
+  const { preview, log } = currentView();
+  if (update && !update.refusal && !preview && !log) closeDialog();
+}
+
+export function ImportDialog() {
+  const [text, setText] = useState("");
+  return (
+    <FormDialog
+      title="Import tools"
+      about="Tools in any provider's format, an MCP list, a whole request, a curl command, OpenAPI or an agent's log."
+      action="Import"
+      disabled={text.trim() === ""}
+      intent={() => design({ type: "importText", text })}
+      beside={<Button onClick={chooseFile}>Choose a file…</Button>}
+    >
+      <textarea
+        className="input mono"
+        rows={14}
+        aria-label="Tools as JSON"
+        placeholder="Paste JSON, YAML or code here, or drop a file anywhere in the window. A .py, .ts or .js file is run, once you allow it."
+        spellCheck={false}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+    </FormDialog>
+  );
+}

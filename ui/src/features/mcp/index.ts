@@ -1,0 +1,8 @@
+// MCP servers, their traffic, and serving the project to an agent.
+
+export { LiveCalls } from "./LiveCalls";
+export { OnServer } from "./OnServer";
+export { ServersDialog } from "./ServersDialog";
+export { ServeDialog } from "./Serving";
+export { ToolsChanged } from "./ToolsChanged";
+export { Traffic, TrafficPicker } from "./Traffic";

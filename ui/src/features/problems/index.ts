@@ -1,0 +1,3 @@
+// The Problems pane.
+
+export { FindingsPane, requestNotes } from "./FindingsPane";

@@ -1,0 +1,3 @@
+// The dialog that trims a result, for both Step and Budget.
+
+export { openTrimmer } from "./Trimmer";

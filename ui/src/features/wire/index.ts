@@ -1,0 +1,4 @@
+// The Wire and Code panes.
+
+export { CodePane } from "./CodePane";
+export { WirePane } from "./WirePane";
