@@ -75,9 +75,9 @@ test_all() {
   cargo fmt --all --check
   tests/node_modules/.bin/biome ci --error-on-warnings .
   (cd ui && npx tsc)
-  cargo clippy --workspace --all-targets --locked -- -D warnings
-  cargo test --workspace --locked
-  cargo build --workspace --locked
+  cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
+  cargo test --workspace --all-features --locked
+  cargo build --workspace --all-features --locked
   vitest unit/ cli/ window/
 }
 
@@ -108,7 +108,7 @@ release_build() {
   build_needs
   [[ -d $target/release/deps ]] || cat >&2 <<'TEXT'
 x: The first build compiles about 500 libraries, then the page and Toolroom itself, and takes about 14 minutes on two
-x: cores. It is quiet for a while at toolroom-core and toolroom-engine, which come last. Later builds reuse all of it.
+x: cores. Later builds reuse all of it.
 TEXT
   cargo build --release --workspace --locked
 }
@@ -137,7 +137,7 @@ case "${1:-}" in
   fix)
     test_needs
     cargo fmt --all
-    UPDATE_GENERATED=1 cargo test --workspace --lib up_to_date
+    UPDATE_GENERATED=1 cargo test --workspace --all-features --lib up_to_date
     tests/node_modules/.bin/biome check --write .
     ;;
   bench)
@@ -161,7 +161,7 @@ case "${1:-}" in
   pictures)
     test_needs
     packages 'type import optipng' imagemagick optipng python3 python3-venv
-    cargo build --workspace --locked
+    cargo build --workspace --all-features --locked
     vitest pictures/
     optipng -quiet -strip all docs/*.png
     ;;
@@ -169,7 +169,7 @@ case "${1:-}" in
     test_needs
     peers
     "$PEERS/python/bin/python" -B tests/fit/fit.py
-    tests/node_modules/.bin/biome format --write src-tauri/crates/core/data
+    tests/node_modules/.bin/biome format --write src-tauri/crates/tokens/data
     ;;
   *)
     usage

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tauri::{AppHandle, Emitter, Manager};
-use toolroom_engine::Workbench;
+use toolroom_workbench::Workbench;
 
 use crate::commands::blocking;
 

@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
-use toolroom_engine::{Catalog, Home, Intent, Update, Workbench};
+use toolroom_runtime::Home;
+use toolroom_workbench::{Catalog, Intent, Update, Workbench};
 
 /// Off the main thread, and with a panic turned into an error, so that the page never waits for ever.
 pub(crate) async fn blocking<T: Send + 'static>(

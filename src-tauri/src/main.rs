@@ -14,7 +14,9 @@ use std::sync::{Arc, OnceLock};
 
 use clap::Parser;
 use tauri::{AppHandle, Emitter, Manager, WebviewWindow, WindowEvent};
-use toolroom_engine::{Home, WindowRequest, Workbench};
+use toolroom_runtime::jq::LimitedAllocator;
+use toolroom_runtime::{Home, WindowRequest};
+use toolroom_workbench::Workbench;
 
 /// A workbench for designing LLM tools.
 #[derive(Parser)]
@@ -24,8 +26,11 @@ struct Arguments {
     input: Option<PathBuf>,
 }
 
+#[global_allocator]
+static ALLOCATOR: LimitedAllocator = LimitedAllocator;
+
 fn main() -> ExitCode {
-    toolroom_engine::jq::run_if_child();
+    toolroom_runtime::jq::run_if_child();
     // Left alone, glibc keeps freed blocks of up to 32 MB for each thread, so a large result would stay many times over.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it only sets a parameter, and no other thread of ours has started.
@@ -48,8 +53,8 @@ fn run(Arguments { input }: Arguments) -> Result<(), Box<dyn Error>> {
             "There is no display to open a window on. The `toolroom` command works without one".into()
         );
     }
-    let (home, runtime) = (Home::find()?, toolroom_engine::runtime()?);
-    toolroom_engine::log::start(&home, "window");
+    let (home, runtime) = (Home::find()?, toolroom_runtime::runtime()?);
+    toolroom_runtime::log::start(&home, "window");
     let (handle, page) = (runtime.handle().clone(), Arc::new(OnceLock::<AppHandle>::new()));
     tauri::async_runtime::set(handle.clone());
     // A page that misses this has not loaded yet, and will ask for everything.

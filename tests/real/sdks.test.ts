@@ -18,7 +18,7 @@ beforeAll(() => {
 }, 600_000);
 
 const tool = { name: tide.name, description: tide.description, schema: tide.input_schema };
-const gallery = JSON.parse(readFileSync(join(root, "src-tauri/crates/core/data/gallery.json"), "utf8"));
+const gallery = JSON.parse(readFileSync(join(root, "src-tauri/crates/model/data/gallery.json"), "utf8"));
 const provided = ({ id, dialect, definition }) => ({ name: id, provided: { dialect, definition } });
 
 const question = { message: { text: "Tides?" } };

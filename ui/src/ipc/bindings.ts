@@ -43,6 +43,11 @@ waiting: Array<WaitingRequest>, };
 
 export type Alteration = "editedResult" | "projectDescriptions";
 
+/**
+ * One piece of the analysis. They are worked out in this order, which puts the middle of the window first.
+ */
+export type AnalysisKind = "counts" | "budget" | "trimmer" | "savings" | "job" | "nextRun" | "client" | "findings" | "notes" | "wire" | "code" | "traffic";
+
 export type AnswerView = { outcome: Outcome, text: string, images: Array<string>, tokens: number | null, };
 
 /**
@@ -263,7 +268,7 @@ export type CheckSettings = {
 /**
  * The models to ask. If there are none, the connection that replies is asked.
  */
-targets: Array<Target>, repeats: number, concurrency: number,
+targets: Array<ModelChoice>, repeats: number, concurrency: number,
 /**
  * The most that one run may spend, in US dollars.
  */
@@ -275,7 +280,7 @@ tolerance: number,
 /**
  * The model that drafts checks and rewrites descriptions. Absent means the first that is asked.
  */
-writer: Target | null, };
+writer: ModelChoice | null, };
 
 export type CheckView = {
 /**
@@ -350,7 +355,7 @@ export type Comparison = { tools: Array<ToolDiff>,
 /**
  * The system prompt or the settings differ too.
  */
-otherChanges: boolean, shifts: Array<Shift>, };
+otherChanges: boolean, shifts: Array<ModelComparison>, };
 
 export type Composer = { "type": "message", text: string, images: Array<string>, tokens: number | null, } | { "type": "reply", text: string, calls: Array<[string, ArgumentsView]>, searches: Array<[string, Array<string>]>, byHand: boolean,
 /**
@@ -583,11 +588,6 @@ variants: Array<Variant>,
 variant: number, };
 
 /**
- * One piece of the analysis. They are worked out in this order, which puts the middle of the window first.
- */
-export type Figure = "counts" | "budget" | "trimmer" | "savings" | "job" | "nextRun" | "client" | "findings" | "notes" | "wire" | "code" | "traffic";
-
-/**
  * One finding in a schema or in arguments. The message marks names and values with backticks.
  */
 export type Finding = { rule: string, severity: Severity,
@@ -622,7 +622,7 @@ export type FindingsView = {
  */
 count: number,
 /**
- * How many a safe fix mends.
+ * How many a safe fix fixes.
  */
 safe: number, own: Array<FindingGroup>, others: Array<FindingGroup>,
 /**
@@ -935,6 +935,56 @@ refusesEfforts?: Array<string>,
  * The thinking modes that it does not take: `disabled`, `adaptive` or `budget`.
  */
 refusesThinking?: Array<string>, };
+
+/**
+ * A model to ask. Without one it is the connection's own.
+ */
+export type ModelChoice = { connection: string, model: string | null, };
+
+/**
+ * One model, over the checks that both runs graded.
+ */
+export type ModelComparison = {
+/**
+ * Then and now. They differ only where each run has one model.
+ */
+models: [string, string], checks: number,
+/**
+ * The mean of the checks' pass rates, then and now.
+ */
+rates: [number, number],
+/**
+ * The checks that mostly failed and now mostly pass, and the other way round.
+ */
+mended: Array<string>, broken: Array<string>,
+/**
+ * How often chance alone gives a difference this large on these very prompts. It counts trials, not checks.
+ */
+p: number, beyondNoise: boolean, verdict: Verdict,
+/**
+ * The verdict and what follows from it, in plain words.
+ */
+summary: string, gain: number,
+/**
+ * Approximately at 95%. The test decides between better and worse.
+ */
+gainInterval: [number, number],
+/**
+ * Of the exact two-sided sign-flip test.
+ */
+pByCheck: number,
+/**
+ * The largest drop that the interval does not rule out.
+ */
+unseenDrop: number,
+/**
+ * About how many more checks would give a verdict, if they behaved like these.
+ */
+moreChecks: number | null,
+/**
+ * In percentage points.
+ */
+tolerance: number, };
 
 export type ModelView = { id: string, dialect: Dialect, row: Model | null, overridden: boolean, changesTools: boolean, table: Array<string>, tableDate: string, };
 
@@ -1334,51 +1384,6 @@ extraFields?: { [key in Dialect]?: string }, };
  */
 export type Severity = "error" | "warning" | "advice";
 
-/**
- * One model, over the checks that both runs graded.
- */
-export type Shift = {
-/**
- * Then and now. They differ only where each run has one model.
- */
-models: [string, string], checks: number,
-/**
- * The mean of the checks' pass rates, then and now.
- */
-rates: [number, number],
-/**
- * The checks that mostly failed and now mostly pass, and the other way round.
- */
-mended: Array<string>, broken: Array<string>,
-/**
- * How often chance alone gives a difference this large on these very prompts. It counts trials, not checks.
- */
-p: number, beyondNoise: boolean, verdict: Verdict,
-/**
- * The verdict and what follows from it, in plain words.
- */
-summary: string, gain: number,
-/**
- * Approximately at 95%. The test decides between better and worse.
- */
-gainInterval: [number, number],
-/**
- * Of the exact two-sided sign-flip test.
- */
-pByCheck: number,
-/**
- * The largest drop that the interval does not rule out.
- */
-unseenDrop: number,
-/**
- * About how many more checks would give a verdict, if they behaved like these.
- */
-moreChecks: number | null,
-/**
- * In percentage points.
- */
-tolerance: number, };
-
 export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null, conversations: Array<ConversationItem>, };
 
 /**
@@ -1417,7 +1422,7 @@ export type Standing = "fine" | "warned" | "rewritten" | "refused";
  */
 export type Status = { "type": "busy", message: string, } | { "type": "worked", message: string, models: Array<string>, } | { "type": "failed", message: string, };
 
-export type StepIntent = { "type": "ask", targets: Array<Target>, } | { "type": "runOn" } | { "type": "stop" } | { "type": "compare", leaves: Array<number>, } | { "type": "showEarlier" } | ConversationEdit;
+export type StepIntent = { "type": "ask", targets: Array<ModelChoice>, } | { "type": "runOn" } | { "type": "stop" } | { "type": "compare", leaves: Array<number>, } | { "type": "showEarlier" } | ConversationEdit;
 
 export type StepOptions = {
 /**
@@ -1498,11 +1503,6 @@ export type Suggestion = { "type": "call", name: string, arguments: string, } | 
  * What prices are multiplied by in a request of more than `above` tokens.
  */
 export type Surcharge = { above: number, input: number, output: number, };
-
-/**
- * A model to ask. Without one it is the connection's own.
- */
-export type Target = { connection: string, model: string | null, };
 
 export type TargetEntry = { id: TargetId, label: string, kind: TargetKind,
 /**
@@ -1839,7 +1839,7 @@ export type View = { project: ProjectView, selection: Selection, options: ViewOp
 /**
  * The figures that are still being worked out. Until then, their last values are here.
  */
-stale: Array<Figure>, sidebar: Sidebar,
+stale: Array<AnalysisKind>, sidebar: Sidebar,
 /**
  * The system prompt's text, while it is on show.
  */

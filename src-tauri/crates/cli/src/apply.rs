@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use toolroom_core::diff::{self, Line};
-use toolroom_core::names::counted;
-use toolroom_core::source::WritePlan;
-use toolroom_engine::sources;
+use toolroom_formats::diff;
+use toolroom_formats::diff::Line;
+use toolroom_json::names::counted;
+use toolroom_runtime::sources;
+use toolroom_sync::write_back::WritePlan;
 
 use crate::terminal;
 use crate::verdict::Verdict;

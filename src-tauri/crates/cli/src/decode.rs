@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use toolroom_core::catalog::Dialect;
-use toolroom_core::conversation::{Call, Reply};
-use toolroom_core::limits;
-use toolroom_engine::{files, http};
+use toolroom_json::limits;
+use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::{Call, Reply};
+use toolroom_runtime::{files, http};
 
 use crate::terminal;
 use crate::verdict::Verdict;

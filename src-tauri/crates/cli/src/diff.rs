@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use toolroom_core::diff::{Diff, Difference, Passage, diff};
-use toolroom_core::tokens::Counter;
-use toolroom_engine::Home;
+use toolroom_formats::diff::{Diff, Difference, Passage, diff};
+use toolroom_runtime::Home;
+use toolroom_tokens::Counter;
 
 use crate::source::Source;
 use crate::terminal;

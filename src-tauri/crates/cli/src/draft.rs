@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use parking_lot::Mutex;
 use serde_json::json;
-use toolroom_core::improve::{DEFAULT_PER_TOOL, Sieve, draft_requests};
-use toolroom_core::names;
-use toolroom_core::tokens::Counter;
-use toolroom_engine::input::Input;
-use toolroom_engine::{Home, improve};
+use toolroom_improve::{DEFAULT_PER_TOOL, DraftFilter, draft_requests};
+use toolroom_json::names;
+use toolroom_runtime::input::Input;
+use toolroom_runtime::{Home, improve};
+use toolroom_tokens::Counter;
 
 use crate::terminal;
 use crate::verdict::Verdict;
@@ -51,14 +51,14 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     }
     terminal::note(format!("Drafting takes {estimate}"));
 
-    let (bar, sieve) = (
+    let (bar, filter) = (
         ProgressBar::new(requests.len() as u64),
-        Mutex::new(Sieve::new(writer.name(), input.project.checks.iter())),
+        Mutex::new(DraftFilter::new(writer.name(), input.project.checks.iter())),
     );
     let stopped =
-        improve::draft(requests, &writer, &arguments.models.settings(), &sieve, || bar.inc(1)).await?;
+        improve::draft(requests, &writer, &arguments.models.settings(), &filter, || bar.inc(1)).await?;
     bar.finish_and_clear();
-    let (drafts, mut project) = (sieve.into_inner().drafts, input.project);
+    let (drafts, mut project) = (filter.into_inner().drafts, input.project);
     improve::add_checks(&folder, &drafts.checks)?;
     project.checks.extend_from_slice(&drafts.checks);
 

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use toolroom_core::catalog::Dialect;
-use toolroom_core::export::{self, Framework, Language};
-use toolroom_core::request::Request;
-use toolroom_core::target::{Target, TargetKind, server_name};
-use toolroom_core::tool::{Tool, to_mcp};
+use toolroom_formats::export;
+use toolroom_formats::export::{Framework, Language};
+use toolroom_model::catalog::Dialect;
+use toolroom_model::request::Request;
+use toolroom_model::target::{Target, TargetKind, server_name};
+use toolroom_model::tool::{Tool, to_mcp};
 
-use crate::source::{self, NextRequest};
-use crate::terminal;
+use crate::source::NextRequest;
 use crate::verdict::Verdict;
+use crate::{source, terminal};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -116,7 +117,8 @@ pub(crate) fn run(
             terminal::document(&to_mcp(&custom(&setup.tools).iter().filter_map(seen).collect::<Vec<_>>()))?;
         }
         Format::Dialect(_) => {
-            let encoded = if *whole { request.encode() } else { request.encode_tools() };
+            let encoded =
+                if *whole { toolroom_lint::encode(&request) } else { toolroom_lint::encode_tools(&request) };
             source::report(&encoded);
             terminal::document(&encoded.body)?;
         }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use toolroom_core::catalog::Dialect;
-use toolroom_core::import::Imported;
-use toolroom_core::names;
-use toolroom_core::project::Clash;
-use toolroom_engine::input::{Log, Opened};
-use toolroom_engine::reader::Reader;
-use toolroom_engine::sources::{self, Report};
-use toolroom_engine::{Home, input, mcp};
+use toolroom_formats::import::Imported;
+use toolroom_json::names;
+use toolroom_model::catalog::Dialect;
+use toolroom_project::Clash;
+use toolroom_runtime::input::{Log, Opened};
+use toolroom_runtime::reader::ToolCommand;
+use toolroom_runtime::sources::Report;
+use toolroom_runtime::{Home, input, mcp, sources};
 
 use crate::terminal;
 use crate::verdict::Verdict;
@@ -77,8 +77,8 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         let server = mcp::TypedServer { target, headers, directory, sign_in };
         return report("Brought", mcp::import_from(&Home::find()?, server, folder).await?, folder);
     }
-    let reader = arguments.command.as_deref().map(Reader::typed).transpose()?;
-    let imported = match (reader.or_else(|| Reader::of_file(file?).filter(|_| arguments.run)), file) {
+    let reader = arguments.command.as_deref().map(ToolCommand::typed).transpose()?;
+    let imported = match (reader.or_else(|| ToolCommand::of_file(file?).filter(|_| arguments.run)), file) {
         (Some(reader), _) => sources::run(&Home::find()?, &reader, file).await?,
         (None, None) => return refresh(None, arguments).await,
         (None, Some(path)) => match input::open_file(path, arguments.from)? {

@@ -26,7 +26,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use toolroom_engine::{Home, log, mcp};
+use toolroom_runtime::{Home, log, mcp};
 
 use crate::source::Source;
 use crate::verdict::Verdict;
@@ -118,14 +118,13 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    toolroom_engine::jq::run_if_child();
     let matches = Cli::command().get_matches();
     let Cli { command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Ok(home) = Home::find() {
         log::start(&home, "command line");
     }
     tracing::info!(command = matches.subcommand_name(), "A command began");
-    let outcome = toolroom_engine::runtime().map_err(anyhow::Error::from).and_then(|runtime| {
+    let outcome = toolroom_runtime::runtime().map_err(anyhow::Error::from).and_then(|runtime| {
         // The runtime's threads have the stack that the deepest schema needs.
         let outcome = runtime.block_on(runtime.spawn(command.run()));
         // A read of standard input cannot be cancelled, so it is not waited for.

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use anyhow::{Context, Result};
-use toolroom_core::catalog::Dialect;
-use toolroom_core::names::counted;
-use toolroom_engine::{Home, NOTHING_ARRIVED, Recording, Summary, child};
+use toolroom_json::names::counted;
+use toolroom_model::catalog::Dialect;
+use toolroom_runtime::{Home, NOTHING_ARRIVED, Recording, Summary, child};
 
 use crate::terminal;
 use crate::verdict::Verdict;

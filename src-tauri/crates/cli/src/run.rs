@@ -5,20 +5,22 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
-use toolroom_core::conversation::{self, Call, Next, Reply, Stop};
-use toolroom_core::cycle::{Action, Cycle, Halt, Replies, Results};
-use toolroom_core::request::Request;
-use toolroom_core::setup::OwnNames;
-use toolroom_core::stepping::{self, DraftCall};
-use toolroom_core::tool::{Answer, Outcome, Tool};
-use toolroom_core::{Finding, limits, names, review};
-use toolroom_engine::Connection;
-use toolroom_engine::http::{self, RequestProgress};
+use toolroom_cycle::stepping::DraftCall;
+use toolroom_cycle::{Action, Cycle, Halt, Replies, Results, review, stepping};
+use toolroom_json::{limits, names};
+use toolroom_model::conversation;
+use toolroom_model::conversation::{Call, Next, Reply, Stop};
+use toolroom_model::request::Request;
+use toolroom_model::setup::OwnNames;
+use toolroom_model::tool::{Answer, Outcome, Tool};
+use toolroom_runtime::http::RequestProgress;
+use toolroom_runtime::{Connection, http};
+use toolroom_schema::Finding;
 
 use crate::server::{Reached, Server, explain};
-use crate::source::{self, NextRequest, SendAs};
-use crate::terminal;
+use crate::source::{NextRequest, SendAs};
 use crate::verdict::Verdict;
+use crate::{source, terminal};
 
 /// How often the text of a streaming reply is printed.
 const PRINT_INTERVAL: Duration = Duration::from_millis(40);
@@ -116,7 +118,7 @@ impl<'a> Run<'a> {
         terminal::note(format!("Asking {} through {}.", setup.model, setup.provider.dialect));
         let given = GivenResults { results: &arguments.results, own_names: setup.own_names.clone() };
         let cycle = Cycle::new(setup, steps, Replies::Model { limit: arguments.max_requests }, given);
-        source::report(&cycle.request().encode());
+        source::report(&toolroom_lint::encode(&cycle.request()));
         Ok(Self { arguments, connection, cycle, answer: String::new(), calls: Vec::new() })
     }
 

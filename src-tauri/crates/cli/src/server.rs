@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
-use toolroom_core::catalog::Dialect;
-use toolroom_core::conversation::Step;
-use toolroom_core::dialect::Failure;
-use toolroom_core::project::Budgets;
-use toolroom_core::setup::{Provider, Setup};
-use toolroom_engine::checks::ConnectedModel;
-use toolroom_engine::input::Input;
-use toolroom_engine::{Connection, Home, KeySource, Preferences};
+use toolroom_dialect::Failure;
+use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::Step;
+use toolroom_model::setup::{Provider, Setup};
+use toolroom_project::Budgets;
+use toolroom_runtime::checks::ConnectedModel;
+use toolroom_runtime::input::Input;
+use toolroom_runtime::{Connection, Home, KeySource, Preferences};
 
 use crate::source::NextRequest;
 

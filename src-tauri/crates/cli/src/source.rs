@@ -7,14 +7,14 @@ use anyhow::Result;
 use clap::Args;
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
-use toolroom_core::catalog::Dialect;
-use toolroom_core::conversation::Step;
-use toolroom_core::dialect::Encoded;
-use toolroom_core::setup::{Provider, Setup};
-use toolroom_core::target::Target;
-use toolroom_engine::Home;
-use toolroom_engine::input::Input;
-use toolroom_engine::reader::Reader;
+use toolroom_dialect::Encoded;
+use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::Step;
+use toolroom_model::setup::{Provider, Setup};
+use toolroom_model::target::Target;
+use toolroom_runtime::Home;
+use toolroom_runtime::input::Input;
+use toolroom_runtime::reader::ToolCommand;
 
 use crate::terminal;
 
@@ -32,7 +32,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read(&self) -> Result<Input> {
-        let input = match Reader::of_file(&self.input).filter(|_| self.run) {
+        let input = match ToolCommand::of_file(&self.input).filter(|_| self.run) {
             Some(reader) => Input::of(block_in_place(|| Handle::current().block_on(reader.run()))?),
             None => Input::read(&self.input, self.from)?,
         };

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use toolroom_core::conversation::{self, Next, Step};
-use toolroom_core::project::Budgets;
-use toolroom_core::request::Request;
-use toolroom_core::tokens::{self, Count, Counter, Kind};
-use toolroom_engine::{Home, count_exactly, keep_calibration};
+use toolroom_model::conversation;
+use toolroom_model::conversation::{Next, Step};
+use toolroom_model::request::Request;
+use toolroom_project::Budgets;
+use toolroom_runtime::{Home, count_exactly, keep_calibration};
+use toolroom_tokens::{Count, Counter, Kind};
 
 use crate::server::{Reached, Server, explain};
-use crate::source::{self, NextRequest, SendAs};
-use crate::terminal;
+use crate::source::{NextRequest, SendAs};
 use crate::verdict::Verdict;
+use crate::{source, terminal};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -41,7 +42,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let (count, budgets) = count(arguments).await?;
     if arguments.json { terminal::json(&count) } else { table(&count) }?;
     let max = arguments.max.map(i64::from).filter(|&max| count.total > max);
-    let mut overruns = budgets.overruns(&count);
+    let mut overruns = toolroom_budget::overruns(&budgets, &count);
     overruns.extend(max.map(|max| {
         format!("The request takes {} tokens, {} over the maximum of {max}.", count.total, count.total - max)
     }));
@@ -53,7 +54,7 @@ async fn count(
     Arguments { next, tools, send_as, server, exact, .. }: &Arguments,
 ) -> Result<(Count, Budgets)> {
     // The vocabulary loads while the input is read.
-    std::thread::spawn(tokens::warm_up);
+    std::thread::spawn(toolroom_tokens::warm_up);
     let input = send_as.applied_to(next.source.read_with_tools(tools.as_deref())?)?;
     let (home, mut counter) = (Home::find()?, Counter::default());
     counter.calibrations = home.preferences()?.calibrations;
@@ -86,7 +87,7 @@ async fn count(
         (setup, steps, input.project.budgets)
     };
     let request = Request { setup: &setup, steps: &steps };
-    source::report(&request.encode());
+    source::report(&toolroom_lint::encode(&request));
     Ok((counter.count(&request), budgets))
 }
 

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use toolroom_core::{Finding, arguments, names};
-use toolroom_engine::files;
+use toolroom_json::names;
+use toolroom_runtime::files;
+use toolroom_schema::{Finding, arguments};
 
 use crate::source::Source;
 use crate::terminal;

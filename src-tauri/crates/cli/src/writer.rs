@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
-use toolroom_core::catalog::Dialect;
-use toolroom_engine::Preferences;
-use toolroom_engine::checks::{CheckSettings, ConnectedModel};
-use toolroom_engine::improve::Writer;
-use toolroom_engine::input::Input;
+use toolroom_model::catalog::Dialect;
+use toolroom_runtime::Preferences;
+use toolroom_runtime::checks::{CheckSettings, ConnectedModel};
+use toolroom_runtime::improve::Writer;
+use toolroom_runtime::input::Input;
 
 use crate::server::Server;
 
@@ -69,7 +69,7 @@ impl Models {
 
 /// What these commands make is kept in a project, so they take no other input.
 pub(crate) fn project_folder(path: &std::path::Path) -> Result<std::path::PathBuf> {
-    match toolroom_engine::folder_of(path) {
+    match toolroom_runtime::folder_of(path) {
         Some(folder) => Ok(folder),
         None => bail!(
             "{} is not a project. Make one first, with `toolroom import FILE -o FOLDER`",

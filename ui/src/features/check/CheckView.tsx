@@ -35,7 +35,7 @@ export function CheckView() {
 }
 
 function forecast({ next, count, anyFlawed, checking: { repeats, cap } }: Checks): string {
-  if (anyFlawed) return "Mend the checks that cannot pass.";
+  if (anyFlawed) return "Fix the checks that cannot pass.";
   if (!next) return "Checks need a real model. Choose one under “Replies from”.";
   const [models, { requests, input, assumedOutput, cost }] = next;
   const price =

@@ -2,7 +2,7 @@
 
 import { Button, Checkbox, Select } from "../../components/controls";
 import { counted, dollars, figure, wholePercent } from "../../components/numbers";
-import type { CheckIntent, Comparison, RunView, Shift } from "../../ipc/bindings";
+import type { CheckIntent, Comparison, ModelComparison, RunView } from "../../ipc/bindings";
 import { checking } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { ToolDiffs } from "../previews";
@@ -125,7 +125,7 @@ function Compared({
   );
 }
 
-function Moved({ earlier, shift }: { earlier: number; shift: Shift }) {
+function Moved({ earlier, shift }: { earlier: number; shift: ModelComparison }) {
   const { models, checks, rates, mended, broken, p } = shift;
   const flipped = (labels: string[], tone: string, words: string) =>
     labels.slice(0, 20).map((label, index) => (

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { signed } from "../../components/numbers";
-import type { Shift } from "../../ipc/bindings";
+import type { ModelComparison } from "../../ipc/bindings";
 import * as css from "./check.module.css";
 
-type Judgement = Pick<Shift, "verdict" | "summary" | "gain" | "gainInterval" | "pByCheck">;
+type Judgement = Pick<ModelComparison, "verdict" | "summary" | "gain" | "gainInterval" | "pByCheck">;
 
 const TONES = { better: "good", worse: "bad", "no-difference": "", "too-few": "warn" };
 

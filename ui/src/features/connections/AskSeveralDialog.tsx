@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { FormDialog } from "../../components/Dialog";
-import type { Target } from "../../ipc/bindings";
+import type { ModelChoice } from "../../ipc/bindings";
 import { step } from "../../ipc/intents";
 import { useView } from "../../ipc/store";
 import { Targets } from "./Targets";
@@ -9,7 +9,7 @@ export function AskSeveralDialog() {
   const connections = useView((view) => view.connections).map(({ connection }) => connection);
   const chosen = useView((view) => view.repliesFrom) ?? "";
   const other = connections.find(({ id }) => id !== chosen)?.id ?? chosen;
-  const [targets, setTargets] = useState<Target[]>(
+  const [targets, setTargets] = useState<ModelChoice[]>(
     [chosen, other].map((connection) => ({ connection, model: null })),
   );
   return (

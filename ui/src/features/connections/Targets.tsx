@@ -1,12 +1,18 @@
 import { Plus, X } from "lucide-react";
 import { Button, IconButton, Select } from "../../components/controls";
 import { useSlots } from "../../components/slots";
-import type { Target } from "../../ipc/bindings";
+import type { ModelChoice } from "../../ipc/bindings";
 import { useView } from "../../ipc/store";
 import * as css from "./connections.module.css";
 
 /** A list of models to ask. */
-export function Targets({ targets, onChange }: { targets: Target[]; onChange: (targets: Target[]) => void }) {
+export function Targets({
+  targets,
+  onChange,
+}: {
+  targets: ModelChoice[];
+  onChange: (targets: ModelChoice[]) => void;
+}) {
   const connections = useView((view) => view.connections).map(({ connection }) => connection);
   const usual = useView((view) => view.repliesFrom) ?? connections[0]?.id;
   const slots = useSlots(targets, ({ connection, model }) => `${connection} ${model}`);

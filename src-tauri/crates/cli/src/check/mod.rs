@@ -8,11 +8,11 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use parking_lot::Mutex;
-use toolroom_core::eval::{self, DEFAULT_TOLERANCE, Plan, Tally};
-use toolroom_core::names;
-use toolroom_core::tokens::Counter;
-use toolroom_engine::checks::{self, CheckSettings, Record, Runner, Runs};
-use toolroom_engine::{Connection, Home, files};
+use toolroom_eval::{DEFAULT_TOLERANCE, Plan, Tally};
+use toolroom_json::names;
+use toolroom_runtime::checks::{CheckSettings, Record, Runner, Runs};
+use toolroom_runtime::{Connection, Home, checks, files};
+use toolroom_tokens::Counter;
 
 use crate::server::Server;
 use crate::source::{SendAs, Source};
@@ -114,7 +114,13 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let comparison = earlier.map(|(old, then)| {
         (
             old,
-            eval::compare(&then, &tally, settings.tolerance, &input.setup(&models, None, None), &mut counter),
+            toolroom_eval::compare(
+                &then,
+                &tally,
+                settings.tolerance,
+                &input.setup(&models, None, None),
+                &mut counter,
+            ),
         )
     });
     let report = report::Report { number, tally: &tally, comparison };

@@ -1,8 +1,8 @@
 //! A run's results for people, as JSON and as JUnit XML.
 
 use serde_json::{Value, json};
-use toolroom_core::eval::{Cell, Comparison, Tally};
-use toolroom_core::names;
+use toolroom_eval::{Cell, Comparison, Tally};
+use toolroom_json::names;
 
 const MOST_PAIRS: usize = 5;
 
@@ -81,7 +81,7 @@ impl Report<'_> {
             ));
             lines.extend(
                 shift
-                    .mended
+                    .fixed
                     .iter()
                     .map(|label| format!("  now passes: {label}"))
                     .chain(shift.broken.iter().map(|label| format!("  now fails: {label}"))),

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use toolroom_core::import::Places;
-use toolroom_core::lint::{self, History, LintFinding, Linter, Scope};
-use toolroom_core::target::Target;
-use toolroom_core::{Severity, names};
-use toolroom_engine::{Home, files, input};
+use toolroom_formats::import::Places;
+use toolroom_json::names;
+use toolroom_lint::{History, LintFinding, Linter, Scope};
+use toolroom_model::target::Target;
+use toolroom_runtime::{Home, files, input};
+use toolroom_schema::Severity;
 
 use crate::source::Source;
 use crate::terminal;
@@ -76,15 +77,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
 
 fn judge(arguments: &Arguments) -> Result<Vec<Arc<LintFinding>>> {
     let (input, models) = (arguments.source.read()?, Home::find()?.preferences()?.models());
-    let history = Some(History { steps: &input.written, models: &models, mended: &input.mended });
+    let history = Some(History { steps: &input.written, models: &models, repairs: &input.repairs });
     let scope = Scope { strict: arguments.strict, targets: &arguments.targets, history };
     let (mut linter, mut project) = (Linter::default(), input.project.clone());
     if arguments.fix {
-        let mended = linter.fix_safely(&mut project, scope);
-        if !mended.is_empty() {
+        let fixed = linter.fix_safely(&mut project, scope);
+        if !fixed.is_empty() {
             input::save_fixed(&arguments.source.input, &input.project, &project)?;
         }
-        terminal::note(format!("Mended {}.", names::counted(mended.len(), "finding")));
+        terminal::note(format!("Fixed {}.", names::counted(fixed.len(), "finding")));
     }
     project.prefix = arguments.prefix.clone().unwrap_or(project.prefix);
     project.model = arguments.model.clone().or(project.model);
@@ -99,7 +100,7 @@ fn judge(arguments: &Arguments) -> Result<Vec<Arc<LintFinding>>> {
 
 /// The findings that explain `error`, or all of them if none does.
 fn narrowed(findings: Vec<Arc<LintFinding>>, error: Option<&str>) -> Vec<Arc<LintFinding>> {
-    match error.map(|error| lint::explaining(&findings, error)) {
+    match error.map(|error| toolroom_lint::explaining(&findings, error)) {
         Some(causes) if !causes.is_empty() => return causes,
         Some(_) => terminal::note("No finding explains that error, so all of them are listed."),
         None => {}

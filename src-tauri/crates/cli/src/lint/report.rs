@@ -5,10 +5,11 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use toolroom_core::catalog::Dialect;
-use toolroom_core::import::Places;
-use toolroom_core::lint::{self, LintFinding};
-use toolroom_core::{Severity, names};
+use toolroom_formats::import::Places;
+use toolroom_json::names;
+use toolroom_lint::LintFinding;
+use toolroom_model::catalog::Dialect;
+use toolroom_schema::Severity;
 
 use crate::terminal::one_line;
 
@@ -22,7 +23,7 @@ pub(super) fn for_people(findings: &[LintFinding]) -> String {
         .for_each(|finding| groups.entry((finding.severity, finding.rule)).or_default().push(finding));
     let mut text = String::new();
     for ((severity, name), members) in groups {
-        let rule = lint::rules().iter().find(|rule| rule.name == name);
+        let rule = toolroom_lint::rules().iter().find(|rule| rule.name == name);
         text += &format!("{severity}[{name}]: {}\n", rule.map_or("", |rule| rule.title));
         let listed = if severity == Severity::Error { members.len() } else { MOST_LISTED };
         members
@@ -110,7 +111,7 @@ pub(super) fn sarif(findings: &[LintFinding], path: &Path, places: Option<&Place
             if finding.severity == Severity::Advice { json!("note") } else { json!(finding.severity) };
         json!({"ruleId": finding.rule, "level": level, "message": {"text": sentence(finding)}, "locations": [{"physicalLocation": place}]})
     };
-    let rules: Vec<_> = (lint::rules().iter())
+    let rules: Vec<_> = (toolroom_lint::rules().iter())
         .map(|rule| json!({"id": rule.name, "shortDescription": {"text": rule.title}, "fullDescription": {"text": rule.reason}}))
         .collect();
     json!({

@@ -1,0 +1,155 @@
+//! An outside agent's traffic: reading its requests, editing them on their way, and answering them.
+
+mod descriptions;
+mod replay;
+mod routes;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use toolroom_dialect::{Delivery, Outgoing, Written};
+use toolroom_formats::import::import;
+use toolroom_json::{Error, Json, bail};
+use toolroom_model::catalog::{Dialect, Models};
+use toolroom_model::conversation::{Reply, Step};
+use toolroom_model::setup::{Alteration, Setup};
+use toolroom_model::tool::Answer;
+use toolroom_project::Project;
+
+use crate::matching::{AgentRequest, comparable};
+
+pub use replay::Replay;
+pub use routes::{Route, environment};
+
+/// A request from an agent, with the body that it was read from.
+#[derive(Clone, Debug)]
+pub struct Received {
+    pub request: AgentRequest,
+    /// Its tools, model, system prompt and settings.
+    pub project: Project,
+    delivery: Delivery,
+    body: Arc<str>,
+    /// Without its query, which may hold a key.
+    path: String,
+}
+
+impl Received {
+    /// The dialect of a request to this address, if that is one that a model answers.
+    pub fn dialect_at(url: &str) -> Option<Dialect> {
+        toolroom_dialect::dialect_of_url(url).0
+    }
+
+    pub fn read(url: &str, body: &str, models: &Models) -> Result<Self, Error> {
+        let (Some(dialect), model) = toolroom_dialect::dialect_of_url(url) else {
+            bail!("It is not a request for a model's reply")
+        };
+        let json = Json::parse(body)?;
+        if toolroom_dialect::dialect_of_request(&json).is_none() {
+            bail!("It is not a request in {dialect}");
+        }
+        let imported = import(body, Some(dialect))?;
+        let project = Project { model: imported.project.model.clone().or(model), ..imported.project };
+        let delivery = toolroom_dialect::delivery(dialect, url, &json);
+        let setup = Setup { stream: delivery != Delivery::Whole, ..project.setup(models, None, None) };
+        Ok(Self {
+            request: AgentRequest {
+                setup: Arc::new(setup),
+                history: imported.steps,
+                follows: toolroom_dialect::follows(dialect, &json),
+            },
+            project,
+            delivery,
+            body: body.into(),
+            path: url.split('?').next().unwrap_or_default().to_owned(),
+        })
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.request.setup.provider.dialect
+    }
+
+    /// The body to send in place of the agent's, if anything differs, and the setup that it has.
+    ///
+    /// `stored` is the history as Toolroom has it, and `is_edited` picks the results that the user wrote there.
+    /// The descriptions of `edits` replace the agent's own.
+    pub fn altered(
+        &self,
+        stored: &[Arc<Step>],
+        is_edited: impl Fn(&Arc<Step>) -> bool,
+        edits: Option<&Project>,
+        models: &Models,
+    ) -> Result<(Option<String>, Arc<Setup>), Error> {
+        let answers = edited_answers(&self.request.history, stored, is_edited);
+        let has_edited_result = answers.iter().any(Option::is_some);
+        if !has_edited_result && edits.is_none() {
+            return Ok((None, self.request.setup.clone()));
+        }
+        let (dialect, mut body, mut alterations) = (self.dialect(), Json::parse(&self.body)?, Vec::new());
+        if has_edited_result {
+            if answers.iter().flatten().any(|answer| !answer.images.is_empty()) {
+                bail!("An edited result can hold only text. Remove its image");
+            }
+            if !toolroom_dialect::set_results(dialect, &mut body, &answers) {
+                bail!("This request has results of a kind that Toolroom cannot edit");
+            }
+            alterations.push(Alteration::EditedResult);
+        }
+        if edits
+            .zip(toolroom_dialect::tools_mut(dialect, &mut body))
+            .is_some_and(|(edits, tools)| descriptions::replace(tools, edits))
+        {
+            alterations.push(Alteration::ProjectDescriptions);
+        }
+        if alterations.is_empty() {
+            return Ok((None, self.request.setup.clone()));
+        }
+        let body = body.compact();
+        let sent = Arc::unwrap_or_clone(Self::read(&self.path, &body, models)?.request.setup);
+        Ok((Some(body), Arc::new(Setup { stream: self.request.setup.stream, alterations, ..sent })))
+    }
+
+    /// `reply` as this request wants it, with the provider's id for it. `id` is letters and digits that
+    /// no other reply has, and `created` is in seconds since 1970.
+    pub fn answer(&self, reply: &Reply, id: &str, created: u64) -> Result<(Written, Option<String>), Error> {
+        let (dialect, model) = (self.dialect(), &self.request.setup.model);
+        let outgoing = Outgoing { dialect, reply, model, id, created };
+        let (written, read) = outgoing.write(self.delivery);
+        let said = |reply: &Reply| comparable(&Step::Reply(reply.clone()), None);
+        if read.map_err(|failure| Error::new(failure.message)).map(|read| said(&read))? != said(reply) {
+            bail!(
+                "This request's reply carries arguments as a JSON object, so it cannot hold malformed ones"
+            );
+        }
+        Ok((written, outgoing.provider_id()))
+    }
+}
+
+/// For each result in the agent's `history`, the answer that `stored` has in its place, if that differs.
+fn edited_answers<'a>(
+    history: &[Step],
+    stored: &'a [Arc<Step>],
+    is_edited: impl Fn(&Arc<Step>) -> bool,
+) -> Vec<Option<&'a Answer>> {
+    let mut answers = Vec::new();
+    // A request that follows an earlier reply holds only the end of the history.
+    let stored = &stored[stored.len().saturating_sub(history.len())..];
+    for (index, (own, kept)) in history.iter().zip(stored).enumerate() {
+        let (Step::Results { results }, Step::Results { results: kept }) = (own, &**kept) else { continue };
+        // The two copies of the reply may name the same call differently.
+        let replies =
+            index.checked_sub(1).and_then(|before| history[before].reply().zip(stored[before].reply()));
+        for result in results {
+            let same = replies
+                .and_then(|(own, kept)| own.calls().zip(kept.calls()).find(|(own, _)| own.id == result.call));
+            let id = same.map_or(&result.call, |(_, kept)| &kept.id);
+            answers.push(
+                kept.iter()
+                    .find(|kept| kept.call == *id)
+                    .map(|kept| &kept.answer)
+                    .filter(|&kept| is_edited(&stored[index]) && *kept != result.answer),
+            );
+        }
+    }
+    answers
+}

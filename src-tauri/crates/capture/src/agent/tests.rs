@@ -1,0 +1,189 @@
+use serde_json::json;
+use toolroom_dialect::{Address, Stream};
+use toolroom_model::conversation::{Call, Content, Stop, ToolResult, Tree};
+use toolroom_model::request::Request;
+use toolroom_model::setup::Provider;
+use toolroom_model::tool::Outcome;
+
+use super::*;
+
+fn project() -> Project {
+    let port = json!({"type": "string", "description": "A port."});
+    let tool = json!({"name": "get_tide", "description": "The tide.", "input_schema": {"type": "object", "properties": {"port": port}}});
+    import(&tool.to_string(), None).unwrap().project
+}
+
+fn calling(arguments: &[&str]) -> Reply {
+    let call = |(arguments, n): (&&str, u32)| Call {
+        id: format!("call_{n}"),
+        name: "get_tide".into(),
+        arguments: (*arguments).into(),
+        ..Call::default()
+    };
+    let calls = arguments.iter().zip(1..).map(call).map(Content::Call);
+    let blocks =
+        [Content::Text("Let me \"look\".\n\n潮".into())].into_iter().chain(calls).map(Into::into).collect();
+    Reply { blocks, stop: if arguments.is_empty() { Stop::Done } else { Stop::Calls }, ..Reply::default() }
+}
+
+fn history(second: Answer) -> Vec<Arc<Step>> {
+    let results = [Answer::plain(Outcome::Result, "At six."), second].into_iter().zip(1..);
+    let results = results.map(|(answer, n)| ToolResult { call: format!("call_{n}"), answer }).collect();
+    let reply = calling(&[r#"{"port":"Hull"}"#, r#"{"port":"Goole"}"#]);
+    [Step::question("Tides?"), Step::Reply(reply), Step::Results { results }].map(Arc::new).into()
+}
+
+fn at_seven() -> Answer {
+    Answer::plain(Outcome::Result, "At seven.")
+}
+
+/// What an agent with the tide tool would send.
+fn received(dialect: Dialect, stream: bool, steps: &[Arc<Step>]) -> Received {
+    let (models, provider) = (Models::with(&[]), Provider::speaking(dialect));
+    let setup = Setup { stream, ..project().setup(&models, Some(provider.clone()), None) };
+    let encoded = toolroom_lint::encode(&Request { setup: &setup, steps });
+    let url = Address { provider: &provider, base_url: "", token: false }.endpoint(&setup, &encoded).url;
+    Received::read(&url, &encoded.body, &models).unwrap()
+}
+
+fn decoded(dialect: Dialect, written: Written) -> Reply {
+    let events: Vec<String> = match written {
+        Written::Json(body) => return toolroom_dialect::decode(dialect, &body).unwrap(),
+        Written::EventStream(text) => {
+            text.lines().filter_map(|line| line.strip_prefix("data: ")).map(Into::into).collect()
+        }
+        Written::Frames(frames) => {
+            frames.iter().map(|(kind, payload)| format!(r#"{{"{kind}": {payload}}}"#)).collect()
+        }
+    };
+    let mut stream = Stream::new(dialect);
+    events.iter().for_each(|event| stream.push(event).unwrap());
+    stream.finish().unwrap()
+}
+
+#[test]
+fn every_reply_that_we_write_decodes_to_what_was_written() {
+    let replies = [
+        calling(&[]),
+        calling(&[r#"{"port":"Hull","id":8123456789012345679}"#, "{}"]),
+        Reply { stop: Stop::CutOff, ..calling(&[]) },
+    ];
+    for (dialect, stream) in Dialect::ALL.into_iter().flat_map(|dialect| [(dialect, false), (dialect, true)])
+    {
+        let request = received(dialect, stream, &history(at_seven())[..1]);
+        assert_eq!(request.delivery == Delivery::Whole, !stream, "{dialect}");
+        for reply in &replies {
+            let read = decoded(dialect, request.answer(reply, "a1", 1).unwrap().0);
+            assert_eq!((read.text(), read.stop), (reply.text(), reply.stop), "{dialect}");
+            assert!(read.calls().eq(reply.calls()), "{dialect}: {read:?}");
+            // What the provider itself sent goes out again unchanged.
+            assert_eq!(decoded(dialect, request.answer(&read, "a1", 1).unwrap().0), read, "{dialect}");
+        }
+    }
+}
+
+#[test]
+fn malformed_arguments_reach_the_agent_or_are_refused_but_are_never_fixed() {
+    let (reply, mut carried) = (calling(&[r#"{"port": "Hu"#]), 0);
+    for (dialect, stream) in Dialect::ALL.into_iter().flat_map(|dialect| [(dialect, false), (dialect, true)])
+    {
+        match received(dialect, stream, &history(at_seven())[..1]).answer(&reply, "a1", 1) {
+            Ok((written, _)) => {
+                assert_eq!(decoded(dialect, written).calls().next().unwrap().arguments, r#"{"port": "Hu"#);
+                carried += 1;
+            }
+            Err(why) => assert!(why.to_string().contains("cannot hold malformed"), "{dialect}: {why}"),
+        }
+    }
+    assert!(carried >= 6);
+}
+
+#[test]
+fn an_edited_result_and_the_projects_descriptions_are_all_that_changes() {
+    let (models, mut edits) = (Models::with(&[]), project());
+    for dialect in Dialect::ALL {
+        let request = received(dialect, false, &history(at_seven()));
+        assert_eq!(
+            request.altered(&history(at_seven()), |_| true, Some(&edits), &models).unwrap().0,
+            None,
+            "{dialect}"
+        );
+
+        let stored = history(Answer::plain(Outcome::Result, "Never."));
+        let (body, setup) = request.altered(&stored, |_| true, None, &models).unwrap();
+        let expected = Json::parse(&request.body).unwrap().compact().replace("At seven.", "Never.");
+        assert_eq!(body.unwrap().replace(r#","is_error":false"#, ""), expected, "{dialect}");
+        assert_eq!(setup.alterations, [Alteration::EditedResult]);
+    }
+    let tool = edits.tool_mut(1).unwrap();
+    tool.description = "High water.".to_owned();
+    tool.schema.0["properties"] =
+        json!({"port": {"type": "number", "description": "A harbour."}, "day": {"description": "New."}});
+    for dialect in Dialect::ALL {
+        let request = received(dialect, false, &history(at_seven()));
+        let (body, setup) = request.altered(&history(at_seven()), |_| true, Some(&edits), &models).unwrap();
+        let expected = Json::parse(&request.body).unwrap().compact();
+        assert_eq!(
+            body.unwrap(),
+            expected.replace("The tide.", "High water.").replace("A port.", "A harbour."),
+            "{dialect}"
+        );
+        assert_eq!(
+            (&*setup.tools[0].description, &setup.alterations[..]),
+            ("High water.", &[Alteration::ProjectDescriptions][..])
+        );
+    }
+}
+
+#[test]
+fn offline_a_conversation_answers_in_any_dialect_or_the_first_difference_is_named() {
+    let mut tree = Tree::default();
+    for step in history(at_seven()).into_iter().map(Arc::unwrap_or_clone).chain([Step::Reply(calling(&[]))]) {
+        tree.append(tree.newest(), step);
+    }
+    let replay = Replay::new(vec![("Tides".to_owned(), tree)]);
+    for dialect in Dialect::ALL {
+        let reply_to = |steps: &[_]| {
+            replay.reply_to(&received(dialect, false, steps).request).map(|(reply, _)| reply.calls().count())
+        };
+        assert_eq!(
+            (reply_to(&history(at_seven())[..1]), reply_to(&history(at_seven()))),
+            (Ok(2), Ok(0)),
+            "{dialect}"
+        );
+        assert_eq!(
+            reply_to(&history(Answer::plain(Outcome::Result, "At eight."))).unwrap_err().to_string(),
+            "No conversation matches. At step 3 the request has the result “At six.”, the result “At eight.”, \
+             where “Tides” has the result “At six.”, the result “At seven.”"
+        );
+    }
+}
+
+#[test]
+fn each_variable_leads_only_to_its_own_provider() {
+    let earlier =
+        |name: &str| (name == "ANTHROPIC_BASE_URL").then(|| "https://gateway.example/claude".to_owned());
+    let routes = Route::online(Some((Dialect::OpenaiChat, "http://localhost:8080/v1")), earlier);
+    let target = |variable, rest| routes.iter().find(|route| route.variable == variable)?.target(rest);
+    for (variable, rest, expected) in [
+        ("OPENAI_API_BASE", "/chat/completions", "http://localhost:8080/v1/chat/completions"),
+        (
+            "ANTHROPIC_API_URL",
+            "/v1/messages?beta=true",
+            "https://gateway.example/claude/v1/messages?beta=true",
+        ),
+        (
+            "GOOGLE_GEMINI_BASE_URL",
+            "/v1beta/models",
+            "https://generativelanguage.googleapis.com/v1beta/models",
+        ),
+    ] {
+        assert_eq!(target(variable, rest).unwrap(), expected);
+    }
+    assert_eq!(target("AZURE_OPENAI_ENDPOINT", "/openai"), None);
+    let own = Route::online(None, |_| None)
+        .into_iter()
+        .find(|route| route.variable == "ANTHROPIC_BASE_URL")
+        .unwrap();
+    assert_eq!(own.target("/messages"), own.target("/v1/messages"));
+}

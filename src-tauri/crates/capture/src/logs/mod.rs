@@ -1,0 +1,20 @@
+//! Reads the conversations in an agent's log.
+//!
+//! `records` cuts the text into JSON values. One file in `formats` turns those into requests and replies, which
+//! the dialects read and `matching` sorts into conversations.
+//!
+//! A log can be far larger than memory, so it is read twice, a record at a time. [`Listing::of`] keeps only a
+//! summary of each conversation, and [`Listing::take`] then keeps only the conversations that were picked.
+
+mod exchange;
+mod formats;
+mod listing;
+mod messages;
+mod records;
+mod taking;
+#[cfg(test)]
+mod tests;
+
+pub use formats::Format;
+pub use listing::{Filter, Listing, Summary};
+pub use taking::Taken;

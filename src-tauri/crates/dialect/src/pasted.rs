@@ -1,0 +1,202 @@
+//! The outline of a request exactly as it was pasted.
+//!
+//! Reading a request into steps fixes it: results move before text, empty blocks vanish and ids are made
+//! unique. The user came to find those very faults, so the rules about a history read this instead. It
+//! recognises blocks by their shape, which differs enough between the wire formats.
+
+use toolroom_json::Json;
+use toolroom_model::catalog::Dialect;
+
+/// Mistakes that reading a request has fixed, and that a provider would have refused.
+#[derive(Clone, Debug, Default)]
+pub struct Repairs {
+    /// The results of one reply were in several messages.
+    pub split_results: bool,
+    /// The names that more than one tool had.
+    pub repeated: Vec<String>,
+    /// For each tool that came in a dialect's wrapper: its name, that dialect, and the field that held its schema.
+    pub schema_fields: Vec<(String, Dialect, &'static str)>,
+    pub pasted: Pasted,
+}
+
+/// What the rules need to know of a pasted request or list of tools.
+#[derive(Clone, Debug, Default)]
+pub struct Pasted {
+    /// It is absent for a list of tools.
+    pub dialect: Option<Dialect>,
+    pub messages: Vec<Message>,
+    pub has_tools: bool,
+    /// The list of tools is there but empty, or there is a tool choice and no tool.
+    pub expects_tools: bool,
+    /// The names of the tools whose description is there but empty.
+    pub empty_descriptions: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Message {
+    /// Its place as providers name it, such as `messages.2`.
+    pub path: String,
+    pub role: String,
+    pub fields: Vec<String>,
+    /// It has a `content` or `parts` with nothing in it.
+    pub is_empty: bool,
+    pub has_empty_call_list: bool,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub path: String,
+    pub kind: BlockKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum BlockKind {
+    Text { is_empty: bool, is_blank: bool },
+    Call(Call),
+    Result { is_empty_error: bool },
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub id: Option<String>,
+    pub is_signed: bool,
+    pub has_malformed_arguments: bool,
+}
+
+impl Pasted {
+    pub fn of(body: &Json, dialect: Option<Dialect>) -> Self {
+        let key =
+            ["messages", "contents", "input"].into_iter().find(|key| matches!(body[key], Json::Array(_)));
+        let messages =
+            key.into_iter().flat_map(|key| listed(body, "", key)).map(|(path, item)| Message::of(path, item));
+        let tools = body.get("tools").unwrap_or(&body["toolConfig"]["tools"]);
+        let has_tools = !tools.items().is_empty();
+        let listed_tools = if tools.is_null() { body } else { tools };
+        let declarations = listed_tools
+            .items()
+            .iter()
+            .map(|tool| tool.get("toolSpec").or(tool.get("function")).unwrap_or(tool));
+        let undescribed = declarations.filter(|tool| tool["description"].as_str() == Some(""));
+        Self {
+            dialect,
+            messages: messages.collect(),
+            has_tools,
+            expects_tools: !has_tools && (!tools.is_null() || body.has("tool_choice")),
+            empty_descriptions: undescribed.map(|tool| tool["name"].text().to_owned()).collect(),
+        }
+    }
+
+    /// Whether a request was pasted, and not only tools.
+    pub fn is_request(&self) -> bool {
+        self.dialect.is_some()
+    }
+
+    /// The request's dialect, if it is one of `dialects`.
+    pub fn among(&self, dialects: &[Dialect]) -> Vec<Dialect> {
+        self.dialect.into_iter().filter(|own| dialects.contains(own)).collect()
+    }
+
+    /// Every call with its path.
+    pub fn calls(&self) -> impl Iterator<Item = (&str, &Call)> {
+        self.messages.iter().flat_map(Message::calls)
+    }
+}
+
+/// The items of the list under `key`, each with its path.
+fn listed<'a>(owner: &'a Json, path: &str, key: &str) -> Vec<(String, &'a Json)> {
+    let Json::Array(items) = &owner[key] else { return Vec::new() };
+    let start = format!("{path}.{key}");
+    items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (format!("{}.{index}", start.trim_start_matches('.')), item))
+        .collect()
+}
+
+impl Message {
+    fn of(path: String, message: &Json) -> Self {
+        let content = message.any(&["content", "parts"]);
+        let block = |(path, item): (String, &Json)| Block { path, kind: BlockKind::of(item) };
+        // In some formats a call or a result is a whole message.
+        let blocks = match BlockKind::of(message) {
+            kind @ (BlockKind::Call(_) | BlockKind::Result { .. }) => {
+                vec![Block { path: path.clone(), kind }]
+            }
+            _ => {
+                let text = content
+                    .as_str()
+                    .filter(|text| !text.is_empty())
+                    .map(|_| (format!("{path}.content"), content));
+                let inner = ["content", "parts", "tool_calls"]
+                    .into_iter()
+                    .flat_map(|key| listed(message, &path, key));
+                text.into_iter().chain(inner).map(block).collect()
+            }
+        };
+        Self {
+            role: message["role"].text().to_owned(),
+            fields: message.members().iter().map(|(name, _)| name.clone()).collect(),
+            is_empty: !content.is_null() && is_nothing(content),
+            has_empty_call_list: message["tool_calls"] == Json::Array(Vec::new()),
+            blocks,
+            path,
+        }
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (&str, &Call)> {
+        self.blocks.iter().filter_map(|block| match &block.kind {
+            BlockKind::Call(call) => Some((block.path.as_str(), call)),
+            _ => None,
+        })
+    }
+
+    pub fn has_results(&self) -> bool {
+        self.blocks.iter().any(Block::is_result)
+    }
+
+    /// Whether the user speaks here, and does not only pass on results.
+    pub fn is_question(&self) -> bool {
+        matches!(self.role.as_str(), "user" | "") && !self.has_results() && self.calls().next().is_none()
+    }
+}
+
+impl Block {
+    pub fn is_result(&self) -> bool {
+        matches!(self.kind, BlockKind::Result { .. })
+    }
+}
+
+impl BlockKind {
+    fn of(block: &Json) -> Self {
+        let wrapped = |keys: &[&str]| Some(block.any(keys)).filter(|inner| inner.is_object());
+        let typed = |types: &[&str]| Some(block).filter(|block| types.contains(&block["type"].text()));
+        let call = wrapped(&["toolUse", "functionCall"])
+            .or(typed(&["tool_use", "function_call", "function"]))
+            .or(wrapped(&["function_call"]).filter(|_| !block.has("role")));
+        let result = wrapped(&["toolResult", "functionResponse", "function_response"])
+            .or(typed(&["tool_result", "function_call_output", "function_result"]))
+            .or(Some(block).filter(|block| block["role"].text() == "tool"));
+        match (call, result, block.as_str().or(block["text"].as_str())) {
+            (Some(call), ..) => {
+                let arguments = call.get("function").unwrap_or(call)["arguments"].as_str();
+                Self::Call(Call {
+                    id: call.any(&["call_id", "toolUseId", "id"]).as_str().map(str::to_owned),
+                    is_signed: !block.any(&["thoughtSignature", "thought_signature"]).is_null(),
+                    has_malformed_arguments: arguments.is_some_and(|text| Json::parse(text).is_err()),
+                })
+            }
+            (_, Some(result), _) => {
+                let is_error = result["is_error"].is_true() || result["status"].text() == "error";
+                Self::Result { is_empty_error: is_error && is_nothing(&result["content"]) }
+            }
+            (.., Some(text)) => Self::Text { is_empty: text.is_empty(), is_blank: text.trim().is_empty() },
+            _ => Self::Other,
+        }
+    }
+}
+
+fn is_nothing(content: &Json) -> bool {
+    content.items().is_empty() || content.as_str() == Some("")
+}

@@ -1,0 +1,87 @@
+//! Finds each tool in a JSON file, so that a finding can name its line and a fix can edit the file in place.
+
+use std::collections::HashMap;
+
+use toolroom_json::{Error, Json, JsonText, bail, pointer};
+use toolroom_project::Project;
+
+use super::tool::{FRAMEWORK_SCHEMA, SCHEMA};
+
+/// Where the tools are in one text.
+pub struct Places<'a> {
+    text: &'a str,
+    source: JsonText<'a>,
+    line_starts: Vec<usize>,
+    /// For each tool's name, the pointers of the tool and of its schema.
+    tools: HashMap<String, (String, String)>,
+}
+
+impl<'a> Places<'a> {
+    /// Gives nothing if the text is not one JSON value.
+    pub fn of(text: &'a str) -> Option<Self> {
+        let (source, mut tools) = (JsonText::lenient(text).ok()?, HashMap::new());
+        collect(&source.json(), "", &mut tools);
+        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+        Some(Self { text, source, line_starts, tools })
+    }
+
+    /// The line, from 1, of a place in a tool's schema, or else of the tool's name.
+    pub fn line(&self, tool: &str, in_schema: Option<&str>) -> Option<usize> {
+        let (own, schema) = self.tools.get(tool)?;
+        let at = in_schema.map_or_else(|| format!("{own}/name"), |at| format!("{schema}{at}"));
+        let start = self.source.bytes(&at).start;
+        Some(self.line_starts.partition_point(|&line| line <= start) + 1)
+    }
+
+    /// The text with each schema that differs between `read` and `fixed` written afresh, and all else as it is.
+    pub fn with_schemas(&self, read: &Project, fixed: &Project) -> Result<String, Error> {
+        let mut changes = Vec::new();
+        for (old, new) in read.all_tools().zip(fixed.all_tools()).filter(|(old, new)| old != new) {
+            let is_as_read = |range: &std::ops::Range<usize>| {
+                Json::parse(&self.text[range.clone()]).is_ok_and(|written| written.to_value() == *old.schema)
+            };
+            let Some(range) =
+                self.tools.get(&old.name).map(|(_, schema)| self.source.bytes(schema)).filter(is_as_read)
+            else {
+                bail!(
+                    "The schema of `{}` is not plain JSON Schema in the file, so it cannot be fixed there. Import it into a project first",
+                    old.name
+                );
+            };
+            changes.push((range, Json::from(&new.schema)));
+        }
+        changes.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        let mut text = self.text.to_owned();
+        for (range, schema) in changes {
+            let (old, before) = (&self.text[range.clone()], &self.text[..range.start]);
+            let line = before.rsplit('\n').next().unwrap_or_default();
+            let line_break = format!(
+                "{}{}",
+                if old.contains("\r\n") { "\r\n" } else { "\n" },
+                &line[..line.len() - line.trim_start().len()]
+            );
+            text.replace_range(
+                range,
+                &if old.contains('\n') {
+                    schema.indented().replace('\n', &line_break)
+                } else {
+                    schema.spaced()
+                },
+            );
+        }
+        Ok(text)
+    }
+}
+
+fn collect(value: &Json, at: &str, tools: &mut HashMap<String, (String, String)>) {
+    let key = SCHEMA.into_iter().chain(FRAMEWORK_SCHEMA).find(|key| value[key].is_object());
+    match (value, value["name"].as_str().zip(key)) {
+        (_, Some((name, key))) => {
+            tools.entry(name.to_owned()).or_insert_with(|| (at.to_owned(), pointer::join(at, key)));
+        }
+        (Json::Array(items), _) => {
+            items.iter().enumerate().for_each(|(index, item)| collect(item, &pointer::join(at, index), tools))
+        }
+        _ => value.members().iter().for_each(|(key, member)| collect(member, &pointer::join(at, key), tools)),
+    }
+}

@@ -1,0 +1,220 @@
+//! Recognises one element of a tool list by its shape.
+
+use toolroom_dialect::ToolEntry;
+use toolroom_json::{Error, Json, Ordered, bail, names, object};
+use toolroom_model::catalog;
+use toolroom_model::catalog::Dialect;
+use toolroom_model::tool::{Callers, Provided, Tool};
+
+use super::normalise::normalise;
+use super::other_files::not_a_tool;
+
+/// The fields that hold a tool's schema, in one format or another.
+pub(super) const SCHEMA: [&str; 5] =
+    ["input_schema", "inputSchema", "parameters", "parametersJsonSchema", "parameters_json_schema"];
+/// The fields that hold it in the OpenAI Agents SDK, in LangChain, and in a format for structured output.
+pub(super) const FRAMEWORK_SCHEMA: [&str; 3] = ["params_json_schema", "args_schema", "schema"];
+/// The other fields that some format has for a tool, besides those that are read.
+const KNOWN_EXTRAS: [&str; 9] = [
+    "title",
+    "annotations",
+    "icons",
+    "_meta",
+    "outputSchema",
+    "output_schema",
+    "response",
+    "responseJsonSchema",
+    "behavior",
+];
+/// Fields that become part of a tool. Any other is kept as an extra.
+const READ: [&str; 8] = [
+    "type",
+    "name",
+    "description",
+    "strict",
+    "defer_loading",
+    "cache_control",
+    "allowed_callers",
+    "input_examples",
+];
+
+/// The tools of one list, as far as they have been read.
+#[derive(Default)]
+pub(super) struct Listed {
+    pub(super) tools: Vec<Tool>,
+    /// See [`toolroom_dialect::pasted::Repairs::schema_fields`].
+    pub(super) schema_fields: Vec<(String, Dialect, &'static str)>,
+}
+
+/// Adds what one element holds to the list. That can be several tools. `expected` is the dialect of the list, if that
+/// is known, and `likely` is the one that its other elements are in.
+pub(super) fn read(
+    element: &Json,
+    [expected, likely]: [Option<Dialect>; 2],
+    Listed { tools, schema_fields }: &mut Listed,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    if element.has("inputSchema") {
+        tools.push(function(element, None, notes)?);
+        return Ok(());
+    }
+    let bare = || {
+        is_bare_function(element)
+            .then(|| (expected.unwrap_or(Dialect::COMPATIBLE), vec![ToolEntry::Function(element.clone())]))
+    };
+    let Some((dialect, entries)) = toolroom_dialect::tool_entries(element, expected).or_else(bare) else {
+        tools.push(in_no_dialect(element, [expected, likely], notes)?);
+        return Ok(());
+    };
+    for entry in entries {
+        match entry {
+            ToolEntry::Function(declaration) => {
+                let tool = function(&declaration, Some(dialect), notes)?;
+                let field = SCHEMA.into_iter().find(|field| declaration.has(field));
+                schema_fields.extend(field.map(|field| (tool.name.clone(), dialect, field)));
+                tools.push(tool);
+            }
+            ToolEntry::Breakpoint => tools.last_mut().into_iter().for_each(|tool| tool.options.cache = true),
+            ToolEntry::Provided(definition) => tools.push(provided(&definition, dialect, notes)),
+        }
+    }
+    Ok(())
+}
+
+/// Many things have a name. Without a schema, an object is a function only if it has nothing that a tool could not have.
+fn is_bare_function(element: &Json) -> bool {
+    let is_known = |key: &str| [&READ[..], &SCHEMA, &KNOWN_EXTRAS].iter().any(|known| known.contains(&key));
+    element["type"].text().is_empty()
+        && element["name"].as_str().is_some()
+        && (!element.any(&SCHEMA).is_null() || element.members().iter().all(|(key, _)| is_known(key)))
+}
+
+fn is_bare_schema(element: &Json) -> bool {
+    let is_schema = |value: &Json| matches!(value, Json::Object(_) | Json::Bool(_));
+    let properties = &element["properties"];
+    element["type"].text() == "object"
+        || properties.is_object() && properties.members().iter().all(|(_, property)| is_schema(property))
+}
+
+/// A framework's tool, a bare schema, or a provider's tool that is known by its type.
+fn in_no_dialect(
+    element: &Json,
+    [expected, likely]: [Option<Dialect>; 2],
+    notes: &mut Vec<String>,
+) -> Result<Tool, Error> {
+    if element.has("name") && element.any(&FRAMEWORK_SCHEMA).is_object() {
+        return of_framework(element, "description", notes);
+    }
+    if is_bare_schema(element) {
+        let name = element["title"].as_str().unwrap_or("new_tool");
+        notes.push(format!("This is a bare schema, so the tool is named `{name}`."));
+        let mut tool = Tool { schema: Ordered(element.to_value()), ..Tool::blank(name.to_owned()) };
+        normalise(&mut tool, false, notes);
+        return Ok(tool);
+    }
+    let Some(type_name) = element["type"].as_str() else { return Err(not_a_tool(element)) };
+    // Several providers have a tool of the same name, but only some of them put a date in its type.
+    let is_dated = |type_name: &str| {
+        type_name.rsplit('_').next().is_some_and(|last| last.len() == 8 && last.starts_with("20"))
+    };
+    let closeness = |dialect: Dialect| {
+        let is_alike = is_dated(catalog::offer_for(dialect, type_name)?.definition["type"].as_str()?)
+            == is_dated(type_name);
+        Some((std::cmp::Reverse((is_alike, likely.map(Dialect::home) == Some(dialect.home()))), dialect))
+    };
+    let closest = Dialect::ALL.into_iter().filter_map(closeness).min_by_key(|(closeness, _)| *closeness);
+    match expected.or(closest.map(|(_, dialect)| dialect)) {
+        Some(dialect) => Ok(provided(element, dialect, notes)),
+        None => Err(not_a_tool(element)),
+    }
+}
+
+/// A tool as a framework or an editor declares it. Its other fields are for that program, and mean nothing to a model.
+pub(super) fn of_framework(
+    element: &Json,
+    description: &str,
+    notes: &mut Vec<String>,
+) -> Result<Tool, Error> {
+    let (schema, strict) = ([&SCHEMA[..], &FRAMEWORK_SCHEMA].concat(), ["strict", "strict_json_schema"]);
+    let declaration = object! {
+        "name": element["name"].clone(),
+        "description": element[description].clone(),
+        "parameters": element.any(&schema).clone(),
+        "strict": element.any(&strict).clone(),
+    };
+    let tool = function(&declaration, None, notes)?;
+    let rest = element.without(&[&["name", description][..], &schema, &strict].concat());
+    let left_out: Vec<_> = rest.members().iter().map(|(key, _)| key).collect();
+    notes.extend(
+        (!left_out.is_empty()).then(|| format!("Left out of `{}`: {}.", tool.name, names::listed(&left_out))),
+    );
+    Ok(tool)
+}
+
+/// No dialect means MCP.
+pub(super) fn function(
+    declaration: &Json,
+    dialect: Option<Dialect>,
+    notes: &mut Vec<String>,
+) -> Result<Tool, Error> {
+    let Some(name) = declaration["name"].as_str().filter(|name| !name.is_empty()) else {
+        bail!("The tool has no `name`")
+    };
+    let mut tool = Tool::blank(name.to_owned());
+    tool.description = match &declaration["description"] {
+        Json::Null | Json::String(_) => declaration["description"].text().to_owned(),
+        _ => bail!("The description of `{name}` is not a string"),
+    };
+    match declaration.any(&SCHEMA) {
+        Json::Null => notes.push(format!("`{name}` has no schema, so it takes no parameters.")),
+        schema @ Json::Object(_) => tool.schema = Ordered(schema.to_value()),
+        _ => bail!("The schema of `{name}` is not a JSON object"),
+    }
+    tool.options.openapi = dialect
+        .is_some_and(|dialect| toolroom_dialect::capabilities(dialect).openapi_schemas)
+        && declaration.has("parameters");
+    let is_openapi = tool.options.openapi;
+    normalise(&mut tool, is_openapi, notes);
+    read_options(declaration, &mut tool);
+    tool.options.strict = declaration["strict"].is_true();
+    tool.examples = declaration["input_examples"].items().iter().map(Json::spaced).collect();
+    let mut extras = declaration.without(&[&READ[..], &SCHEMA].concat());
+    // A breakpoint's lifetime has no option of its own, so it travels as it came.
+    if declaration["cache_control"].has("ttl") {
+        extras.set("cache_control", declaration["cache_control"].clone());
+    }
+    if !extras.members().is_empty() {
+        tool.extras.insert(dialect.map_or("mcp", Dialect::name).to_owned(), Ordered(extras.to_value()));
+    }
+    Ok(tool)
+}
+
+fn read_options(declaration: &Json, tool: &mut Tool) {
+    let callers = declaration["allowed_callers"].items();
+    let direct = callers.iter().filter(|caller| caller.text() == "direct").count();
+    tool.options.defer = declaration["defer_loading"].is_true();
+    tool.options.cache = declaration.has("cache_control");
+    tool.options.callers = match (direct, callers.len() - direct) {
+        (_, 0) => Callers::Direct,
+        (0, _) => Callers::Code,
+        _ => Callers::Both,
+    };
+}
+
+fn provided(element: &Json, dialect: Dialect, notes: &mut Vec<String>) -> Tool {
+    let mut definition = element.clone();
+    let secrets = catalog::remove_secrets(&mut definition);
+    let provided = Provided { dialect, definition: Ordered(definition.to_value()) };
+    let name = element["name"]
+        .as_str()
+        .or(provided.offer().map(|offer| offer.id.as_str()))
+        .unwrap_or(provided.type_name())
+        .to_owned();
+    if !secrets.is_empty() {
+        notes.push(format!(
+            "{} of `{name}` is left out: a project holds no secrets.",
+            names::listed(&secrets)
+        ));
+    }
+    Tool { name, provided: Some(provided), ..Tool::default() }
+}

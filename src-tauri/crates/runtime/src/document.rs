@@ -1,0 +1,281 @@
+//! Everything about an open project that undo restores.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+use toolroom_cycle::stepping::Cursor;
+use toolroom_json::{Error, names};
+use toolroom_model::conversation::{Step, StepId, Tree};
+use toolroom_model::setup::Setup;
+use toolroom_model::tool::{Tool, ToolId};
+use toolroom_project::check::Check;
+use toolroom_project::{Project, Source};
+use toolroom_sync::mcp;
+use toolroom_sync::refresh::Refreshed;
+use toolroom_sync::write_back::Rewording;
+
+use crate::files;
+
+pub const UNTITLED: &str = "New conversation";
+
+/// The id of a recording starts with this, by which git ignores its file. No title gives an id with a dot.
+pub const RECORDING_PREFIX: &str = "recording.";
+
+/// Each conversation's steps, by its id. They are only ever added to, so undo leaves them alone.
+pub type Trees = HashMap<String, Tree>;
+
+/// A clone is a snapshot, and shares every tool and text with the original.
+#[derive(Clone, Default, PartialEq)]
+pub struct Document {
+    pub project: Project,
+    /// The tools as they were imported, to say what has changed since.
+    pub imported: Arc<[Arc<Tool>]>,
+    pub sources: Vec<Source>,
+    /// Never empty once the project is open.
+    pub conversations: Vec<Conversation>,
+    pub tool_drafts: BTreeMap<ToolId, ToolDraft>,
+    /// Drafted and recorded checks that wait for the user to keep or drop them.
+    pub offered_checks: Vec<Arc<Check>>,
+    pub selection: Selection,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Conversation {
+    /// Its file's name without `.jsonl`.
+    pub id: String,
+    pub title: String,
+    pub cursor: Cursor,
+}
+
+/// What the user has typed beside a tool.
+#[derive(Clone, Default, PartialEq)]
+pub struct ToolDraft {
+    /// The JSON tab's text as typed, until a visual edit replaces it.
+    pub json: Option<Arc<str>>,
+    /// Why that text is not the tool's schema yet.
+    pub unapplied: Option<String>,
+    /// The arguments being tried.
+    pub arguments: Arc<str>,
+}
+
+impl ToolDraft {
+    pub fn discard_json(&mut self) {
+        (self.json, self.unapplied) = (None, None);
+    }
+}
+
+/// What is on show. Undo goes back to it, so that the user sees what was undone.
+#[derive(Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub struct Selection {
+    pub view: ViewName,
+    /// None means the system prompt.
+    pub tool: Option<ToolId>,
+    pub conversation: String,
+}
+
+/// The middle of the window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum ViewName {
+    #[default]
+    Design,
+    Step,
+    Budget,
+    Check,
+}
+
+impl Document {
+    /// The conversation on show.
+    pub fn conversation(&self) -> &Conversation {
+        &self.conversations[self.position(&self.selection.conversation).unwrap_or(0)]
+    }
+
+    pub fn conversation_mut(&mut self) -> &mut Conversation {
+        let index = self.position(&self.selection.conversation).unwrap_or(0);
+        &mut self.conversations[index]
+    }
+
+    pub fn position(&self, id: &str) -> Result<usize, Error> {
+        let found = self.conversations.iter().position(|conversation| conversation.id == id);
+        found.ok_or_else(|| Error::new("That conversation is no longer in the project".to_owned()))
+    }
+
+    pub fn tool_draft(&mut self, tool: ToolId) -> &mut ToolDraft {
+        self.tool_drafts.entry(tool).or_default()
+    }
+
+    /// Takes a project that was changed as a whole: by a fix, by a saving or outside the window.
+    pub fn replace_project(&mut self, project: Project) {
+        self.project = project;
+        self.forget_typed_json();
+    }
+
+    /// Refuses to go on to `next` if that changes a schema whose JSON tab holds unfinished text. The text
+    /// would bring the old schema back as soon as it was fixed.
+    pub fn check_unfinished_json(&self, next: &Project) -> Result<(), Error> {
+        let unfinished = self.tool_drafts.iter().filter(|(_, draft)| draft.unapplied.is_some());
+        let mut pairs = unfinished.filter_map(|(&id, _)| self.project.tool(id).zip(next.tool(id)));
+        match pairs.find(|(old, new)| old.json_text() != new.json_text()) {
+            Some((tool, _)) => Err(Error::new(format!(
+                "`{}` has unfinished text in its JSON tab. Fix it or discard it first",
+                tool.name
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// After a change to many tools, the JSON tabs show them afresh. Text that was never applied stays.
+    pub fn forget_typed_json(&mut self) {
+        self.tool_drafts
+            .values_mut()
+            .filter(|draft| draft.unapplied.is_none())
+            .for_each(ToolDraft::discard_json);
+    }
+
+    /// Makes Forward lead to any model's reply that lies beyond the end of a cursor's branch. With only one
+    /// branch in the tree, there would be no other way to it.
+    pub fn keep_replies_in_reach(&mut self, trees: &Trees) {
+        for Conversation { id, cursor, .. } in &mut self.conversations {
+            let (tree, at, leaf) = (&trees[id], cursor.at(), cursor.leaf());
+            let is_from_model = |&id: &StepId| {
+                tree.step(id).and_then(|step| step.reply()).is_some_and(|reply| reply.origin.is_some())
+            };
+            let is_beyond = |&id: &StepId| leaf == 0 || tree.path(id).contains(&leaf);
+            if tree.children(leaf).next().is_some()
+                && let Some(reply) = (leaf + 1..=tree.newest()).rev().filter(is_from_model).find(is_beyond)
+            {
+                cursor.visit(tree, reply);
+                cursor.visit(tree, at);
+            }
+        }
+    }
+
+    /// Takes `tools` for the imported versions of their names.
+    pub(crate) fn remember_import(&mut self, tools: &[Arc<Tool>]) {
+        let mut new: HashMap<_, _> = tools.iter().map(|tool| (&tool.name, tool)).collect();
+        let mut all: Vec<_> = self
+            .imported
+            .iter()
+            .map(|old| old.remote.is_none().then(|| new.remove(&old.name)).flatten().unwrap_or(old).clone())
+            .collect();
+        all.extend(tools.iter().filter(|tool| new.contains_key(&tool.name)).cloned());
+        self.imported = all.into();
+    }
+
+    /// Notes that the `taken` tools came from `source`, which has so far ignored all of them.
+    pub(crate) fn remember_source(&mut self, source: &Source, taken: &[Arc<Tool>]) {
+        let is_taken = |name: &String| taken.iter().any(|tool| tool.name == *name);
+        self.sources.iter_mut().for_each(|other| other.tools.retain(|name| !is_taken(name)));
+        let own = self.source_mut(source);
+        own.tools.extend(taken.iter().map(|tool| tool.name.clone()));
+        own.ignored = source.ignored.iter().filter(|name| !own.tools.contains(name)).cloned().collect();
+        self.sources.retain(|source| !source.tools.is_empty());
+    }
+
+    /// It is added, with no tools, if the project does not have it yet.
+    fn source_mut(&mut self, source: &Source) -> &mut Source {
+        let position = self.sources.iter().position(|known| known.is(source)).unwrap_or_else(|| {
+            let name = names::free(&source.name, |name| self.sources.iter().any(|other| other.name == name));
+            self.sources.push(Source { name, path: source.path.clone(), ..Source::default() });
+            self.sources.len() - 1
+        });
+        &mut self.sources[position]
+    }
+
+    /// Takes in what a source has now. One that is new to the project takes over the imported tools of those names.
+    pub fn refresh_from(
+        &mut self,
+        source: &Source,
+        listed: &[Arc<Tool>],
+    ) -> Result<(Vec<Refreshed>, Vec<String>), Error> {
+        if !self.sources.iter().any(|known| known.is(source)) {
+            let is_listed =
+                |tool: &&Arc<Tool>| tool.remote.is_none() && listed.iter().any(|same| same.name == tool.name);
+            let own: Vec<_> = self.imported.iter().filter(is_listed).cloned().collect();
+            self.remember_source(&Source { ignored: Vec::new(), ..source.clone() }, &own);
+        }
+        let (mut project, mut imported) = (self.project.clone(), self.imported.to_vec());
+        let outcome = toolroom_sync::refresh::refresh_source(
+            self.source_mut(source),
+            &mut project,
+            &mut imported,
+            listed,
+        )?;
+        (self.project, self.imported) = (project, imported.into());
+        Ok(outcome)
+    }
+
+    /// Call this with what was written to the code, which is the imported version from then on.
+    pub fn reword_imported(&mut self, rewordings: impl IntoIterator<Item = Rewording>) {
+        let mut imported = self.imported.to_vec();
+        rewordings.into_iter().for_each(|rewording| rewording.apply_to(&mut imported));
+        self.imported = imported.into();
+    }
+
+    /// Takes in what a server lists now.
+    pub fn refresh(
+        &mut self,
+        server: &str,
+        listed: &[Arc<Tool>],
+    ) -> Result<(Vec<Refreshed>, Vec<String>), Error> {
+        let mut imported = self.imported.to_vec();
+        mcp::refresh(&mut self.project, &mut imported, server, listed)
+            .inspect(|_| self.imported = imported.into())
+    }
+
+    /// Adds a conversation that has taken `steps`, and shows it.
+    pub fn start_conversation(
+        &mut self,
+        trees: &mut Trees,
+        title: &str,
+        history: Option<(Vec<Step>, &Arc<Setup>)>,
+    ) {
+        let stem = if title == UNTITLED { "conversation".to_owned() } else { files::slug(title) };
+        let id = names::free(&stem, |id| trees.contains_key(id));
+        let tree = trees.entry(id.clone()).or_default();
+        let cursor = history.map(|(steps, setup)| Cursor::replay(tree, steps, setup)).unwrap_or_default();
+        self.selection.conversation.clone_from(&id);
+        self.conversations.push(Conversation { id, title: title.to_owned(), cursor });
+    }
+
+    /// Makes sure that there is a conversation, and that the selection names things that exist.
+    pub fn tidy(&mut self, trees: &mut Trees) {
+        if self.conversations.is_empty() {
+            self.start_conversation(trees, UNTITLED, None);
+        }
+        self.selection.conversation = self.conversation().id.clone();
+        self.tool_drafts
+            .retain(|id, draft| *draft != ToolDraft::default() && self.project.tool(*id).is_some());
+        if self.selection.tool.is_some_and(|id| self.project.tool(id).is_none()) {
+            self.selection.tool = self.project.tools.first().map(|tool| tool.id);
+        }
+    }
+}
+
+/// Ids sort by time, and two programs that record into one project do not pick the same.
+pub fn new_recording_id() -> String {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    format!("{RECORDING_PREFIX}{}-{:06x}", now.as_millis(), fastrand::u32(..1 << 24))
+}
+
+/// A title from the first words of a question.
+pub fn title_for(steps: &[impl std::borrow::Borrow<Step>]) -> String {
+    let question =
+        steps.first().and_then(|step| step.borrow().message()).filter(|text| !text.trim().is_empty());
+    question.map_or_else(|| UNTITLED.to_owned(), title_of)
+}
+
+pub(crate) fn title_of(question: &str) -> String {
+    const LONGEST: usize = 40;
+    let line = question.trim().lines().next().unwrap_or_default();
+    match line.char_indices().nth(LONGEST) {
+        Some((end, _)) => {
+            format!("{}…", line[..end].rsplit_once(' ').map_or(&line[..end], |(words, _)| words))
+        }
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,67 @@
+//! The user's own folders, for everything that belongs to no project.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use toolroom_json::Error;
+
+use crate::files::{at, real_path};
+
+/// Where Toolroom keeps what is the user's.
+#[derive(Clone)]
+pub struct Home {
+    config: PathBuf,
+    data: PathBuf,
+}
+
+impl Home {
+    /// `TOOLROOM_HOME`, or else the system's usual folders.
+    pub fn find() -> Result<Self, Error> {
+        if let Some(folder) = std::env::var_os("TOOLROOM_HOME") {
+            return Ok(Self::within(Path::new(&folder)));
+        }
+        let folders = directories::ProjectDirs::from("", "", "Toolroom");
+        let folders =
+            folders.ok_or_else(|| Error::new("There is no home folder. Set TOOLROOM_HOME".to_owned()))?;
+        Ok(Self { config: folders.config_dir().to_owned(), data: folders.data_dir().to_owned() })
+    }
+
+    /// Keeps both the settings and the data in `folder`.
+    pub fn within(folder: &Path) -> Self {
+        Self { config: folder.to_owned(), data: folder.to_owned() }
+    }
+
+    /// Where a project lives until the user saves it somewhere else.
+    pub fn projects(&self) -> PathBuf {
+        self.data.join("projects")
+    }
+
+    /// Where the programs that have `project` open meet. Only this user can enter it.
+    pub(crate) fn meeting_place(&self, project: &Path) -> Result<PathBuf, Error> {
+        let (mut hasher, mut builder) = (DefaultHasher::new(), std::fs::DirBuilder::new());
+        real_path(project).hash(&mut hasher);
+        let folder = self.data.join("open").join(format!("{:016x}", hasher.finish()));
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&folder).map_err(at(&folder)).map(|()| folder.clone())
+    }
+
+    /// Where each running `toolroom serve` says which project it offers.
+    pub(crate) fn agents(&self) -> PathBuf {
+        self.data.join("agents")
+    }
+
+    /// The folder of the log files.
+    pub fn logs(&self) -> PathBuf {
+        self.data.join("logs")
+    }
+
+    /// What providers have counted today.
+    pub(crate) fn counts(&self) -> PathBuf {
+        self.data.join("counts.json")
+    }
+
+    pub(crate) fn config(&self) -> &Path {
+        &self.config
+    }
+}

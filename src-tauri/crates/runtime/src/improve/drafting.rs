@@ -1,0 +1,51 @@
+//! Sends the requests that draft checks.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use toolroom_improve::{DraftFilter, DraftRequest};
+use toolroom_json::Error;
+use toolroom_project::check::Check;
+use toolroom_tokens::Counter;
+
+use super::Writer;
+use crate::checks::{CheckSettings, Dispatcher, Estimate};
+use crate::input;
+
+pub fn drafting_estimate(requests: &[DraftRequest], writer: &Writer, counter: &mut Counter) -> Estimate {
+    writer.estimate(requests.iter().map(|request| &request.question), 1, counter)
+}
+
+/// Gives each reply to `filter` as it arrives, so that stopping loses none. If it stops early, it returns the reason.
+pub async fn draft(
+    requests: Vec<DraftRequest>,
+    writer: &Writer,
+    settings: &CheckSettings,
+    filter: &Mutex<DraftFilter>,
+    answered: impl Fn(),
+) -> Result<Option<String>, Error> {
+    let job = |dispatcher: Arc<Dispatcher>, request: DraftRequest| {
+        let writer = writer.clone();
+        async move {
+            let reply = writer.ask(&dispatcher, &request.question).await;
+            let no_reply = reply.as_ref().err().cloned();
+            ((request, reply), no_reply)
+        }
+    };
+    let dispatcher = Dispatcher::new(settings, [&*writer.0])?;
+    let all = dispatcher.each(requests, job, |(request, reply), _| {
+        filter.lock().add(&request, reply.as_ref().map_err(ToString::to_string));
+        answered();
+        Ok(())
+    });
+    all.await
+}
+
+/// Adds checks to the project in `folder`, as it is on disk now.
+pub fn add_checks(folder: &Path, checks: &[Arc<Check>]) -> Result<(), Error> {
+    input::change_folder(folder, |document, _| {
+        document.project.checks.extend_from_slice(checks);
+        Ok(())
+    })
+}

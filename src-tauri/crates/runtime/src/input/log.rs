@@ -1,0 +1,104 @@
+//! An agent's log as a source of conversations. A file is never held whole.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use toolroom_capture::logs::{Format, Listing, Taken};
+use toolroom_json::Error;
+
+use crate::files;
+
+/// One or more files or pasted texts in one format, read as if they were joined.
+#[derive(Clone)]
+pub struct Log {
+    format: &'static Format,
+    parts: Vec<Part>,
+    /// Reading stops once this is gone.
+    wanted: Option<Weak<()>>,
+}
+
+#[derive(Clone)]
+enum Part {
+    /// An agent may still be writing to it, so each reading stops at the length that it had at first.
+    File {
+        path: PathBuf,
+        length: u64,
+    },
+    Text(Arc<[u8]>),
+}
+
+impl Log {
+    /// A pipe is never taken for one, since it could not be read twice.
+    pub(super) fn in_file(path: &Path) -> Option<Self> {
+        let length = path.metadata().ok().filter(|about| about.is_file())?.len();
+        Self::of(Part::File { path: path.to_owned(), length })
+    }
+
+    pub(super) fn in_text(text: &str) -> Option<Self> {
+        Self::of(Part::Text(text.as_bytes().into()))
+    }
+
+    fn of(part: Part) -> Option<Self> {
+        let format = Format::of(&mut BufReader::new(part.open().ok()?))?;
+        Some(Self { format, parts: vec![part], wanted: None })
+    }
+
+    pub fn format_name(&self) -> &'static str {
+        self.format.name
+    }
+
+    /// This log after `earlier`, if both are in one format.
+    pub fn after(mut self, earlier: &Self) -> Self {
+        if std::ptr::eq(self.format, earlier.format) {
+            self.parts.splice(..0, earlier.parts.iter().cloned());
+        }
+        self
+    }
+
+    /// A copy whose reading fails as soon as `wanted` has been dropped.
+    pub fn only_while(&self, wanted: &Arc<()>) -> Self {
+        Self { wanted: Some(Arc::downgrade(wanted)), ..self.clone() }
+    }
+
+    pub fn list(&self) -> Result<Listing, Error> {
+        Listing::of(self.format, &mut self.open()?)
+    }
+
+    /// `picked` has the numbers of conversations in `listing`.
+    pub fn take(&self, listing: &Listing, picked: &[usize]) -> Result<Taken, Error> {
+        listing.take(&mut self.open()?, picked)
+    }
+
+    fn open(&self) -> Result<impl BufRead, Error> {
+        let mut joined: Box<dyn Read> = Box::new(io::empty());
+        for part in &self.parts {
+            joined = Box::new(joined.chain(part.open()?).chain(&b"\n"[..]));
+        }
+        Ok(BufReader::with_capacity(1 << 16, Stoppable { joined, wanted: self.wanted.clone() }))
+    }
+}
+
+impl Part {
+    fn open(&self) -> Result<Box<dyn Read>, Error> {
+        Ok(match self {
+            Self::File { path, length } => Box::new(File::open(path).map_err(files::at(path))?.take(*length)),
+            Self::Text(bytes) => Box::new(io::Cursor::new(bytes.clone())),
+        })
+    }
+}
+
+struct Stoppable {
+    joined: Box<dyn Read>,
+    wanted: Option<Weak<()>>,
+}
+
+impl Read for Stoppable {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.wanted.as_ref().is_some_and(|wanted| wanted.strong_count() == 0) {
+            return Err(io::Error::other("The reading was stopped"));
+        }
+        self.joined.read(buffer)
+    }
+}

@@ -1,0 +1,328 @@
+//! What the command line calls INPUT: a project folder, a file that can be imported, or `-`.
+
+mod log;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use toolroom_capture::agent::Received;
+use toolroom_capture::logs::Taken;
+use toolroom_cycle::stepping::Cursor;
+use toolroom_dialect::pasted::Repairs;
+use toolroom_formats::import::{Imported, Places, as_json, import, import_with_files};
+use toolroom_json::{Error, ErrorKind, bail, names};
+use toolroom_model::catalog::{Dialect, Models};
+use toolroom_model::conversation;
+use toolroom_model::conversation::{Next, Step, Tree};
+use toolroom_model::setup::{Provider, Setup};
+use toolroom_model::tool::Tool;
+use toolroom_project::{Clash, Project, Source};
+
+use crate::document::{Document, Trees, title_for, title_of};
+use crate::reader::ToolCommand;
+use crate::store::{PROJECT_FILE, Store};
+use crate::{files, store};
+
+pub use log::Log;
+
+/// A project, from wherever it came.
+pub struct Input {
+    pub project: Project,
+    /// Whether it was read from a project folder.
+    pub is_folder: bool,
+    /// A request's history as it came. A project's may rightly stand between a call and its result, so it has none.
+    pub written: Vec<Arc<Step>>,
+    pub repairs: Repairs,
+    /// For a project, its tools as they were imported.
+    pub imported: Arc<[Arc<Tool>]>,
+    pub notes: Vec<String>,
+    /// The conversation that was last open, or a request's history.
+    conversation: (Cursor, Tree),
+}
+
+impl Input {
+    pub fn read(path: &Path, from: Option<Dialect>) -> Result<Self, Error> {
+        if let Some(folder) = store::folder_of(path) {
+            let mut opened = Store::open(&folder)?;
+            let shown = opened.document.conversation().clone();
+            let conversation = (shown.cursor, opened.trees.remove(&shown.id).unwrap_or_default());
+            return Ok(Self {
+                project: opened.document.project,
+                is_folder: true,
+                written: Vec::new(),
+                repairs: Repairs::default(),
+                imported: opened.document.imported,
+                notes: opened.notes,
+                conversation,
+            });
+        }
+        import_file(path, from).map(Self::of)
+    }
+
+    pub fn of(Imported { project, steps, notes, repairs, .. }: Imported) -> Self {
+        let (mut tree, written) = (Tree::default(), steps.iter().cloned().map(Arc::new).collect());
+        let cursor = Cursor::replay(&mut tree, steps, &own_setup(&project));
+        Self {
+            project,
+            is_folder: false,
+            written,
+            repairs,
+            imported: Arc::default(),
+            notes,
+            conversation: (cursor, tree),
+        }
+    }
+
+    /// `provider` and `model` override the input's own.
+    pub fn setup(&self, models: &Models, provider: Option<Provider>, model: Option<&str>) -> Setup {
+        self.project.setup(models, provider, model)
+    }
+
+    /// The history of the next request, as the window's footer counts it. A `question` follows a request's
+    /// history; in a project it starts a conversation of its own.
+    pub fn history(&self, setup: &Arc<Setup>, question: Option<&str>) -> Result<Vec<Arc<Step>>, Error> {
+        let (cursor, tree) = &self.conversation;
+        let Some(question) = question else { return Ok(cursor.history(tree, setup)) };
+        if question.trim().is_empty() {
+            bail!("The question is empty");
+        }
+        let mut steps = if self.is_folder { Vec::new() } else { tree.steps(cursor.at()) };
+        if let Next::Results(_) = conversation::next(&steps) {
+            bail!("The request ends with calls that have no results, so no question can follow yet");
+        }
+        steps.push(Arc::new(Step::question(question)));
+        Ok(steps)
+    }
+}
+
+/// What a file or a paste holds.
+pub enum Opened {
+    Tools(Box<Imported>),
+    Log(Log),
+    /// A source file, whose tools only a run can give.
+    Code(ToolCommand),
+}
+
+/// Reads anything importable but a log, a project included.
+pub fn import_file(path: &Path, from: Option<Dialect>) -> Result<Imported, Error> {
+    match open_file(path, from)? {
+        Opened::Tools(imported) => Ok(*imported),
+        Opened::Code(reader) => Err(reader.needs_permission().within(path.display())),
+        Opened::Log(log) => {
+            bail!("{}: This is {}. Import it into a project first", path.display(), log.format_name())
+        }
+    }
+}
+
+pub fn open_file(path: &Path, from: Option<Dialect>) -> Result<Opened, Error> {
+    let path = &file_of(path);
+    if store::is_project_file(path)
+        && let Ok((project, notes)) = store::read_project(path)
+    {
+        return Ok(Opened::Tools(Box::new(Imported { project, notes, ..Imported::default() })));
+    }
+    if let Some(log) = Log::in_file(path) {
+        return Ok(Opened::Log(log));
+    }
+    let text = files::read_text(path)?;
+    let beside = |relative: &str| read_beside(path, relative);
+    let read_tools = || import_with_files(&text, from, (path != Path::new("-")).then_some(&beside));
+    match (log_or_tools(&text, read_tools), source_at(path)) {
+        // A request or a set of checks is not where its tools are defined.
+        (Ok(Opened::Tools(imported)), Some(source))
+            if imported.steps.is_empty() && imported.project.checks.is_empty() =>
+        {
+            Ok(Opened::Tools(Box::new(imported.coming_from(source))))
+        }
+        (Err(why), _) => {
+            ToolCommand::of_file(path).map(Opened::Code).ok_or_else(|| why.within(path.display()))
+        }
+        (opened, _) => opened,
+    }
+}
+
+/// Standard input and a pipe cannot be read again, so they are no source.
+pub fn source_at(path: &Path) -> Option<Source> {
+    let path = dunce::canonicalize(path).ok().filter(|real| real.is_file() && path != Path::new("-"))?;
+    Some(Source { name: path.file_name()?.to_str()?.to_owned(), path: Some(path), ..Source::default() })
+}
+
+pub fn open_text(text: &str) -> Result<Opened, Error> {
+    log_or_tools(text, || import(text, None))
+}
+
+fn log_or_tools(text: &str, read_tools: impl FnOnce() -> Result<Imported, Error>) -> Result<Opened, Error> {
+    if let Some(log) = Log::in_text(text) {
+        return Ok(Opened::Log(log));
+    }
+    match read_tools() {
+        // A log that was printed by Python, or copied with its fence, is not JSON as it stands.
+        Err(why) if why.kind == ErrorKind::Invalid => {
+            as_json(text).and_then(|json| Log::in_text(&json)).map(Opened::Log).ok_or(why)
+        }
+        imported => Ok(Opened::Tools(Box::new(imported?))),
+    }
+}
+
+/// The text of a file in the folder of `document`. A symbolic link may not lead out of that folder.
+fn read_beside(document: &Path, relative: &str) -> Result<String, Error> {
+    let folder =
+        std::path::absolute(document).and_then(|document| dunce::canonicalize(document.with_file_name("")));
+    match folder.and_then(|folder| Ok((dunce::canonicalize(folder.join(relative))?, folder))) {
+        Ok((file, folder)) if file.starts_with(&folder) && file.is_file() => files::read_text(&file),
+        Ok(_) => bail!("it is not a file inside the document's folder"),
+        Err(error) => bail!("{}", error.kind()),
+    }
+}
+
+/// Makes a project in `folder`, or adds to the one there. Gives how many tools were taken, and notes.
+pub fn import_into(imported: Imported, clash: Clash, folder: &Path) -> Result<(usize, Vec<String>), Error> {
+    change_or_create(folder, |document, trees| add_import(document, trees, imported, clash))
+}
+
+/// The same for what was picked from a log. Gives what was added, in words, and notes.
+pub fn import_log_into(taken: Taken, clash: Clash, folder: &Path) -> Result<(String, Vec<String>), Error> {
+    change_or_create(folder, |document, trees| add_log(document, trees, taken, clash))
+}
+
+fn change_or_create<T>(
+    folder: &Path,
+    change: impl FnOnce(&mut Document, &mut Trees) -> Result<T, Error>,
+) -> Result<T, Error> {
+    if folder.join(PROJECT_FILE).exists() {
+        return change_folder(folder, change);
+    }
+    let (mut document, mut trees) = (Document::default(), Trees::new());
+    let outcome = change(&mut document, &mut trees)?;
+    document.tidy(&mut trees);
+    Store::create(folder, &document, &trees).map(|_| outcome)
+}
+
+/// The names of the tools that an agent has brought so far. A tool that the user deletes does not come back.
+#[derive(Default)]
+pub struct JoinedTools(Option<HashSet<String>>);
+
+impl JoinedTools {
+    /// What a request adds to the project, if anything. The first also brings its model and system prompt.
+    pub fn new_in(&mut self, received: &Received) -> Option<Imported> {
+        let (is_first, known) = (self.0.is_none(), self.0.get_or_insert_default());
+        let mut project = received.project.clone();
+        project.tools.retain(|tool| known.insert(tool.name.clone()));
+        (is_first || !project.tools.is_empty()).then(|| Imported { project, ..Imported::default() })
+    }
+}
+
+/// Opens the project, changes it and saves it.
+pub(crate) fn change_folder<T>(
+    folder: &Path,
+    change: impl FnOnce(&mut Document, &mut Trees) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let store::Opened { mut store, mut document, mut trees, .. } = Store::open(folder)?;
+    let outcome = change(&mut document, &mut trees)?;
+    if store.outside_change().is_some() {
+        bail!("{} changed meanwhile. Try again", folder.display());
+    }
+    store.save_project(&document.project)?;
+    store.save_rest(&document, &trees)?;
+    Ok(outcome)
+}
+
+/// Writes `fixed` where `read` came from. Of a file that is not a project, only the schemas that differ are touched.
+pub fn save_fixed(path: &Path, read: &Project, fixed: &Project) -> Result<(), Error> {
+    if let Some(folder) = store::folder_of(path) {
+        return change_folder(&folder, |document, _| {
+            if document.project != *read {
+                bail!("{} changed meanwhile. Try again", folder.display());
+            }
+            document.project = fixed.clone();
+            Ok(())
+        });
+    }
+    let text = std::fs::read_to_string(path).ok();
+    let body = text.as_deref().map(|text| text.trim_start_matches('\u{feff}'));
+    let (Some(text), Some(body), Some(places)) = (&text, body, body.and_then(Places::of)) else {
+        bail!("Only a project or a JSON file in UTF-8 can be fixed in place. Import it into a project first");
+    };
+    files::replace(
+        path,
+        &format!("{}{}", &text[..text.len() - body.len()], places.with_schemas(read, fixed)?),
+    )
+}
+
+/// The file that holds the tools of `path`.
+pub fn file_of(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(PROJECT_FILE) } else { path.to_owned() }
+}
+
+pub fn new_document(
+    Imported { project, steps, notes, source, .. }: Imported,
+) -> (Document, Trees, Vec<String>) {
+    let (mut document, mut trees) = (Document::default(), Trees::new());
+    document.selection.tool = project.tools.first().map(|tool| tool.id);
+    add_history(&mut document, &mut trees, steps, &project);
+    document.remember_import(&project.tools);
+    source.iter().for_each(|source| document.remember_source(source, &project.tools));
+    document.project = project;
+    document.tidy(&mut trees);
+    (document, trees, notes)
+}
+
+/// Adds the tools and the history. The rest of a request is taken only by a project that has nothing yet.
+pub fn add_import(
+    document: &mut Document,
+    trees: &mut Trees,
+    Imported { project, steps, mut notes, source, .. }: Imported,
+    clash: Clash,
+) -> Result<(usize, Vec<String>), Error> {
+    if document.project == Project::default() {
+        document.project = project.without_tools();
+    } else if ![Project::default(), document.project.without_tools()].contains(&project.without_tools()) {
+        notes.push(
+            "The project keeps its own model, system prompt and settings; those of the import are left out."
+                .to_owned(),
+        );
+    }
+    let (taken, about_names) = document.project.absorb(&project, clash)?;
+    notes.extend(about_names);
+    document.remember_import(&taken);
+    source.iter().for_each(|source| document.remember_source(source, &taken));
+    document.selection.tool = taken.first().map(|tool| tool.id).or(document.selection.tool);
+    add_history(document, trees, steps, &project);
+    Ok((taken.len(), notes))
+}
+
+/// Adds the conversations and their tools. Gives what was added, in words, and notes.
+pub fn add_log(
+    document: &mut Document,
+    trees: &mut Trees,
+    Taken { mut imported, conversations }: Taken,
+    clash: Clash,
+) -> Result<(String, Vec<String>), Error> {
+    // A log repeats the project's own tools as a matter of course, so that gets no note.
+    let mut differs = document.project.differs_from(&imported.project.tools).into_iter();
+    imported.project.tools.retain(|_| differs.next() != Some(Some(false)));
+    let (tools, notes) = add_import(document, trees, imported, clash)?;
+    let added = format!(
+        "{} and {}",
+        names::counted(conversations.len(), "conversation"),
+        names::counted(tools, "tool")
+    );
+    for (question, tree) in conversations {
+        document.start_conversation(trees, &title_of(&question), None);
+        let conversation = document.conversation_mut();
+        conversation.cursor = Cursor::at_end(&tree);
+        trees.insert(conversation.id.clone(), tree);
+    }
+    Ok((added, notes))
+}
+
+fn add_history(document: &mut Document, trees: &mut Trees, steps: Vec<Step>, project: &Project) {
+    if !steps.is_empty() {
+        document.start_conversation(trees, &title_for(&steps), Some((steps, &own_setup(project))));
+    }
+}
+
+pub(crate) fn own_setup(project: &Project) -> Arc<Setup> {
+    Arc::new(project.setup(&Models::with(&[]), None, None))
+}

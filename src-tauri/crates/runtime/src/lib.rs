@@ -1,0 +1,49 @@
+//! Toolroom's effects, shared by the window and the command line: files, the project store, settings, keys, child
+//! processes, HTTP, the proxy, MCP and runs of checks. It knows nothing of intents, views, Tauri or the terminal.
+
+pub mod checks;
+pub mod child;
+pub mod connection;
+pub mod counting;
+pub mod document;
+pub mod examples;
+pub mod files;
+pub mod home;
+pub mod http;
+pub mod improve;
+pub mod input;
+pub mod jq;
+pub mod keys;
+pub mod log;
+pub mod mcp;
+pub mod ownership;
+pub mod proxy;
+pub mod reader;
+mod recording;
+pub mod server;
+pub mod settings;
+pub mod sources;
+pub mod store;
+pub mod tasks;
+
+pub use connection::{Connection, KeySource};
+pub use counting::{count_exactly, keep_calibration};
+pub use examples::EXAMPLES;
+pub use home::Home;
+pub use proxy::NOTHING_ARRIVED;
+pub use recording::{Recording, Summary};
+pub use settings::Preferences;
+pub use store::folder_of;
+pub use tasks::WindowRequest;
+
+/// A thread's stack must be this large to hold the deepest schema that the limits allow.
+pub const STACK_BYTES: usize = 16 << 20;
+
+/// The runtime that hosts run the engine on.
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build()
+}

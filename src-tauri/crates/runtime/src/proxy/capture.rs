@@ -1,0 +1,184 @@
+//! The copy of a reply that is read while the reply itself goes on to the agent.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http_body_util::BodyExt;
+use hyper::header::{CONTENT_ENCODING, HeaderMap};
+use hyper::http::{request, response};
+use parking_lot::Mutex;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::oneshot;
+use toolroom_dialect::Failure;
+use toolroom_json::{Error, bail, limits};
+use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::{Reply, Stop};
+use toolroom_model::setup::Provider;
+
+use super::responses::{Body, Canned, Failed, boxed};
+use super::{Event, RequestId, Shared};
+use crate::keys::SHORTEST_SECRET;
+use crate::{http, tasks};
+
+/// The keys that an agent sent. They are kept only to be taken out of anything that quotes them.
+#[derive(Clone)]
+pub(super) struct Secrets(Vec<String>);
+
+pub(super) struct Capture {
+    id: RequestId,
+    /// The key of the request that it answers.
+    pub(super) key: u64,
+    dialect: Dialect,
+    status: u16,
+    encoding: String,
+    secrets: Secrets,
+    /// Absent once the reply is reported.
+    bytes: Mutex<Option<Vec<u8>>>,
+    events: UnboundedSender<Event>,
+}
+
+/// Reports the capture when the body that it is a copy of ends or is dropped.
+struct Passing(Arc<Capture>, Arc<Shared>);
+
+impl Secrets {
+    pub(super) fn of(head: &request::Parts) -> Self {
+        let is_secret =
+            |name: &str| ["auth", "cookie", "key", "token"].iter().any(|word| name.contains(word));
+        let headers =
+            head.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        let query = head.uri.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
+        let words =
+            headers.chain(query).filter(|(name, _)| is_secret(name)).flat_map(|(_, value)| value.split(' '));
+        Self(words.filter(|word| word.len() >= SHORTEST_SECRET).map(str::to_owned).collect())
+    }
+
+    pub(super) fn hidden_in(&self, text: String) -> String {
+        self.0
+            .iter()
+            .fold(text, |text, key| if text.contains(key) { text.replace(key, "[key]") } else { text })
+    }
+}
+
+impl Capture {
+    pub(super) fn new(
+        shared: &Shared,
+        id: RequestId,
+        key: u64,
+        dialect: Dialect,
+        head: &response::Parts,
+        secrets: Secrets,
+    ) -> Self {
+        let (status, encoding, events) =
+            (head.status.as_u16(), encoding(&head.headers), shared.events.clone());
+        Self { id, key, dialect, status, encoding, secrets, bytes: Mutex::new(Some(Vec::new())), events }
+    }
+
+    /// Gives `body` back, so that each piece is copied as it passes. Reading the copy waits until the end.
+    pub(super) fn tee(self, body: Body, shared: Arc<Shared>) -> Body {
+        let passing = Passing(Arc::new(self), shared);
+        passing.1.captures.lock().push(passing.0.clone());
+        boxed(body.map_frame(move |frame| {
+            passing.copy(frame.data_ref().map_or(&[], |data| data));
+            frame
+        }))
+    }
+
+    /// Reports a reply that the agent has not got yet, and waits for what to send in its place, if anything.
+    pub(super) async fn hold(self, whole: Bytes) -> Result<Option<Canned>, Failed> {
+        let (release, released) = oneshot::channel();
+        tasks::blocking(move || self.report(self.decode(&whole), Some(release))).await?;
+        Ok(released.await?)
+    }
+
+    pub(super) fn report_if_whole(&self) {
+        let mut bytes = self.bytes.lock();
+        if let Some(decoded) =
+            bytes.as_deref().map(|bytes| self.decode(bytes)).filter(|(reply, _)| reply.stop != Stop::Failed)
+        {
+            *bytes = None;
+            self.report(decoded, None);
+        }
+    }
+
+    fn report(
+        &self,
+        (reply, provider_id): (Reply, Option<String>),
+        release: Option<oneshot::Sender<Option<Canned>>>,
+    ) {
+        drop(self.events.send(Event::Reply { id: self.id, reply: Box::new(reply), provider_id, release }));
+    }
+
+    /// Anything but a whole reply becomes one that failed, with whatever had arrived.
+    fn decode(&self, bytes: &[u8]) -> (Reply, Option<String>) {
+        let failed = |mut reply: Reply, failure: Failure| {
+            (reply.stop, reply.origin) = (Stop::Failed, Some(Provider::speaking(self.dialect)));
+            reply.detail = Some(format!("{}.", failure.message.trim_end_matches('.')));
+            reply
+        };
+        let bytes = match decompressed(bytes, &self.encoding).map(String::from_utf8) {
+            Ok(Ok(text)) => self.secrets.hidden_in(text).into_bytes(),
+            Ok(Err(binary)) => binary.into_bytes(),
+            Err(why) => {
+                return (
+                    failed(Reply::default(), Failure::new(format!("The reply was not read. {why}"), "")),
+                    None,
+                );
+            }
+        };
+        if !(200..300).contains(&self.status) {
+            return (
+                failed(Reply::default(), Failure::http(self.status, &String::from_utf8_lossy(&bytes))),
+                None,
+            );
+        }
+        let (outcome, so_far, provider_id) = http::decode_copy(&bytes, self.dialect);
+        (outcome.unwrap_or_else(|failure| failed(so_far, failure)), provider_id)
+    }
+}
+
+impl Passing {
+    fn copy(&self, data: &[u8]) {
+        // One piece past the limit is enough for the reading to say that it was passed.
+        if let Some(bytes) = self.0.bytes.lock().as_mut().filter(|bytes| bytes.len() <= limits::REPLY_BYTES) {
+            bytes.extend_from_slice(data);
+        }
+    }
+}
+
+impl Drop for Passing {
+    fn drop(&mut self) {
+        let (capture, shared) = (self.0.clone(), self.1.clone());
+        tokio::task::spawn_blocking(move || {
+            // The lock is held until the event is sent, so that a request that waits for it comes after.
+            let mut bytes = capture.bytes.lock();
+            bytes.take().into_iter().for_each(|bytes| capture.report(capture.decode(&bytes), None));
+            shared.captures.lock().retain(|other| !Arc::ptr_eq(other, &capture));
+        });
+    }
+}
+
+pub(super) fn encoding(headers: &HeaderMap) -> String {
+    headers
+        .get(CONTENT_ENCODING)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
+        .trim()
+        .to_lowercase()
+}
+
+pub(super) fn decompressed(bytes: &[u8], encoding: &str) -> Result<Vec<u8>, Error> {
+    let failed =
+        |error: &dyn std::fmt::Display| Error::new(format!("Its {encoding} compression is broken: {error}"));
+    let reader: Box<dyn Read> = match encoding {
+        "" | "identity" => Box::new(bytes),
+        "gzip" => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
+        "deflate" => Box::new(flate2::read::ZlibDecoder::new(bytes)),
+        "br" => Box::new(brotli_decompressor::Decompressor::new(bytes, 4096)),
+        "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(bytes).map_err(|error| failed(&error))?),
+        _ => bail!("It is compressed as `{encoding}`, which Toolroom does not know"),
+    };
+    let mut plain = Vec::new();
+    reader.take(limits::REPLY_BYTES as u64 + 1).read_to_end(&mut plain).map_err(|error| failed(&error))?;
+    limits::check_size("It", plain.len(), limits::REPLY_BYTES).map(|()| plain)
+}

@@ -1,0 +1,204 @@
+//! The way of one request through the proxy.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use bytes::Bytes;
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
+use hyper::header::{self, HeaderMap};
+use hyper::http::request::Parts;
+use hyper::{Method, Request, Response};
+use tokio::sync::oneshot;
+use toolroom_capture::agent::{Received, Route};
+use toolroom_json::Error;
+use toolroom_model::catalog::Dialect;
+
+use super::capture::{self, Capture, Secrets};
+use super::responses::{Body, Canned, Failed, boxed};
+use super::{Decision, Event, RequestId, Shared};
+use crate::{http, tasks};
+
+/// These describe one connection and not the message, so a proxy does not pass them on.
+const HOP_BY_HOP: [&str; 10] = [
+    "connection",
+    "expect",
+    "host",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+];
+
+/// A request that is known to be on one of the routes.
+struct Routed {
+    shared: Arc<Shared>,
+    head: Parts,
+    route: Route,
+    /// Its path and query after the route's own.
+    rest: String,
+    /// Errors are written in this.
+    dialect: Dialect,
+}
+
+/// Tells of an agent that left, unless it is disarmed. The server drops a request's future when that happens.
+struct Waiting(Option<(Arc<Shared>, RequestId)>);
+
+pub(super) async fn handle(
+    shared: Arc<Shared>,
+    request: Request<Incoming>,
+) -> Result<Response<Body>, Failed> {
+    let (head, body) = request.into_parts();
+    let routed = match Routed::of(shared, head) {
+        Ok(routed) => routed,
+        Err(refusal) => return Ok(refusal.into()),
+    };
+    if routed.head.method != Method::POST || Received::dialect_at(&routed.rest).is_none() {
+        return Ok(routed.pass(reqwest::Body::wrap(body), "It does not ask for a model's reply").await);
+    }
+    let (bytes, secrets) = (body.collect().await?.to_bytes(), Secrets::of(&routed.head));
+    match routed.read(bytes.clone(), secrets.clone()).await {
+        Ok(received) => routed.exchange(received, bytes, secrets).await,
+        Err(why) => Ok(routed.pass(bytes.into(), &why.to_string()).await),
+    }
+}
+
+impl Routed {
+    fn of(shared: Arc<Shared>, head: Parts) -> Result<Self, Canned> {
+        // A web page can send requests to this machine, and can make a name of its own lead here.
+        let own_hosts = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", shared.port));
+        let is_own_host =
+            head.headers.get(header::HOST).is_some_and(|host| own_hosts.iter().any(|own| host == own));
+        if !is_own_host || head.headers.contains_key(header::ORIGIN) {
+            return Err(Canned::error(
+                Dialect::DEFAULT,
+                403,
+                "Toolroom's proxy takes no requests from a web page",
+            ));
+        }
+        let path = head.uri.path_and_query().and_then(|path| path.as_str().strip_prefix(&shared.secret_path));
+        let on_route = |route: &Route| {
+            let rest = path?
+                .strip_prefix(&route.path)
+                .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))?;
+            Some((route.clone(), rest.to_owned()))
+        };
+        let Some((route, rest)) = shared.routes.iter().find_map(on_route) else {
+            return Err(Canned::error(
+                Dialect::DEFAULT,
+                404,
+                "This is not an address of Toolroom's proxy. Copy its variables again",
+            ));
+        };
+        let dialect = Received::dialect_at(&rest).unwrap_or(route.host.dialects[0]);
+        Ok(Self { shared, head, route, rest, dialect })
+    }
+
+    async fn read(&self, bytes: Bytes, secrets: Secrets) -> Result<Received, Error> {
+        let (shared, rest, encoding) =
+            (self.shared.clone(), self.rest.clone(), capture::encoding(&self.head.headers));
+        let read = move || {
+            let body = secrets.hidden_in(crate::files::decode(&capture::decompressed(&bytes, &encoding)?)?);
+            let received = Received::read(&rest, &body, &shared.models)?;
+            // An agent can go on from a reply before the end of that reply's stream is seen here.
+            let (previous, captures) = (received.request.previous_key(), shared.captures.lock().clone());
+            let may_precede =
+                |capture: &&Arc<Capture>| Some(capture.key) == previous || received.request.follows.is_some();
+            captures.iter().filter(may_precede).for_each(|capture| capture.report_if_whole());
+            Ok(received)
+        };
+        tasks::blocking(read).await.flatten()
+    }
+
+    /// Forwards a request that is not recorded.
+    async fn pass(&self, body: reqwest::Body, why: &str) -> Response<Body> {
+        let path = self.rest.split('?').next().unwrap_or_default();
+        let note = format!("{} {path} is not recorded. {why}.", self.head.method);
+        drop(self.shared.events.send(Event::Unrecorded { note }));
+        self.forward(self.head.headers.clone(), body).await
+    }
+
+    async fn exchange(
+        self,
+        received: Received,
+        bytes: Bytes,
+        secrets: Secrets,
+    ) -> Result<Response<Body>, Failed> {
+        let (id, key) = (self.shared.requests.fetch_add(1, Ordering::Relaxed), received.request.key());
+        let ((decide, decided), mut waiting) = (oneshot::channel(), Waiting(Some((self.shared.clone(), id))));
+        drop(self.shared.events.send(Event::Request { id, received: Box::new(received), decide }));
+        let (body, hold) = match decided.await? {
+            Decision::Forward { body, hold } => (body, hold),
+            Decision::Respond(canned) => {
+                waiting.0 = None;
+                return Ok(canned.into());
+            }
+        };
+        let mut headers = self.head.headers.clone();
+        if body.is_some() {
+            headers.remove(header::CONTENT_ENCODING);
+            headers.remove(header::CONTENT_LENGTH);
+        }
+        let (head, body) = self.forward(headers, body.map_or(bytes, Bytes::from).into()).await.into_parts();
+        let capture = Capture::new(&self.shared, id, key, self.dialect, &head, secrets);
+        if !hold {
+            waiting.0 = None;
+            return Ok(Response::from_parts(head, capture.tee(body, self.shared.clone())));
+        }
+        let whole = body.collect().await?.to_bytes();
+        let replacement = capture.hold(whole.clone()).await?;
+        waiting.0 = None;
+        Ok(replacement.map_or_else(|| Response::from_parts(head, boxed(Full::new(whole))), Response::from))
+    }
+
+    /// Sends the request to its route's one upstream. A redirect goes back to the agent and is not followed.
+    async fn forward(&self, headers: HeaderMap, body: reqwest::Body) -> Response<Body> {
+        let Some(target) = self.route.target(&self.rest) else {
+            let message =
+                "Toolroom is offline, and answers only the requests for a model's reply that it can read";
+            return Canned::error(self.dialect, 400, message).into();
+        };
+        let send = async {
+            let url = reqwest::Url::parse(&target).map_err(|error| error.to_string())?;
+            let client = http::client(&url).map_err(|failure| failure.message)?;
+            let request =
+                client.request(self.head.method.clone(), url).headers(end_to_end(headers)).body(body);
+            // The address is left out of the error, since its query may hold a key.
+            request.send().await.map_err(|error| http::describe(&error.without_url()).message)
+        };
+        match send.await {
+            Ok(response) => {
+                let (mut head, body) = Response::from(response).into_parts();
+                (head.headers, head.version) = (end_to_end(head.headers), hyper::Version::HTTP_11);
+                Response::from_parts(head, boxed(body))
+            }
+            Err(why) => {
+                let message = format!(
+                    "Toolroom's proxy could not reach the upstream for {}: {why}",
+                    self.route.variable
+                );
+                Canned::error(self.dialect, 502, &message).into()
+            }
+        }
+    }
+}
+
+fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
+    let named = headers.get_all(header::CONNECTION).iter().filter_map(|value| value.to_str().ok());
+    let named: Vec<_> = named.flat_map(|names| names.split(',')).map(|name| name.trim().to_owned()).collect();
+    for name in named.iter().map(String::as_str).chain(HOP_BY_HOP) {
+        headers.remove(name);
+    }
+    headers
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        if let Some((shared, id)) = self.0.take() {
+            drop(shared.events.send(Event::Left { id }));
+        }
+    }
+}

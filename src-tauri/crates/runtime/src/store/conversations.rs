@@ -1,0 +1,189 @@
+//! `conversations/*.jsonl`: one file for each conversation, added to at its end.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use toolroom_cycle::stepping::Cursor;
+use toolroom_json::{Error, names};
+use toolroom_model::conversation::Tree;
+use toolroom_model::conversation::log::Log;
+
+use crate::document::{Conversation, Document, RECORDING_PREFIX, Trees, UNTITLED};
+use crate::files;
+use crate::files::at;
+
+pub(super) const FOLDER: &str = "conversations";
+
+/// What each file is known to hold, by conversation id.
+#[derive(Default)]
+pub(super) struct Files(HashMap<String, File>);
+
+struct File {
+    log: Log,
+    length: u64,
+    /// It does not end in a whole line of UTF-8, so it must be written afresh.
+    ragged: bool,
+}
+
+fn path(folder: &Path, id: &str) -> PathBuf {
+    folder.join(FOLDER).join(format!("{id}.jsonl"))
+}
+
+fn length(path: &Path) -> Option<u64> {
+    Some(path.metadata().ok()?.len())
+}
+
+impl Files {
+    /// A file that cannot be read is left as it is, with a note.
+    pub(super) fn read(
+        folder: &Path,
+        document: &mut Document,
+        trees: &mut Trees,
+        notes: &mut Vec<String>,
+    ) -> Self {
+        let names = files::names_in(&folder.join(FOLDER));
+        let mut ids: Vec<_> =
+            names.iter().filter_map(|name| Some(name.strip_suffix(".jsonl")?.to_owned())).collect();
+        ids.sort();
+        let mut files = Self::default();
+        for id in ids {
+            let path = path(folder, &id);
+            let tree = trees.entry(id.clone()).or_default();
+            match read_one(&path, notes) {
+                Ok((title, steps, file)) => {
+                    *tree = steps;
+                    let title = title.unwrap_or_else(|| id.clone());
+                    document.conversations.push(Conversation {
+                        id: id.clone(),
+                        title,
+                        cursor: Cursor::at_end(tree),
+                    });
+                    files.0.insert(id, file);
+                }
+                Err(why) => {
+                    notes.push(format!("{why}. That conversation is not shown, and its file is untouched."))
+                }
+            }
+        }
+        files
+    }
+
+    pub(super) fn save(&mut self, folder: &Path, document: &Document, trees: &Trees) -> Result<(), Error> {
+        for Conversation { id, title, .. } in &document.conversations {
+            if trees[id].newest() > 0 || title != UNTITLED || self.0.contains_key(id) {
+                self.save_one(folder, id, title, &trees[id])?;
+            }
+        }
+        for (id, file) in self.0.extract_if(|id, _| document.position(id).is_err()) {
+            let path = path(folder, &id);
+            if length(&path) == Some(file.length) {
+                std::fs::remove_file(&path).map_err(at(&path))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn save_one(&mut self, folder: &Path, id: &str, title: &str, tree: &Tree) -> Result<(), Error> {
+        if self.0.get(id).is_some_and(|file| file.log.holds(title, tree)) {
+            return Ok(());
+        }
+        let path = path(folder, id);
+        let unchanged = self.0.get(id).filter(|file| length(&path) == Some(file.length));
+        if unchanged.is_none() && path.exists() {
+            // The command line or a checkout changed it. Its version stays, as a conversation of its own.
+            let free = self::path(
+                folder,
+                &names::free(&format!("{id}-other"), |id| self::path(folder, id).exists()),
+            );
+            std::fs::rename(&path, &free).map_err(at(&free))?;
+        }
+        let appendable = unchanged.filter(|file| !file.ragged);
+        let mut log = appendable.map(|file| file.log.clone()).unwrap_or_default();
+        let lines = log.catch_up(title, tree);
+        let written = if appendable.is_some() {
+            files::append(&path, &lines)
+        } else {
+            // Not `create_dir_all`: a project folder that was deleted must not come back in part.
+            let parent = folder.join(FOLDER);
+            std::fs::create_dir(&parent)
+                .or_else(|error| if parent.is_dir() { Ok(()) } else { Err(at(&parent)(error)) })?;
+            if id.starts_with(RECORDING_PREFIX) {
+                ignore_recordings(&parent)?;
+            }
+            files::replace(&path, &lines)
+        };
+        let log = if written.is_ok() { log } else { Log::default() };
+        self.0.insert(
+            id.to_owned(),
+            File { log, length: length(&path).unwrap_or(0), ragged: written.is_err() },
+        );
+        written
+    }
+}
+
+/// One conversation and its file, for a program that does not hold the whole project.
+pub(crate) struct SingleConversation {
+    pub(crate) id: String,
+    pub(crate) tree: Tree,
+    title: String,
+    files: Files,
+}
+
+impl SingleConversation {
+    pub(crate) fn new(id: String, title: String) -> Self {
+        Self { id, title, tree: Tree::default(), files: Files::default() }
+    }
+
+    pub(crate) fn read(folder: &Path, id: &str) -> Result<Self, Error> {
+        let (title, tree, file) = read_one(&path(folder, id), &mut Vec::new())?;
+        Ok(Self {
+            id: id.to_owned(),
+            tree,
+            title: title.unwrap_or_default(),
+            files: Files([(id.to_owned(), file)].into()),
+        })
+    }
+
+    pub(crate) fn save(&mut self, folder: &Path) -> Result<(), Error> {
+        self.files.save_one(folder, &self.id, &self.title, &self.tree)
+    }
+}
+
+pub(crate) fn has_recordings(folder: &Path) -> bool {
+    files::names_in(&folder.join(FOLDER)).iter().any(|name| name.starts_with(RECORDING_PREFIX))
+}
+
+/// Adds a line to the folder's own `.gitignore`, and leaves whatever the user has there.
+fn ignore_recordings(conversations: &Path) -> Result<(), Error> {
+    let (path, line) = (conversations.join(".gitignore"), format!("{RECORDING_PREFIX}*"));
+    match path.exists().then(|| files::read_text(&path)).transpose()? {
+        Some(text) if text.lines().any(|known| known.trim() == line) => Ok(()),
+        Some(_) => files::append(&path, &format!("\n{line}\n")),
+        None => files::replace(&path, &format!("# Recordings may hold users' data.\n{line}\n")),
+    }
+}
+
+/// Copies the files whose steps were never read: those that could not be, and those that were added since.
+pub(super) fn copy_unopened(old: &Path, new: &Path, trees: &Trees) -> Result<(), Error> {
+    let is_unopened = |name: &str| {
+        let id = name.strip_suffix(".jsonl");
+        id.is_some_and(|id| trees.get(id).is_none_or(|tree| tree.newest() == 0) && !path(new, id).exists())
+    };
+    files::copy_folder(&old.join(FOLDER), &new.join(FOLDER), is_unopened)
+}
+
+fn read_one(path: &Path, notes: &mut Vec<String>) -> Result<(Option<String>, Tree, File), Error> {
+    let bytes = std::fs::read(path).map_err(at(path))?;
+    // A crash can cut the last line in the middle of a character.
+    let cut = std::str::from_utf8(&bytes)
+        .err()
+        .filter(|error| error.error_len().is_none())
+        .map(|error| error.valid_up_to());
+    let text = files::decode(&bytes[..cut.unwrap_or(bytes.len())]).map_err(at(path))?;
+    let loaded = Log::parse(&text).map_err(at(path))?;
+    notes.extend(
+        loaded.torn.then(|| format!("The last line of {} was cut short, and is left out.", path.display())),
+    );
+    let ragged = loaded.torn || !text.ends_with('\n') || text.as_bytes() != bytes;
+    Ok((loaded.title, loaded.tree, File { log: loaded.log, length: bytes.len() as u64, ragged }))
+}

@@ -1,0 +1,169 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use toolroom_formats::import::import;
+
+use super::literal::{Language, Literal};
+use super::*;
+
+fn tool(description: &str, port: &str) -> Value {
+    let properties = json!({"port": {"type": "string", "description": port}});
+    json!({"name": "get_tide", "description": description, "parameters": {"type": "object", "properties": properties}})
+}
+
+fn plan_for(path: &str, text: &str, old: &Value, new: &Value) -> WritePlan {
+    let [old, new] = [old, new].map(|tools| import(&tools.to_string(), None).unwrap().project.tools);
+    plan(&old, &new, &[SourceFile { path: path.to_owned(), text: text.to_owned() }])
+}
+
+/// The file after `get_tide` is reworded from "Tide." and "Port.", and why anything was left.
+fn reworded(path: &str, text: &str, description: &str, port: &str) -> (String, Vec<String>) {
+    let plan = plan_for(path, text, &tool("Tide.", "Port."), &tool(description, port));
+    let left = plan.left.iter().map(|left| format!("{}: {}", left.line.unwrap_or(0), left.why)).collect();
+    (plan.files.first().map_or(text, |[_, after]| &after.text).to_owned(), left)
+}
+
+/// In `marked`, `<T>` and `<P>` stand where the two descriptions must change. Nothing else may.
+fn assert_written(path: &str, marked: &str) {
+    let with = |tool, port| marked.replace("<T>", tool).replace("<P>", port);
+    assert_eq!(
+        reworded(path, &with("Tide.", "Port."), "High tide.", "A port."),
+        (with("High tide.", "A port."), vec![])
+    );
+}
+
+#[test]
+fn the_place_that_wins_is_written_and_the_same_words_elsewhere_stay() {
+    let function = |import: &str, decorator: &str, field: &str, summary: &str, entry: &str| {
+        format!(
+            "from {import} import x\n\n@{decorator}\ndef get_tide(port: Annotated[str, Field(description='{field}')]):\n    \"\"\"{summary}\n\n    Args:\n        port (str): {entry}\n    \"\"\"\n    log('Tide.', description='Port.')\n\n@mcp.tool\ndef get_wind(port: str = Field(description='Port.')):\n    'Tide.'\n"
+        )
+    };
+    assert_written("a.py", &function("fastmcp", "mcp.tool", "<P>", "<T>", "Port."));
+    assert_written(
+        "a.py",
+        &function("fastmcp", "mcp.tool(description='<T>')", "<P>", "Tide.", "Port.").replace('\n', "\r\n"),
+    );
+    assert_written("a.py", &function("agents", "function_tool", "Port.", "<T>", "<P>"));
+    assert_written(
+        "a.py",
+        "class Port(BaseModel):\n    port: str = Field(..., description=\"<P>\")\nclass Names(str, Enum):\n    TIDE = 'get_tide'\nTEXT = r'<T>'\nTool(name=Names.TIDE.value, description=TEXT, inputSchema=Port.model_json_schema())",
+    );
+    assert_written(
+        "a.py",
+        "TOOLS = [{'name': 'get_tide', 'description': '<T>', 'input_schema': {'type': 'object', 'properties': {'port': {'type': 'string', 'description': '<P>'}}}}]",
+    );
+    assert_written(
+        "a.ts",
+        "const Port = z.object({ port: z.string().describe('<P>').optional() });\nserver.registerTool('get_tide', { description: `<T>`, inputSchema: Port.shape, outputSchema: { port: z.string().describe('Port.') } }, async (input) => { const parsed = Port.parse(input); return 'Tide.' });",
+    );
+    assert_written(
+        "a.js",
+        "server.tool(\"get_tide\", \"<T>\", { port: z.string().meta({ description: \"<P>\" }) }, run);",
+    );
+    assert_written(
+        "a.ts",
+        "const tide = tool({ description: '<T>', inputSchema: z.object({ port: z.string().describe('<P>') }) });\nexport const tools = { get_tide: tide };",
+    );
+    assert_written(
+        "a.json",
+        r#"[{"name": "get_wind", "description": "Tide."}, {"name": "get_tide", "description": "<T>", "parameters": {"properties": {"port": {"description": "<P>"}}}}]"#,
+    );
+    assert_written(
+        "a.yaml",
+        "paths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: |-\n        <T>\n\n      # Tide.\n      parameters:\n        - $ref: '#/components/parameters/Port'\ncomponents:\n  parameters:\n    Port: {name: port, in: query, description: '<P>'}\n",
+    );
+    assert_written(
+        "a.go",
+        "// \"Tide.\"\nmcp.NewTool(\"get_tide\", mcp.WithDescription(\"<T>\"), mcp.WithString(\"port\", mcp.Description(\"<P>\")))",
+    );
+}
+
+#[test]
+fn a_text_that_a_docstring_would_cut_goes_into_the_decorator() {
+    let file = "from fastmcp import FastMCP\n@mcp.tool\ndef get_tide(port):\n    \"\"\"Tide.\n\n    Args:\n        port: Port.\n    \"\"\"\n";
+    let expected = file
+        .replace("@mcp.tool", r#"@mcp.tool(description="A.\nArgs: b")"#)
+        .replace("Port.", "One.\n            Two.");
+    assert_eq!(reworded("a.py", file, "A.\nArgs: b", "One.\nTwo."), (expected, vec![]));
+    assert_eq!(reworded("a.py", file, "A.\n\nB.", "Port.").0, file.replace("Tide.", "A.\n\n    B."));
+}
+
+#[test]
+fn of_joined_literals_only_those_that_differ_change() {
+    let file = |text| format!("x = {{name: 'get_tide', description: {text}}}");
+    let written = |text, new| reworded("a.js", &file(text), new, "Port.").0;
+    assert_eq!(written("'T' +\n 'id' + \"e.\"", "Tim's pipe."), file("'T' +\n 'im\\'s pip' + \"e.\""));
+    assert_eq!(written("'Ti' + 'de.'", "New"), file("'New'"));
+    assert_eq!(written("'Ti' + // Why.\n'de.'", "New"), file("'New' + // Why.\n''"));
+}
+
+#[test]
+fn what_is_unclear_is_left_with_its_line_and_reason() {
+    let cases = [
+        ("a.py", "\nTool(name='get_tide', description=f'{x}.')", "2: The text is built when"),
+        ("a.ts", "x = {name: 'get_tide',\n description: `${x}.`}", "2: The text is built when"),
+        (
+            "a.py",
+            "T = 'Tide.'\nTool(name='get_tide', description=T)\nprint(T)",
+            "2: The text is the constant `T`",
+        ),
+        (
+            "a.py",
+            "Tool(name='get_tide', description='Tide.')\nTool(name='get_tide', description='Tide.')",
+            "1: The same text also",
+        ),
+        ("a.py", "Tool(name='get_tide', description='Newer.')", "1: The code does not have"),
+        (
+            "a.yaml",
+            "- {name: get_tide, description: &a Tide.}\n- {name: other, description: *a}",
+            "1: `other` takes its text",
+        ),
+        ("a.rs", "a(\"Tide.\");\nb(\"Tide.\");", "1: The text occurs 2 times"),
+        ("a.py", "", "0: Neither the tool"),
+    ];
+    for (path, text, why) in cases {
+        let (after, left) = reworded(path, text, "New.", "Port.");
+        assert!(after == text && left.len() == 1 && left[0].starts_with(why), "{text}: {left:?}");
+    }
+    let shared = "const P = { port: z.string().describe('Port.') };\ns.tool('get_tide', 'Tide.', P, f);\ns.tool('get_wind', 'Wind.', P, f);";
+    assert_eq!(
+        reworded("a.js", shared, "Tide.", "New.").1,
+        ["1: `get_wind` takes its text from the same place"]
+    );
+
+    let mut retyped = tool("Tide.", "Port.");
+    retyped["parameters"]["properties"]["port"]["type"] = "integer".into();
+    let left = plan_for("a.js", shared, &tool("Tide.", "Port."), &retyped).left;
+    assert_eq!(
+        (left.len(), left[0].line, left[0].pointer.as_deref()),
+        (1, Some(2), Some("/properties/port/type"))
+    );
+}
+
+#[test]
+fn escapes_read_as_their_language_reads_them() {
+    let read = |text: &str, language| Literal::read(text, 0..text.len(), language).unwrap().value;
+    assert_eq!(read("'\\x41\\101\\u00e9\\U0001F600\\d\\\n!'", Language::Python), "AAé😀\\d!");
+    assert_eq!(read("`\\u{1F600}\\ud83d\\ude00\\d\\${\r\n`", Language::JavaScript), "😀😀d${\n");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..toolroom_testing::seeded() })]
+
+    #[test]
+    fn any_text_reads_back_from_any_kind_of_quotes(new in r#"a(["'`\\${}\n\r\t #:é😀\x{2028}\x00]|"""|'''|Args:){0,12}z?"#) {
+        for (language, opening) in [(Language::Python, ["'", "\"", "'''", "\"\"\"", "r'", "r\"\"\""].as_slice()), (Language::JavaScript, &["'", "\"", "`"])] {
+            for opening in opening {
+                let path = if language == Language::Python { "a.py" } else { "a.js" };
+                let (before, after) = ("x = {'name': 'get_tide', 'description': ", "}");
+                let (file, left) = reworded(path, &format!("{before}{opening}Tide.{}{after}", opening.trim_start_matches('r')), &new, "Port.");
+                prop_assert_eq!(left, [""; 0]);
+                prop_assert_eq!(&Literal::read(&file, before.len()..file.len() - after.len(), language).unwrap().value, &new);
+            }
+        }
+        for scalar in ["Tide.", "'Tide.'", "\"Tide.\"", ">-\n  Tide."] {
+            let (file, _) = reworded("a.yaml", &format!("name: get_tide\ndescription: {scalar}\nparameters: {{type: object}}\n"), &new, "Port.");
+            prop_assert_eq!(&import(&file, None).unwrap().project.tools[0].description, &new);
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Token counts, by component. This crate never knows where a request came from, and asks no provider.
+//!
+//! A provider does not tokenize a request's JSON: it renders the request into a prompt of its own.
+//! Each family here is rendered the way that reproduces its reported counts, plus a few fixed costs.
+//! Providers report only totals, so the boundary between two components is a convention.
+
+#[cfg(test)]
+mod accuracy;
+mod bpe;
+mod calibration;
+mod claude;
+mod counter;
+mod estimate;
+mod exact;
+mod family;
+#[cfg(test)]
+mod fitting;
+mod gemini;
+mod gemini_python;
+mod gpt;
+mod image;
+mod piece;
+mod rendering;
+mod slots;
+mod style;
+#[cfg(test)]
+mod tests;
+mod thinking;
+mod vocabulary;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolroom_model::request::Part;
+use toolroom_model::setup::Setup;
+use toolroom_model::tool::Tool;
+
+pub use calibration::{Calibrations, Observation};
+pub use counter::Counter;
+pub use estimate::LastEstimate;
+pub use exact::{Probe, Reported};
+pub use family::Accuracy;
+pub use vocabulary::{is_ready, warm_up};
+
+const UNEXPLAINED: &str = "unexplained";
+
+/// What a component is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Added by the provider, once, when there are tools. It is not in the body.
+    Preamble,
+    System,
+    Tool,
+    OutputFormat,
+    Message,
+    Call,
+    Result,
+    Thinking,
+    /// Turn markers, names and punctuation, and any gap between the provider's count and our estimate.
+    Framing,
+    Description,
+    Parameter,
+    /// A field of a JSON result, over all the items of the lists that it is in.
+    Field,
+    /// An image in a result.
+    Image,
+}
+
+/// One component. Its children, if it has any, add up to it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Component {
+    pub kind: Kind,
+    pub name: Arc<str>,
+    /// It is below zero only for framing, when the provider counts less than the other parts add up to.
+    pub tokens: i64,
+    pub children: Arc<[Component]>,
+    #[serde(skip)]
+    pub part: Option<Part>,
+    /// A parameter's place in its schema, or the keys that lead to a field.
+    #[serde(skip)]
+    pub pointer: Option<Arc<str>>,
+}
+
+impl Component {
+    fn leaf(kind: Kind, name: &str, tokens: i64) -> Self {
+        Self { kind, name: name.into(), tokens, children: Arc::default(), part: None, pointer: None }
+    }
+
+    /// Adds a child. A component that had none gets one first for what it held so far.
+    fn add(&mut self, child: Self) {
+        let own = (self.children.is_empty() && self.tokens != 0)
+            .then(|| Self::leaf(self.kind, "text", self.tokens));
+        self.tokens += child.tokens;
+        self.children = self.children.iter().cloned().chain(own).chain([child]).collect();
+    }
+
+    /// Takes the provider's count, and keeps the children adding up to it.
+    fn resize(&mut self, tokens: i64) {
+        if !self.children.is_empty() && tokens != self.tokens {
+            self.children = self
+                .children
+                .iter()
+                .cloned()
+                .chain([Self::leaf(Kind::Framing, UNEXPLAINED, tokens - self.tokens)])
+                .collect();
+        }
+        self.tokens = tokens;
+    }
+
+    /// Whether it is the gap between the provider's count and our estimate.
+    pub fn is_unexplained(&self) -> bool {
+        self.kind == Kind::Framing && &*self.name == UNEXPLAINED
+    }
+}
+
+/// What a total rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Basis {
+    Estimate,
+    /// The provider counted the tools, and the rest is estimated.
+    Tools,
+    /// The last reply's usage, and an estimate of what has changed since.
+    Anchored,
+    Exact,
+}
+
+/// One request's tokens. The components add up to the total.
+#[derive(Clone, Debug, Serialize)]
+pub struct Count {
+    pub model: String,
+    pub total: i64,
+    exact: bool,
+    pub basis: Basis,
+    pub components: Arc<Vec<Component>>,
+    /// The accuracy of the part that is estimated.
+    pub accuracy: Accuracy,
+    /// What the request holds that the total leaves out.
+    #[serde(rename = "caveat", serialize_with = "as_caveat")]
+    uncounted: Vec<(Part, &'static str)>,
+    /// For each length of the history, from nothing to all of it, the tokens that it adds.
+    #[serde(skip)]
+    history: Arc<[i64]>,
+}
+
+impl Count {
+    /// What is left out of the total, as a sentence.
+    pub fn caveat(&self) -> Option<String> {
+        caveat(&self.uncounted)
+    }
+
+    /// What the total is, in a sentence.
+    pub fn explanation(&self) -> String {
+        match self.basis {
+            Basis::Estimate => self.accuracy.note.clone(),
+            Basis::Tools => "The provider counted the tools. The rest is an estimate.".to_owned(),
+            Basis::Anchored => {
+                "The provider's count of the last request, and an estimate of what has changed since."
+                    .to_owned()
+            }
+            Basis::Exact => {
+                "The provider's own count. The parts other than whole tools are estimates.".to_owned()
+            }
+        }
+    }
+
+    /// The tokens of the components of these kinds.
+    pub fn of(&self, kinds: &[Kind]) -> i64 {
+        self.components
+            .iter()
+            .filter(|component| kinds.contains(&component.kind))
+            .map(|component| component.tokens)
+            .sum()
+    }
+
+    /// The total of the same request with only the first `steps` steps of its history.
+    pub fn total_with(&self, steps: usize) -> i64 {
+        self.total - self.history[self.history.len() - 1] + self.history[steps]
+    }
+
+    fn settle(&mut self, total: i64, basis: Basis) {
+        if total != self.total {
+            Arc::make_mut(&mut self.components).push(Component::leaf(
+                Kind::Framing,
+                UNEXPLAINED,
+                total - self.total,
+            ));
+        }
+        (self.total, self.basis, self.exact) = (total, basis, basis == Basis::Exact);
+    }
+}
+
+fn caveat(uncounted: &[(Part, &str)]) -> Option<String> {
+    let kinds: std::collections::BTreeSet<_> = uncounted.iter().map(|(_, what)| *what).collect();
+    (!kinds.is_empty()).then(|| format!("Not counted: {}.", Vec::from_iter(kinds).join("; ")))
+}
+
+fn as_caveat<S: serde::Serializer>(uncounted: &[(Part, &str)], out: S) -> Result<S::Ok, S::Error> {
+    caveat(uncounted).serialize(out)
+}
+
+/// A tool as the model is thought to see it, where the model's rendering is known at all.
+pub fn rendering(tool: &Tool, setup: &Setup) -> Option<String> {
+    let style = family::Estimator::of(setup).family.style;
+    let is_prompt = !matches!(style, style::Style::Json | style::Style::GeminiStrings);
+    (is_prompt && tool.provided.is_none()).then(|| style.tool(tool).text)
+}

@@ -1,0 +1,55 @@
+//! What the writer's job that is being planned would take.
+
+use serde::Serialize;
+use toolroom_json::Error;
+use toolroom_runtime::checks::Estimate;
+use toolroom_runtime::improve;
+
+use super::snapshot::Snapshot;
+use crate::app::Caches;
+use crate::session::improve::{PreparedJob, WriterJob, prepare};
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum JobForecast {
+    Ready {
+        /// The model that the checks run on, if any run.
+        model: Option<String>,
+        writer: String,
+        estimate: Estimate,
+        notes: Vec<String>,
+    },
+    Refused {
+        why: String,
+    },
+}
+
+pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Option<JobForecast> {
+    let forecast = forecast(snapshot.options.check.job?, snapshot, caches);
+    Some(forecast.unwrap_or_else(|why| JobForecast::Refused { why: format!("{why}.") }))
+}
+
+fn forecast(
+    job: WriterJob,
+    snapshot: &Snapshot,
+    Caches { counter, .. }: &mut Caches,
+) -> Result<JobForecast, Error> {
+    Ok(match prepare(job, &snapshot.document.project, &snapshot.settings)? {
+        PreparedJob::Draft(requests, writer) => JobForecast::Ready {
+            model: None,
+            writer: writer.name().to_owned(),
+            estimate: improve::drafting_estimate(&requests, &writer, counter),
+            notes: Vec::new(),
+        },
+        PreparedJob::Improve(prepared) => {
+            let (improvement, improver) = *prepared;
+            JobForecast::Ready {
+                model: Some(improver.model.name().to_owned()),
+                writer: improver.writer.name().to_owned(),
+                estimate: improver.estimate(&improvement, counter),
+                notes: improvement.plan.notes(),
+            }
+        }
+    })
+}

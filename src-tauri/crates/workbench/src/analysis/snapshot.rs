@@ -1,0 +1,74 @@
+//! Everything that the figures depend on, at one moment. It shares its tools and steps with the session.
+
+use std::sync::Arc;
+
+use toolroom_model::conversation::{Step, Tree};
+use toolroom_model::request::Request;
+use toolroom_model::setup::Setup;
+use toolroom_runtime::document::{Document, Trees};
+
+use crate::app::UserSettings;
+use crate::session::wire::ShownRequest;
+use crate::session::{Session, ViewOptions};
+
+pub(super) struct Snapshot {
+    /// The open project's.
+    pub(super) serial: u32,
+    pub(super) document: Document,
+    pub(super) trees: Trees,
+    pub(super) options: ViewOptions,
+    pub(super) settings: Arc<UserSettings>,
+    exact_counts: u32,
+    setup: Arc<Setup>,
+    history: Vec<Arc<Step>>,
+}
+
+impl Snapshot {
+    pub(super) fn of(Session { app, project, .. }: &Session) -> Self {
+        let setup = project.setup(app);
+        Self {
+            serial: project.serial,
+            document: project.document.clone(),
+            trees: project.trees.clone(),
+            options: project.options.clone(),
+            settings: app.settings.clone(),
+            exact_counts: project.exact_counts.answers,
+            history: project.document.conversation().cursor.history(project.tree(), &setup),
+            setup,
+        }
+    }
+
+    /// Whether the session is still as it was. Trees are only added to, so their sizes tell.
+    pub(super) fn is_of(&self, Session { app, project, .. }: &Session) -> bool {
+        let has_grown =
+            |(id, tree): (&String, &Tree)| self.trees.get(id).map(Tree::newest) != Some(tree.newest());
+        (self.serial, self.exact_counts) == (project.serial, project.exact_counts.answers)
+            && Arc::ptr_eq(&self.settings, &app.settings)
+            && self.options == project.options
+            && self.document == project.document
+            && !project.trees.iter().any(has_grown)
+    }
+
+    /// The steps of the conversation on show.
+    pub(super) fn tree(&self) -> &Tree {
+        &self.trees[&self.document.conversation().id]
+    }
+
+    /// The steps of every conversation. One that was deleted keeps its tree for undo, and is not among them.
+    pub(super) fn conversations(&self) -> impl Iterator<Item = &Tree> {
+        self.document.conversations.iter().map(|conversation| &self.trees[&conversation.id])
+    }
+
+    /// It includes the question or the results that are being written.
+    pub(super) fn next_request(&self) -> Request<'_> {
+        Request { setup: &self.setup, steps: &self.history }
+    }
+
+    pub(super) fn setup(&self) -> &Arc<Setup> {
+        &self.setup
+    }
+
+    pub(super) fn shown_request(&self) -> ShownRequest {
+        ShownRequest::new(&self.options.wire, &self.document, self.tree(), &self.settings)
+    }
+}

@@ -1,0 +1,249 @@
+//! Every command that the window can give, and the feature that each goes to. The page's TypeScript is
+//! generated from these types.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use toolroom_dialect::Note;
+use toolroom_formats::export;
+use toolroom_formats::export::Language;
+use toolroom_json::Error;
+use toolroom_model::catalog::Dialect;
+use toolroom_model::request::Request;
+use toolroom_model::setup::Provider;
+use toolroom_model::tool::{ToolId, to_mcp};
+use toolroom_project::Edited;
+use toolroom_runtime::document::ViewName;
+use toolroom_runtime::settings::Layout;
+
+use crate::analysis::code;
+use crate::app::connections;
+use crate::app::connections::ConnectionIntent;
+use crate::session::agent::AgentIntent;
+use crate::session::budget::BudgetIntent;
+use crate::session::check::CheckIntent;
+use crate::session::design::DesignIntent;
+use crate::session::findings::FindingsIntent;
+use crate::session::history::ChangeId;
+use crate::session::improve::ImproveIntent;
+use crate::session::offered::OfferIntent;
+use crate::session::opening::ProjectIntent;
+use crate::session::servers::ServerIntent;
+use crate::session::serving::ServeIntent;
+use crate::session::sources::SourceIntent;
+use crate::session::step::StepIntent;
+use crate::session::wire::{CodeForm, ShownRequest, WireIntent};
+use crate::session::{
+    Session, agent, budget, check, design, findings, history, improve, offered, opening, preview, servers,
+    serving, sources, step, wire,
+};
+
+/// What the user wants. It has no `Debug`, since some intents carry a key.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Intent {
+    /// Asks for the whole view, as a page that has just loaded does.
+    Hello,
+    /// Asks for what has changed in the background.
+    Sync,
+    /// With `only`, it takes back that change or nothing.
+    Undo {
+        #[cfg_attr(feature = "codegen", ts(optional))]
+        only: Option<ChangeId>,
+    },
+    Redo,
+
+    ShowView {
+        view: ViewName,
+    },
+    /// No tool means the system prompt.
+    ShowTool {
+        tool: Option<ToolId>,
+    },
+    ShowConversation {
+        id: String,
+    },
+    Findings {
+        intent: FindingsIntent,
+    },
+    /// Works out what a dialog shows. No subject closes it.
+    Preview {
+        of: Option<preview::Subject>,
+    },
+    RememberLayout {
+        layout: Layout,
+    },
+    Copy {
+        what: Export,
+    },
+
+    Project {
+        intent: ProjectIntent,
+    },
+    Design {
+        intent: DesignIntent,
+    },
+    Step {
+        intent: StepIntent,
+    },
+    Budget {
+        intent: BudgetIntent,
+    },
+    Check {
+        intent: CheckIntent,
+    },
+    Improve {
+        intent: ImproveIntent,
+    },
+    Offer {
+        intent: OfferIntent,
+    },
+    Wire {
+        intent: WireIntent,
+    },
+    Connection {
+        intent: ConnectionIntent,
+    },
+    Server {
+        intent: ServerIntent,
+    },
+    Serve {
+        intent: ServeIntent,
+    },
+    Agent {
+        intent: AgentIntent,
+    },
+    Source {
+        intent: SourceIntent,
+    },
+}
+
+/// Something to copy.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Export {
+    /// The request that the Wire pane shows.
+    Body,
+    Curl,
+    /// What the Code pane shows.
+    Code,
+    /// What an agent needs in order to start `toolroom serve`.
+    AgentConfig,
+    /// One tool or all of them, for a dialect or else for MCP.
+    Tools {
+        tool: Option<ToolId>,
+        dialect: Option<Dialect>,
+    },
+}
+
+/// What an intent gives back, apart from the change in the view.
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum Output {
+    Edited(Edited),
+    /// The notes say how the text differs from what the user wrote.
+    Exported {
+        text: String,
+        notes: Vec<String>,
+    },
+    SavedConnection {
+        id: String,
+    },
+    SavedServer {
+        id: String,
+    },
+}
+
+pub(crate) fn route(session: &mut Session, intent: Intent) -> Result<Option<Output>, Error> {
+    let Session { app, project, .. } = session;
+    let edited = |edited| Some(Output::Edited(edited));
+    match intent {
+        Intent::Hello | Intent::Sync => {}
+        Intent::Undo { only } => history::undo(project, only)?,
+        Intent::Redo => history::redo(project),
+        Intent::ShowView { view } => project.select(|selection| selection.view = view),
+        Intent::ShowTool { tool } => {
+            project.select(|selection| (selection.view, selection.tool) = (ViewName::Design, tool))
+        }
+        Intent::ShowConversation { id } => project.select(|selection| {
+            selection.conversation = id;
+            if selection.view != ViewName::Budget {
+                selection.view = ViewName::Step;
+            }
+        }),
+        Intent::Findings { intent } => findings::handle(project, intent),
+        Intent::Preview { of } => {
+            project.preview = of.map(|subject| preview::of(project, app, subject)).transpose()?
+        }
+        Intent::RememberLayout { layout } => app.change_preferences(|preferences| {
+            preferences.layout = layout;
+            Ok(())
+        })?,
+        Intent::Copy { what } => return export(session, &what).map(Some),
+        Intent::Project { intent } => opening::handle(session, intent)?,
+        Intent::Design { intent } => return design::handle(project, app, intent).map(edited),
+        Intent::Step { intent } => return step::handle(project, app, intent).map(edited),
+        Intent::Budget { intent } => return budget::handle(project, app, intent).map(edited),
+        Intent::Agent { intent } => return agent::handle(project, app, intent).map(edited),
+        Intent::Source { intent } => return sources::handle(project, app, intent).map(edited),
+        Intent::Improve { intent } => return improve::handle(project, app, intent).map(edited),
+        Intent::Offer { intent } => return offered::handle(project, intent).map(edited),
+        Intent::Check { intent } => check::handle(project, app, intent)?,
+        Intent::Wire { intent } => wire::handle(&mut project.options.wire, intent),
+        Intent::Connection { intent } => {
+            let saved = connections::handle(app, &project.document.project, intent)?;
+            return Ok(saved.map(|id| Output::SavedConnection { id }));
+        }
+        Intent::Server { intent } => {
+            return Ok(servers::handle(project, app, intent)?.map(|id| Output::SavedServer { id }));
+        }
+        Intent::Serve { intent } => serving::handle(project, app, intent)?,
+    }
+    Ok(None)
+}
+
+/// It is made afresh, since what a pane shows may be stale.
+fn export(Session { app, project, .. }: &Session, what: &Export) -> Result<Output, Error> {
+    let options = &project.options.wire;
+    let shown = || ShownRequest::new(options, &project.document, project.tree(), &app.settings);
+    let exported =
+        |text, notes: &[Note]| Output::Exported { text, notes: notes.iter().map(Note::to_string).collect() };
+    Ok(match *what {
+        Export::Body => {
+            let encoded = toolroom_lint::encode(&shown().request());
+            exported(encoded.body, &encoded.notes)
+        }
+        Export::Curl => {
+            let (command, notes) = shown().curl(&app.settings);
+            exported(command, &notes)
+        }
+        Export::Code => {
+            let form = options.code.unwrap_or(CodeForm::Program(Language::Python));
+            let (program, notes) =
+                code::in_form(form, &shown().request(), &project.document, app.preferences())?;
+            exported(program, &notes)
+        }
+        Export::AgentConfig => {
+            exported(serving::agent_config(project.saver.folder().unwrap_or(Path::new(""))), &[])
+        }
+        Export::Tools { tool, dialect } => {
+            let project = &project.document.project;
+            let mut setup = project.as_written().setup(app.models(), dialect.map(Provider::speaking), None);
+            // One tool is exported even if it is switched off.
+            if let Some(tool) = tool.and_then(|id| project.tool(id)) {
+                setup.tools = vec![tool.clone()];
+            }
+            if dialect.is_none() {
+                return Ok(Output::Exported {
+                    text: to_mcp(&setup.tools),
+                    notes: export::left_out_of_mcp(&setup.tools),
+                });
+            }
+            let encoded = toolroom_lint::encode_tools(&Request { setup: &setup, steps: &[] });
+            exported(encoded.body, &encoded.notes)
+        }
+    })
+}

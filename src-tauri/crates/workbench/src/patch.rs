@@ -1,0 +1,118 @@
+//! The difference between two views.
+//!
+//! The views are compared as JSON text, and only the parts that differ are parsed. With a thousand tools, making a
+//! `Value` of the whole view after each key would take longer than everything else.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+/// An operation of JSON Patch, or `append`, which adds to the end of a text. With that, a reply that is
+/// streaming crosses once instead of whole in every update.
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "op", rename_all = "camelCase")]
+pub(crate) enum PatchOperation {
+    Add {
+        path: String,
+        #[cfg_attr(feature = "codegen", ts(type = "unknown"))]
+        value: Box<RawValue>,
+    },
+    Replace {
+        path: String,
+        #[cfg_attr(feature = "codegen", ts(type = "unknown"))]
+        value: Box<RawValue>,
+    },
+    Remove {
+        path: String,
+    },
+    Append {
+        path: String,
+        text: String,
+    },
+}
+
+pub(crate) fn between(old: &RawValue, new: &RawValue) -> Vec<PatchOperation> {
+    let mut patch = Vec::new();
+    compare("", old, new, &mut patch);
+    patch
+}
+
+fn compare(path: &str, old: &RawValue, new: &RawValue, patch: &mut Vec<PatchOperation>) {
+    if old.get() == new.get() {
+        return;
+    }
+    if let Some((mut old, new)) = both::<BTreeMap<String, &RawValue>>(old, new) {
+        let path_of = |key: &str| format!("{path}/{}", key.replace('~', "~0").replace('/', "~1"));
+        for (key, new) in new {
+            compare_member(path_of(&key), old.remove(&key), new, patch);
+        }
+        patch.extend(old.keys().map(|key| PatchOperation::Remove { path: path_of(key) }));
+    } else if let Some((old, new)) = both::<Vec<&RawValue>>(old, new) {
+        let path_of = |index: usize| format!("{path}/{index}");
+        for (index, item) in new.iter().enumerate() {
+            compare_member(path_of(index), old.get(index).copied(), item, patch);
+        }
+        patch.extend(
+            (new.len()..old.len()).rev().map(|index| PatchOperation::Remove { path: path_of(index) }),
+        );
+    } else if let Some((old, new)) = both::<String>(old, new)
+        && let Some(added) = new.strip_prefix(&old)
+    {
+        patch.push(PatchOperation::Append { path: path.to_owned(), text: added.to_owned() });
+    } else {
+        patch.push(PatchOperation::Replace { path: path.to_owned(), value: new.to_owned() });
+    }
+}
+
+fn compare_member(path: String, old: Option<&RawValue>, new: &RawValue, patch: &mut Vec<PatchOperation>) {
+    match old {
+        Some(old) => compare(&path, old, new, patch),
+        None => patch.push(PatchOperation::Add { path, value: new.to_owned() }),
+    }
+}
+
+/// The two values, if each is a `T`.
+fn both<'a, T: Deserialize<'a>>(old: &'a RawValue, new: &'a RawValue) -> Option<(T, T)> {
+    Some((serde_json::from_str(old.get()).ok()?, serde_json::from_str(new.get()).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::value::to_raw_value;
+    use serde_json::{Value, json};
+
+    fn between(old: &Value, new: &Value) -> Value {
+        json!(super::between(&to_raw_value(old).unwrap(), &to_raw_value(new).unwrap()))
+    }
+
+    #[test]
+    fn a_text_that_grew_is_sent_as_what_was_added() {
+        let patch = between(
+            &json!({"grew": ["High tide"], "other": "ab"}),
+            &json!({"grew": ["High tide at six"], "other": "b"}),
+        );
+        assert_eq!(
+            patch,
+            json!([{"op": "append", "path": "/grew/0", "text": " at six"}, {"op": "replace", "path": "/other", "value": "b"}])
+        );
+    }
+
+    #[test]
+    fn a_patch_turns_any_view_into_any_other() {
+        let views = [
+            json!(null),
+            json!({}),
+            json!({"a/b~": [1, 2, 3], "tool": null}),
+            json!({"a/b~": [3], "tool": {"name": "x", "rows": [[], {}]}}),
+            json!({"a/b~": {"0": 1}, "tool": {"name": "y", "rows": [[true], {"\"": 0.5}, "z"]}}),
+        ];
+        for (old, new) in views.iter().flat_map(|old| views.iter().map(move |new| (old, new))) {
+            let patch: json_patch::Patch = serde_json::from_value(between(old, new)).unwrap();
+            let mut patched = old.clone();
+            json_patch::patch(&mut patched, &patch).unwrap();
+            assert_eq!((&patched, patch.is_empty()), (new, old == new));
+        }
+    }
+}

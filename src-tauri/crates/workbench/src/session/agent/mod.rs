@@ -1,0 +1,192 @@
+//! An outside agent that is connected to the window: its requests are recorded, and can be paused or answered here.
+
+mod holding;
+mod traffic;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use toolroom_capture::agent::{Received, Route};
+use toolroom_capture::matching::{Position, Threads};
+use toolroom_json::{Error, bail, names};
+use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::Step;
+use toolroom_model::setup::Setup;
+use toolroom_project::Edited;
+use toolroom_runtime::connection::check_address;
+use toolroom_runtime::document::RECORDING_PREFIX;
+use toolroom_runtime::proxy::{Proxy, RequestId};
+use toolroom_runtime::tasks::Task;
+use toolroom_runtime::{files, input};
+
+use super::OpenProject;
+use crate::app::App;
+
+pub(crate) use holding::{Fault, Hold};
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum AgentIntent {
+    /// Starts the proxy. `upstream` takes the place of one dialect's provider.
+    Connect {
+        upstream: Option<(Dialect, String)>,
+    },
+    Disconnect,
+    SetControls {
+        controls: Controls,
+    },
+    /// Lets the agent go on with what is written where it is held.
+    Continue {
+        request: RequestId,
+    },
+    /// Sends a request on to its provider, instead of playing the model.
+    Forward {
+        request: RequestId,
+    },
+    Provoke {
+        request: RequestId,
+        fault: Fault,
+    },
+    /// Makes a recording an ordinary conversation, which git does not ignore.
+    KeepForTests {
+        id: String,
+    },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Controls {
+    pause: Pause,
+    /// The user writes each reply, and no provider is asked.
+    play: bool,
+    /// The project's descriptions replace the agent's.
+    use_edits: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Pause {
+    #[default]
+    Never,
+    EveryStep,
+    /// At a call to this tool, and at its result.
+    Tool {
+        name: String,
+    },
+}
+
+pub(crate) struct Agent {
+    proxy: Proxy,
+    pub(crate) upstream: Option<(Dialect, String)>,
+    pub(crate) controls: Controls,
+    /// The requests that have no response yet, oldest first.
+    pub(crate) pending: BTreeMap<RequestId, PendingRequest>,
+    pub(crate) received: u32,
+    /// About the requests that passed without being recorded.
+    pub(crate) notes: Vec<String>,
+    threads: Threads,
+    /// The id of each conversation, by its number among the threads.
+    conversations: Vec<String>,
+    /// The results that the user wrote in place of the agent's.
+    edited: Vec<Arc<Step>>,
+    joined: input::JoinedTools,
+    listening: Option<Task>,
+}
+
+pub(crate) struct PendingRequest {
+    received: Box<Received>,
+    pub(crate) conversation: String,
+    /// After its history.
+    position: Position,
+    /// As it went, or will go, to the provider.
+    setup: Arc<Setup>,
+    pub(crate) arrived: SystemTime,
+    /// Absent while the provider has it.
+    pub(crate) hold: Option<Hold>,
+}
+
+impl Agent {
+    pub(crate) fn environment(&self) -> Vec<(String, String)> {
+        self.proxy.environment(|_| None)
+    }
+}
+
+pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentIntent) -> Result<Edited, Error> {
+    match intent {
+        AgentIntent::Connect { upstream } => connect(project, app, upstream)?,
+        AgentIntent::Disconnect => project.agent = None,
+        AgentIntent::SetControls { controls } => with_agent(project, |agent, _| {
+            agent.controls = controls;
+            Ok(())
+        })?,
+        AgentIntent::Continue { request } => {
+            with_agent(project, |agent, project| holding::go_on(agent, project, app, request))?
+        }
+        AgentIntent::Forward { request } => {
+            with_agent(project, |agent, project| traffic::forward(agent, project, app, request))?
+        }
+        AgentIntent::Provoke { request, fault } => {
+            with_agent(project, |agent, project| holding::provoke(agent, project, request, fault))?
+        }
+        AgentIntent::KeepForTests { id } => {
+            let notice = project.edit(|project| keep_for_tests(project, &id))?;
+            return Ok(Edited { notice: Some(notice), ..Edited::default() });
+        }
+    }
+    Ok(Edited::default())
+}
+
+/// The agent is taken out of the project meanwhile, so that both can be changed.
+fn with_agent(
+    project: &mut OpenProject,
+    work: impl FnOnce(&mut Agent, &mut OpenProject) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let Some(mut agent) = project.agent.take() else { bail!("No agent is connected") };
+    let outcome = work(&mut agent, project);
+    project.agent = Some(agent);
+    outcome
+}
+
+fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, String)>) -> Result<(), Error> {
+    let upstream =
+        upstream.map(|(dialect, url)| (dialect, url.trim().to_owned())).filter(|(_, url)| !url.is_empty());
+    upstream.iter().try_for_each(|(_, url)| check_address(url))?;
+    // The window's own variables say nothing about the shell in which the agent runs.
+    let routes = Route::online(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)), |_| None);
+    let (proxy, events) = project.tasks.enter(|| Proxy::start(routes, app.models().clone()))?;
+    project.agent = Some(Agent {
+        proxy,
+        upstream,
+        controls: Controls::default(),
+        pending: BTreeMap::new(),
+        received: 0,
+        notes: Vec::new(),
+        threads: Threads::default(),
+        conversations: Vec::new(),
+        edited: Vec::new(),
+        joined: input::JoinedTools::default(),
+        listening: Some(traffic::listen(project, events)),
+    });
+    Ok(())
+}
+
+fn keep_for_tests(project: &mut OpenProject, id: &str) -> Result<String, Error> {
+    if project.agent.iter().flat_map(|agent| agent.pending.values()).any(|request| request.conversation == id)
+    {
+        bail!("The agent is waiting in this conversation. Keep it once it has its reply");
+    }
+    let OpenProject { document, trees, .. } = project;
+    let index = document.position(id).ok().filter(|_| id.starts_with(RECORDING_PREFIX));
+    let Some(conversation) = index.map(|index| &mut document.conversations[index]) else {
+        bail!("That recording is no longer in the project")
+    };
+    conversation.id = names::free(&files::slug(&conversation.title), |id| trees.contains_key(id));
+    trees.insert(conversation.id.clone(), trees[id].clone());
+    document.selection.conversation.clone_from(&conversation.id);
+    Ok(format!("It is now conversations/{}.jsonl, which git does not ignore.", conversation.id))
+}

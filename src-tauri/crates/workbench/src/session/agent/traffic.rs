@@ -1,0 +1,217 @@
+//! Takes what passes through the proxy into the project's conversations.
+
+use std::time::SystemTime;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::oneshot::Sender;
+use toolroom_capture::agent::Received;
+use toolroom_capture::matching::Position;
+use toolroom_json::{Error, bail};
+use toolroom_model::conversation::{Reply, Step, StepId, Stop, Tree};
+use toolroom_project::Clash;
+use toolroom_runtime::document::{Conversation, RECORDING_PREFIX, ViewName, new_recording_id, title_for};
+use toolroom_runtime::input;
+use toolroom_runtime::proxy::{Canned, Decision, Event, RequestId};
+use toolroom_runtime::tasks::Task;
+
+use super::holding::{self, Hold};
+use super::{Agent, Pause, PendingRequest, with_agent};
+use crate::app::App;
+use crate::session::{OpenProject, saving};
+
+const MOST_NOTES: usize = 20;
+
+pub(super) fn listen(project: &OpenProject, mut events: UnboundedReceiver<Event>) -> Task {
+    project.spawn(async move { (events.recv().await, events) }, |project, app, outcome| {
+        let Ok((Some(event), events)) = outcome else { return };
+        let taken = with_agent(project, |agent, project| {
+            agent.listening = Some(listen(project, events));
+            take(agent, project, app, event)
+        });
+        app.notices.extend(taken.err().map(|why| format!("{why}.")));
+    })
+}
+
+fn take(agent: &mut Agent, project: &mut OpenProject, app: &mut App, event: Event) -> Result<(), Error> {
+    match event {
+        Event::Request { id, received, decide } => take_request(agent, project, app, id, received, decide)?,
+        Event::Reply { id, reply, provider_id, release } => {
+            take_reply(agent, project, id, *reply, provider_id, release)
+        }
+        Event::Left { id } => {
+            if agent.pending.remove(&id).is_some_and(|request| request.hold.is_some()) {
+                app.notices.push(
+                    "The agent stopped waiting. What you wrote is kept, and is there if it asks again."
+                        .to_owned(),
+                );
+            }
+        }
+        Event::Unrecorded { note } if agent.notes.len() < MOST_NOTES && !agent.notes.contains(&note) => {
+            agent.notes.push(note)
+        }
+        Event::Unrecorded { .. } => {}
+    }
+    Ok(())
+}
+
+fn take_request(
+    agent: &mut Agent,
+    project: &mut OpenProject,
+    app: &mut App,
+    id: RequestId,
+    received: Box<Received>,
+    decide: Sender<Decision>,
+) -> Result<(), Error> {
+    if let Some(tools) = agent.joined.new_in(&received) {
+        let joined = project.edit(|OpenProject { document, trees, .. }| {
+            let selection = document.selection.clone();
+            input::add_import(document, trees, tools, Clash::Skip).map(|_| document.selection = selection)
+        });
+        app.notices.extend(joined.err().map(|why| format!("The agent's tools were not added. {why}.")));
+    }
+    let (request, document) = (&received.request, &mut project.document);
+    let is_open = |thread: usize| document.position(&agent.conversations[thread]).is_ok();
+    let found =
+        agent.threads.find(request, is_open, |at| agent.pending.values().any(|other| other.position == *at));
+    let (from, known) = found.unwrap_or_else(|| {
+        let id = agent.conversations.push_mut(new_recording_id()).clone();
+        document.conversations.push(Conversation {
+            id,
+            title: title_for(&request.history),
+            cursor: Default::default(),
+        });
+        (Position::start(agent.conversations.len() - 1), 0)
+    });
+    let conversation = agent.conversations[from.thread].clone();
+    let position =
+        agent.threads.extend(project.trees.entry(conversation.clone()).or_default(), from, request, known);
+    let is_paused = agent.controls.pause.stops_after(&project.trees[&conversation], position.step);
+    let (setup, arrived) = (request.setup.clone(), SystemTime::now());
+    let request = PendingRequest {
+        received,
+        conversation,
+        position,
+        setup,
+        arrived,
+        hold: Some(Hold::Request(decide)),
+    };
+    agent.received += 1;
+    follow(agent, project, &request.conversation, position.step);
+    agent.pending.insert(id, request);
+    if is_paused { holding::show(agent, project, id) } else { pass_on(agent, project, app, id) }
+}
+
+/// Takes a request that is no longer paused to whoever replies: the user, or the provider.
+pub(super) fn pass_on(
+    agent: &mut Agent,
+    project: &mut OpenProject,
+    app: &App,
+    id: RequestId,
+) -> Result<(), Error> {
+    if !agent.controls.play {
+        return forward(agent, project, app, id);
+    }
+    let request = holding::pending(agent, id)?;
+    request.hold = request.hold.take().map(Hold::into_playing);
+    holding::show(agent, project, id)
+}
+
+/// If the request cannot be altered as the user asked, it stays held and nothing is sent.
+pub(super) fn forward(
+    agent: &mut Agent,
+    project: &OpenProject,
+    app: &App,
+    id: RequestId,
+) -> Result<(), Error> {
+    let body = holding::alter(agent, project, app, id)?;
+    let hold = agent.controls.pause != Pause::Never;
+    let request = holding::pending(agent, id)?;
+    match request.hold.take() {
+        Some(Hold::Request(decide) | Hold::Playing(decide)) => {
+            drop(decide.send(Decision::Forward { body, hold }))
+        }
+        other => {
+            request.hold = other;
+            bail!("That request has already gone to the provider");
+        }
+    }
+    Ok(())
+}
+
+fn take_reply(
+    agent: &mut Agent,
+    project: &mut OpenProject,
+    id: RequestId,
+    reply: Reply,
+    provider_id: Option<String>,
+    release: Option<Sender<Option<Canned>>>,
+) {
+    let Some(mut request) = agent.pending.remove(&id) else { return };
+    let has_failed = reply.stop == Stop::Failed;
+    let step = add_reply(agent, project, &request, reply, provider_id);
+    let is_paused =
+        !has_failed && agent.controls.pause.stops_after(&project.trees[&request.conversation], step);
+    match release {
+        Some(release) if is_paused => {
+            request.hold = Some(Hold::Reply(release, step));
+            agent.pending.insert(id, request);
+            // The conversation may have been deleted, and then the banner still offers to go on.
+            drop(holding::show(agent, project, id));
+        }
+        release => drop(release.map(|release| release.send(None))),
+    }
+}
+
+pub(super) fn add_reply(
+    agent: &mut Agent,
+    project: &mut OpenProject,
+    request: &PendingRequest,
+    reply: Reply,
+    provider_id: Option<String>,
+) -> StepId {
+    let tree = project.trees.entry(request.conversation.clone()).or_default();
+    let step = agent.threads.add_reply(tree, request.position, &request.setup, reply, provider_id).step;
+    follow(agent, project, &request.conversation, step);
+    step
+}
+
+/// Saves a new step and brings it into view. Recording is not a change to undo, and never takes the user away
+/// from another view, from a step that they went back to, or from a request that is held.
+pub(super) fn follow(agent: &Agent, project: &mut OpenProject, id: &str, step: StepId) {
+    project.replies.mark_received_in(id);
+    saving::save_soon(project);
+    let (document, tree) = (&mut project.document, &project.trees[id]);
+    let is_held =
+        |id: &str| agent.pending.values().any(|other| other.conversation == id && other.hold.is_some());
+    let Ok(index) = document.position(id) else { return };
+    let cursor = &mut document.conversations[index].cursor;
+    if !is_held(id) && (cursor.at() == cursor.leaf() || cursor.at() == tree.parent(step)) {
+        cursor.visit(tree, step);
+    }
+    let shown = &document.selection;
+    let is_watching = shown.view == ViewName::Step && shown.conversation.starts_with(RECORDING_PREFIX);
+    let is_between = !agent.pending.values().any(|other| other.conversation == shown.conversation);
+    if agent.received == 1 && tree.step(step).is_none_or(|step| step.reply().is_none())
+        || is_watching && is_between && shown.conversation != id
+    {
+        project
+            .select(|selection| (selection.view, selection.conversation) = (ViewName::Step, id.to_owned()));
+    }
+}
+
+impl Pause {
+    fn stops_after(&self, tree: &Tree, step: StepId) -> bool {
+        let calling = match tree.step(step).map(|step| &**step) {
+            Some(Step::Results { .. }) => tree.parent(step),
+            _ => step,
+        };
+        match self {
+            Self::Never => false,
+            Self::EveryStep => true,
+            Self::Tool { name } => tree
+                .step(calling)
+                .and_then(|step| step.reply())
+                .is_some_and(|reply| reply.calls().any(|call| call.name == *name)),
+        }
+    }
+}

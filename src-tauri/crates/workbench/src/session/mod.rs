@@ -1,0 +1,196 @@
+//! The state behind one window: the app, and the project that is open in it.
+//!
+//! Each feature has a module with its own state, its intents and the function that handles them. Everything
+//! that belongs to a project is in [`OpenProject`], which is replaced whole when another is opened.
+
+pub(crate) mod agent;
+pub(crate) mod budget;
+pub(crate) mod check;
+pub(crate) mod design;
+pub(crate) mod findings;
+pub(crate) mod history;
+pub(crate) mod improve;
+pub(crate) mod logs;
+pub(crate) mod offered;
+pub(crate) mod opening;
+pub(crate) mod preview;
+pub(crate) mod replies;
+pub(crate) mod right_call;
+pub(crate) mod run_on;
+pub(crate) mod saving;
+pub(crate) mod servers;
+pub(crate) mod serving;
+pub(crate) mod sources;
+pub(crate) mod step;
+pub(crate) mod wire;
+pub(crate) mod write_back;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde::Serialize;
+use toolroom_json::Error;
+use toolroom_model::conversation::Tree;
+use toolroom_model::setup::Setup;
+use toolroom_runtime::document::{Document, Selection, Trees};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::tasks::{Task, Tasks};
+
+use crate::app::App;
+
+pub(crate) struct Session {
+    pub(crate) app: App,
+    pub(crate) project: OpenProject,
+    /// Projects that the user left while a reply was on its way. Each closes once its replies are saved.
+    closing: Vec<OpenProject>,
+}
+
+pub(crate) struct OpenProject {
+    /// Differs for each project opened, so that nothing meant for one reaches another.
+    pub(crate) serial: u32,
+    pub(crate) document: Document,
+    pub(crate) trees: Trees,
+    pub(crate) history: history::History,
+    pub(crate) saver: saving::Saver,
+    pub(crate) options: ViewOptions,
+    pub(crate) replies: replies::Replies,
+    pub(crate) running_on: Option<run_on::RunningOn>,
+    pub(crate) exact_counts: budget::ExactCounts,
+    pub(crate) checks: check::Checks,
+    pub(crate) improving: improve::Improving,
+    pub(crate) remote: servers::RemoteWork,
+    /// Present while “Answer live” is on.
+    pub(crate) serving: Option<serving::Serving>,
+    /// Present while an agent can connect.
+    pub(crate) agent: Option<agent::Agent>,
+    pub(crate) pasted: Option<findings::PastedRequest>,
+    pub(crate) sources: sources::Sources,
+    /// What a dialog is showing.
+    pub(crate) preview: Option<preview::Preview>,
+    /// Present while the user picks conversations from a log.
+    pub(crate) log_picker: Option<logs::Picker>,
+    tasks: Tasks<Session>,
+}
+
+/// How the user is looking at each view. None of it is saved or undone.
+#[derive(Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ViewOptions {
+    pub(crate) step: step::StepOptions,
+    pub(crate) budget: budget::BudgetOptions,
+    pub(crate) check: check::CheckOptions,
+    pub(crate) wire: wire::WireOptions,
+    pub(crate) findings: findings::FindingsOptions,
+}
+
+impl Session {
+    /// The project is empty and has no folder until one is opened.
+    pub(crate) fn new(home: Home, tasks: Tasks<Self>) -> Self {
+        Self {
+            app: App::new(home, tasks.for_part(|session| &mut session.app)),
+            project: OpenProject::new(Document::default(), Trees::new(), tasks),
+            closing: Vec::new(),
+        }
+    }
+
+    /// Saves everything now. Says why if something is not on disk.
+    pub(crate) fn save_all(&mut self) -> Result<(), Error> {
+        let projects = std::iter::once(&mut self.project).chain(&mut self.closing);
+        projects.map(|project| saving::save_now(project, &mut self.app)).fold(Ok(()), Result::and)
+    }
+}
+
+impl OpenProject {
+    fn new(mut document: Document, mut trees: Trees, tasks: Tasks<Session>) -> Self {
+        static OPENED: AtomicU32 = AtomicU32::new(0);
+        document.tidy(&mut trees);
+        document.keep_replies_in_reach(&trees);
+        Self {
+            serial: OPENED.fetch_add(1, Ordering::Relaxed),
+            document,
+            trees,
+            history: Default::default(),
+            saver: Default::default(),
+            options: Default::default(),
+            replies: Default::default(),
+            running_on: None,
+            exact_counts: Default::default(),
+            checks: Default::default(),
+            improving: Default::default(),
+            remote: Default::default(),
+            serving: None,
+            agent: None,
+            pasted: None,
+            sources: Default::default(),
+            preview: None,
+            log_picker: None,
+            tasks,
+        }
+    }
+
+    /// The steps of the conversation on show.
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.trees[&self.document.conversation().id]
+    }
+
+    /// The tools and settings of the next request.
+    pub(crate) fn setup(&self, app: &App) -> Arc<Setup> {
+        app.settings.setup(&self.document.project)
+    }
+
+    /// Makes a change that undo can take back. If it is refused, the document stays as it was.
+    fn edit<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        self.edit_field(None, change)
+    }
+
+    /// Like [`Self::edit`], but a run of keys in one `field` is undone as one change.
+    fn edit_field<T>(
+        &mut self,
+        field: Option<String>,
+        change: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let before = self.document.clone();
+        let outcome = change(self).inspect_err(|_| self.document = before.clone())?;
+        self.document.tidy(&mut self.trees);
+        if self.document != before {
+            self.history.record(before, self.document.clone(), field);
+            saving::save_soon(self);
+        }
+        Ok(outcome)
+    }
+
+    /// Shows another view, tool or conversation. That is saved, but is not a change to undo.
+    pub(crate) fn select(&mut self, change: impl FnOnce(&mut Selection)) {
+        change(&mut self.document.selection);
+        self.document.tidy(&mut self.trees);
+        self.history.end_typing();
+        self.options.show_next_request();
+        saving::save_soon(self);
+    }
+
+    /// Runs `work` in the background, and then `finish` on this project, unless it has closed meanwhile.
+    fn spawn<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+        finish: impl FnOnce(&mut Self, &mut App, Result<T, Error>) + Send + 'static,
+    ) -> Task {
+        let serial = self.serial;
+        self.tasks.spawn(work, move |Session { app, project, closing }, outcome| {
+            if let Some(own) = std::iter::once(project).chain(&mut *closing).find(|one| one.serial == serial)
+            {
+                finish(own, app, outcome);
+            }
+            closing.retain(|left| left.replies.are_awaited() || !left.saver.is_saved());
+        })
+    }
+}
+
+impl ViewOptions {
+    /// Drops whatever points at a particular step, so that the views show the next request of one branch.
+    fn show_next_request(&mut self) {
+        self.step = Default::default();
+        self.budget = Default::default();
+        self.wire.request = None;
+    }
+}

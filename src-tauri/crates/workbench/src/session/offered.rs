@@ -1,0 +1,76 @@
+//! Checks that wait for the user to keep, edit or drop them. A model drafted them, or they come from conversations.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toolroom_improve::recorded_checks;
+use toolroom_json::{Error, bail, names};
+use toolroom_project::Edited;
+use toolroom_project::check::Check;
+use toolroom_runtime::document::{Document, ViewName};
+
+use super::OpenProject;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum OfferIntent {
+    FromConversations,
+    Keep { check: usize },
+    Drop { check: usize },
+    KeepAll,
+    DropAll,
+    SetPrompt { check: usize, text: String },
+    SetExpectation { check: usize, text: String },
+}
+
+pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<Edited, Error> {
+    let field = if let OfferIntent::SetPrompt { check, .. } = intent {
+        Some(format!("offered {check}"))
+    } else {
+        None
+    };
+    project.edit_field(field, |OpenProject { document, trees, .. }| {
+        let Document { project, offered_checks: offered, conversations, selection, .. } = document;
+        let mut notice = None;
+        match intent {
+            OfferIntent::FromConversations => {
+                let found =
+                    recorded_checks(project, offered, conversations.iter().map(|known| &trees[&known.id]));
+                if found.is_empty() {
+                    bail!("No conversation has a real model's reply to a question that is not a check yet");
+                }
+                offered.extend(found);
+                selection.view = ViewName::Check;
+            }
+            OfferIntent::Keep { check } => project.checks.push(offered.remove(position(offered, check)?)),
+            OfferIntent::Drop { check } => drop(offered.remove(position(offered, check)?)),
+            OfferIntent::KeepAll => project.checks.append(offered),
+            OfferIntent::DropAll => {
+                notice = Some(format!("Dropped {}.", names::counted(offered.drain(..).len(), "check")))
+            }
+            OfferIntent::SetPrompt { check, text } => to_edit(offered, check)?.prompt = text,
+            OfferIntent::SetExpectation { check, text } => to_edit(offered, check)?.expect = text.parse()?,
+        }
+        Ok(Edited { notice, ..Edited::default() })
+    })
+}
+
+pub(super) fn offer(project: &mut OpenProject, checks: Vec<Arc<Check>>) {
+    // Adding to the list is never refused.
+    drop(project.edit(|project| {
+        project.document.offered_checks.extend(checks);
+        Ok(())
+    }));
+}
+
+fn position(offered: &[Arc<Check>], check: usize) -> Result<usize, Error> {
+    if check >= offered.len() {
+        bail!("That check is no longer on offer");
+    }
+    Ok(check)
+}
+
+fn to_edit(offered: &mut [Arc<Check>], check: usize) -> Result<&mut Check, Error> {
+    Ok(Arc::make_mut(&mut offered[position(offered, check)?]))
+}

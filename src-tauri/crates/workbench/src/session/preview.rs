@@ -1,0 +1,259 @@
+//! What dialogs show before anything changes: an import to pick from, a fix as a diff, a comparison.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use toolroom_formats::diff;
+use toolroom_formats::diff::{Diff, Line};
+use toolroom_formats::import::Imported;
+use toolroom_json::{Error, bail, names};
+use toolroom_lint::{FixId, LintFinding, Scope, Standing};
+use toolroom_model::request::Request;
+use toolroom_model::tool::{Tool, ToolId};
+use toolroom_project::Project;
+use toolroom_runtime::server::Server;
+use toolroom_runtime::{input, mcp};
+use toolroom_sync::refresh::Refreshed;
+
+use super::OpenProject;
+use crate::app::App;
+
+/// What to look at.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Subject {
+    Fix {
+        fix: FixId,
+    },
+    SafeFixes,
+    Grid,
+    Pair {
+        tools: [ToolId; 2],
+    },
+    /// From another set of tools, or else since the import.
+    Changes {
+        path: Option<PathBuf>,
+    },
+}
+
+/// It is worked out once, since the project does not change under a dialog.
+pub(crate) struct Preview {
+    pub(crate) content: Arc<PreviewContent>,
+    on_accept: OnAccept,
+}
+
+enum OnAccept {
+    Nothing,
+    Import(Box<Imported>),
+    /// They still hold their secrets.
+    AddServers(Vec<Server>),
+    /// From the first to the second.
+    Change(Box<[Project; 2]>),
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum PreviewContent {
+    Import {
+        tools: Vec<OfferedTool>,
+        checks: usize,
+        steps: usize,
+        notes: Vec<String>,
+    },
+    /// An MCP client's config was given in place of tools.
+    Servers {
+        servers: Vec<OfferedServer>,
+        notes: Vec<String>,
+    },
+    /// `tokens` are those of the next request, before and after.
+    Change {
+        title: String,
+        lines: Vec<Line>,
+        tokens: [i64; 2],
+    },
+    /// A row without a tool is about all of them together.
+    Grid {
+        rows: Vec<(Option<ToolId>, String, Vec<Standing>)>,
+    },
+    Pair {
+        tools: Vec<ComparedTool>,
+    },
+    Refreshed {
+        server: String,
+        tools: Vec<Refreshed>,
+    },
+    Changes {
+        since: String,
+        diff: Diff,
+    },
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(crate) struct OfferedTool {
+    name: String,
+    description: String,
+    tokens: Option<i64>,
+    /// Absent if the project has no tool of its name.
+    differs: Option<bool>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct OfferedServer {
+    name: String,
+    /// Its command or address, with a placeholder for each secret.
+    target: String,
+    /// Whether the settings have a server of this name.
+    is_known: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(crate) struct ComparedTool {
+    id: ToolId,
+    name: String,
+    description: String,
+    schema: String,
+}
+
+impl From<PreviewContent> for Preview {
+    fn from(content: PreviewContent) -> Self {
+        Self { content: Arc::new(content), on_accept: OnAccept::Nothing }
+    }
+}
+
+pub(crate) fn of(open: &OpenProject, app: &App, subject: Subject) -> Result<Preview, Error> {
+    let mut project = open.document.project.clone();
+    let lint = |project: &Project| app.caches.lock().linter.lint(project, Scope::default());
+    Ok(match subject {
+        Subject::Fix { fix } => {
+            let title = fix.apply(&lint(&project), &mut project)?;
+            propose(open, app, title, project)
+        }
+        Subject::SafeFixes => {
+            let fixed = app.caches.lock().linter.fix_safely(&mut project, Scope::default());
+            let fixed = names::counted(fixed.len(), "finding");
+            propose(open, app, format!("Fix {fixed} without changing which arguments are valid"), project)
+        }
+        Subject::Grid => grid(&project, &lint(&project)).into(),
+        Subject::Pair { tools } => {
+            let compared = |tool: &Arc<Tool>| ComparedTool {
+                id: tool.id,
+                name: tool.name.clone(),
+                description: tool.description.clone(),
+                schema: tool.json_text(),
+            };
+            PreviewContent::Pair {
+                tools: tools.iter().filter_map(|id| project.tool(*id)).map(compared).collect(),
+            }
+            .into()
+        }
+        Subject::Changes { path } => {
+            let (since, old) = match path {
+                Some(path) => (path.display().to_string(), input::import_file(&path, None)?.project.tools),
+                None => ("the import".to_owned(), open.document.imported.to_vec()),
+            };
+            let diff = diff::diff(&old, &project.tools, &open.setup(app), &mut app.caches.lock().counter);
+            PreviewContent::Changes { since, diff }.into()
+        }
+    })
+}
+
+/// The change from the open project to `changed`, as a diff that can be accepted.
+pub(super) fn propose(open: &OpenProject, app: &App, title: String, changed: Project) -> Preview {
+    let both = [open.document.project.clone(), changed];
+    let tokens = both.each_ref().map(|project| {
+        let setup = app.settings.setup(project);
+        let request = Request {
+            setup: &setup,
+            steps: &open.document.conversation().cursor.history(open.tree(), &setup),
+        };
+        app.caches.lock().counter.estimate(&request).total
+    });
+    let content = PreviewContent::Change { title, lines: diff::lines(&both[0], &both[1]), tokens };
+    Preview { content: Arc::new(content), on_accept: OnAccept::Change(Box::new(both)) }
+}
+
+/// The project as `change` would leave it.
+pub(super) fn proposed_project(open: &OpenProject, change: Option<&Preview>) -> Result<Project, Error> {
+    match change.map(|preview| &preview.on_accept) {
+        Some(OnAccept::Change(both)) if both[0] == open.document.project => {
+            open.document.check_unfinished_json(&both[1]).map(|()| both[1].clone())
+        }
+        _ => bail!("The project has changed since. Ask for the change again"),
+    }
+}
+
+/// The tools of an import, for the user to pick from.
+pub(super) fn of_import(open: &OpenProject, app: &App, imported: Imported) -> Preview {
+    let tools = &imported.project.tools;
+    let differs = open.document.project.differs_from(tools);
+    let counted = app.caches.lock().counter.tools(tools, &open.setup(app));
+    let offered = tools.iter().zip(differs).zip(counted).map(|((tool, differs), counted)| OfferedTool {
+        name: tool.name.clone(),
+        description: tool.description.lines().next().unwrap_or_default().chars().take(200).collect(),
+        tokens: counted.map(|counted| counted.tokens),
+        differs,
+    });
+    let content = PreviewContent::Import {
+        tools: offered.collect(),
+        checks: imported.project.checks.len(),
+        steps: imported.steps.len(),
+        notes: imported.notes.clone(),
+    };
+    Preview { content: Arc::new(content), on_accept: OnAccept::Import(Box::new(imported)) }
+}
+
+/// The import on show, with only the tools at the `picked` positions.
+pub(super) fn picked_import(open: &OpenProject, picked: &[usize]) -> Result<Imported, Error> {
+    let Some(OnAccept::Import(imported)) = open.preview.as_ref().map(|preview| &preview.on_accept) else {
+        bail!("No import is on show")
+    };
+    let mut chosen = Imported { notes: Vec::new(), ..Imported::clone(imported) };
+    chosen.project.tools =
+        picked.iter().filter_map(|&index| imported.project.tools.get(index).cloned()).collect();
+    Ok(chosen)
+}
+
+/// The servers of a client's config, for the user to pick from. `path` is where the text came from.
+pub(super) fn of_client_config(app: &App, text: &str, path: Option<&Path>) -> Result<Preview, Error> {
+    let (servers, notes) = mcp::from_config(text, path)?;
+    let offered = |server: &Server| {
+        let mut shown = server.clone();
+        OfferedServer {
+            is_known: app.preferences().server(&server.id).is_ok(),
+            target: shown.take_secrets().map_or_else(|why| why.to_string(), |_| shown.target),
+            name: shown.id,
+        }
+    };
+    let content = PreviewContent::Servers { servers: servers.iter().map(offered).collect(), notes };
+    Ok(Preview { content: Arc::new(content), on_accept: OnAccept::AddServers(servers) })
+}
+
+/// The servers at the `picked` positions of the config on show.
+pub(super) fn picked_servers(open: &OpenProject, picked: &[usize]) -> Result<Vec<Server>, Error> {
+    let Some(OnAccept::AddServers(servers)) = open.preview.as_ref().map(|preview| &preview.on_accept) else {
+        bail!("No config is on show")
+    };
+    Ok(picked.iter().filter_map(|&index| servers.get(index).cloned()).collect())
+}
+
+fn grid(project: &Project, findings: &[Arc<LintFinding>]) -> PreviewContent {
+    let targets = toolroom_lint::targets_of(project);
+    let mut by_tool = HashMap::<_, Vec<_>>::new();
+    findings.iter().for_each(|finding| by_tool.entry(finding.tool_id).or_default().push(finding));
+    let tools = project
+        .all_tools()
+        .filter(|tool| !tool.off && tool.provided.is_none())
+        .map(|tool| (Some(tool.id), tool.name.clone()));
+    let row = |(id, name)| (id, name, Standing::of(by_tool.remove(&id).unwrap_or_default(), &targets));
+    PreviewContent::Grid {
+        rows: [(None, "All together".to_owned())].into_iter().chain(tools).map(row).collect(),
+    }
+}

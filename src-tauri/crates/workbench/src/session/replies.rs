@@ -1,0 +1,153 @@
+//! Requests to real models. A conversation changes only when a whole reply has arrived.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use toolroom_dialect::Failure;
+use toolroom_json::{Error, bail};
+use toolroom_model::conversation::{Reply, Step};
+use toolroom_model::request::Request;
+use toolroom_runtime::connection::{Connection, ModelChoice};
+use toolroom_runtime::document::Conversation;
+use toolroom_runtime::http;
+use toolroom_runtime::http::RequestProgress;
+use toolroom_runtime::tasks::Task;
+
+use super::{OpenProject, budget, run_on, saving, step};
+use crate::app::App;
+
+#[derive(Default)]
+pub(crate) struct Replies {
+    pub(crate) requests: Vec<SentRequest>,
+    /// The ids of the conversations in which a model has replied since the project was opened.
+    received_in: HashSet<String>,
+}
+
+/// A request that is under way, or has failed.
+pub(crate) struct SentRequest {
+    /// As it was when the request was sent. The reply follows the step at its cursor.
+    pub(crate) conversation: Conversation,
+    pub(crate) model: String,
+    pub(crate) connection: String,
+    pub(crate) live: Arc<RequestProgress>,
+    pub(crate) failure: Option<Failure>,
+    /// Several models were asked at once, so their replies are shown side by side.
+    is_compared: bool,
+    _task: Task,
+}
+
+impl Replies {
+    pub(super) fn are_awaited(&self) -> bool {
+        self.requests.iter().any(|request| request.failure.is_none())
+    }
+
+    pub(super) fn were_received_in(&self, conversation: &str) -> bool {
+        self.received_in.contains(conversation)
+    }
+
+    pub(super) fn mark_received_in(&mut self, conversation: &str) {
+        self.received_in.insert(conversation.to_owned());
+    }
+
+    pub(super) fn cancel_in(&mut self, conversation: &str) {
+        self.requests.retain(|request| request.conversation.id != conversation);
+    }
+}
+
+/// Asks each of `targets`, or with none the connection that replies.
+pub(super) fn ask(project: &mut OpenProject, app: &App, targets: Vec<ModelChoice>) -> Result<(), Error> {
+    step::require_models_turn(project)?;
+    let shown = project.document.conversation().id.clone();
+    if project
+        .replies
+        .requests
+        .iter()
+        .any(|request| request.conversation.id == shown && request.failure.is_none())
+    {
+        bail!("A reply is already on its way. Stop it first");
+    }
+    let resolve = |target: ModelChoice| Ok((app.preferences().connection(&target.connection)?, target.model));
+    let mut asked: Vec<_> = targets.into_iter().map(resolve).collect::<Result<_, Error>>()?;
+    if asked.is_empty() {
+        let Some(connection) = app.preferences().replier() else {
+            bail!("Choose a connection under “Replies from” first")
+        };
+        asked.push((connection, None));
+    }
+    if let Some((connection, _)) =
+        asked.iter().find(|(connection, model)| model.is_none() && connection.lacks_model())
+    {
+        bail!("“{}” has no model yet. Start the server, and choose one under Model", connection.name);
+    }
+    project.replies.cancel_in(&shown);
+    project.options.show_next_request();
+    for (connection, model) in &asked {
+        let request = send(project, app, Connection::clone(connection), model.as_deref());
+        project.replies.requests.push(SentRequest { is_compared: asked.len() > 1, ..request });
+    }
+    Ok(())
+}
+
+fn send(project: &OpenProject, app: &App, connection: Connection, model: Option<&str>) -> SentRequest {
+    let setup = Arc::new(connection.setup(&project.document.project, app.models(), model));
+    let conversation = project.document.conversation().clone();
+    let (steps, window) = (project.tree().steps(conversation.cursor.at()), project.tasks.window.clone());
+    let live = Arc::new(RequestProgress::new(move || window.request_sync()));
+    let (model, name, streamed, own) =
+        (setup.model.clone(), connection.name.clone(), live.clone(), live.clone());
+    let work = async move {
+        let reply = http::send(&connection, Request { setup: &setup, steps: &steps }, &streamed).await?;
+        Ok(toolroom_dialect::link_reply(reply, &setup, &steps))
+    };
+    let task = project.spawn(work, move |project, app, outcome| {
+        let requests = &mut project.replies.requests;
+        let Some(index) = requests.iter().position(|request| Arc::ptr_eq(&request.live, &own)) else {
+            return;
+        };
+        match outcome.unwrap_or_else(|crash| Err(Failure::new(crash.to_string(), ""))) {
+            Ok(reply) => {
+                let request = requests.remove(index);
+                receive(project, app, request, reply);
+            }
+            Err(failure) => (requests[index].failure, project.running_on) = (Some(failure), None),
+        }
+    });
+    SentRequest {
+        conversation,
+        model,
+        connection: name,
+        live,
+        failure: None,
+        is_compared: false,
+        _task: task,
+    }
+}
+
+fn receive(project: &mut OpenProject, app: &mut App, request: SentRequest, reply: Reply) {
+    let SentRequest { conversation, model, is_compared, .. } = request;
+    let (id, parent) = (conversation.id.clone(), conversation.cursor.at());
+    let step = project.trees.entry(id.clone()).or_default().append(parent, Step::Reply(reply));
+    project.replies.mark_received_in(&id);
+    saving::save_soon(project);
+    let steps = project.trees[&id].steps(step);
+    budget::calibrate(project, app, move |counter| counter.observe_reply(&steps));
+    if is_compared && project.document.conversation().id == id {
+        project.options.step.compared.push(step);
+    }
+    let received = project.edit(|OpenProject { document, trees, .. }| {
+        if document.position(&id).is_err() {
+            app.notices.push(format!("{model} replied, so “{}” is back in the project.", conversation.title));
+            document.conversations.push(conversation);
+        }
+        let index = document.position(&id)?;
+        let cursor = &mut document.conversations[index].cursor;
+        // If the user has gone elsewhere meanwhile, the reply waits there as a branch.
+        if cursor.at() == parent {
+            cursor.visit(&trees[&id], step);
+        }
+        document.keep_replies_in_reach(trees);
+        Ok(())
+    });
+    app.notices.extend(received.err().map(|why| format!("{model} replied. {why}.")));
+    run_on::resume(project, app);
+}

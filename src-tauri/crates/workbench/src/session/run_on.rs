@@ -1,0 +1,113 @@
+//! “Run on” drives the cycle in the conversation on show, as far as saved results and allowed tools reach.
+
+use toolroom_cycle::stepping::{Cursor, Draft};
+use toolroom_cycle::{Action, Driver, Halt, Replies, Results};
+use toolroom_json::{Error, bail};
+use toolroom_model::conversation::Call;
+use toolroom_model::request::Request;
+use toolroom_model::tool::Tool;
+
+use super::step::{self, ConversationEdit};
+use super::{OpenProject, replies, servers};
+use crate::app;
+use crate::app::App;
+
+/// The most replies that one press asks for.
+const MOST_ROUNDS: u32 = 10;
+
+pub(crate) struct RunningOn {
+    conversation: String,
+    driver: Driver,
+    /// The place and the drafts as they were when it began to wait.
+    waiting_at: Cursor,
+}
+
+/// The window's source of results: the tools on MCP servers that the user always allows.
+struct AllowedTools<'a> {
+    app: &'a App,
+    /// False until the first request, so that a press at a breakpoint goes past it.
+    stops_at_breakpoints: bool,
+}
+
+impl Results for AllowedTools<'_> {
+    fn stops_at(&self, _: &Call, tool: Option<&Tool>) -> bool {
+        self.stops_at_breakpoints && tool.is_some_and(|tool| tool.breakpoint)
+    }
+
+    fn fetches(&self, tool: Option<&Tool>, is_valid: bool) -> bool {
+        let remote = tool.and_then(|tool| tool.remote.as_ref());
+        is_valid && remote.is_some_and(|remote| app::servers::trusts(self.app, remote))
+    }
+}
+
+pub(super) fn start(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
+    let shown = project.document.conversation();
+    let (conversation, is_empty) = (shown.id.clone(), shown.cursor.at() == 0);
+    let is_connected = app.preferences().replier().is_some();
+    match step::draft(project) {
+        draft @ Draft::Message { .. } if is_empty || !draft.is_blank() => advance(project, app)?,
+        Draft::Message { .. } => bail!("The cycle is complete. Write another question to run on"),
+        Draft::Reply { .. } if !is_connected => {
+            bail!("You are playing the model. Write its reply, or choose a connection under “Replies from”")
+        }
+        Draft::Reply { by_hand: true, .. } => {
+            bail!("You are writing this reply. Finish it, or press “Ask the model instead”")
+        }
+        Draft::Reply { .. } | Draft::Results { .. } => {}
+    }
+    let replies = if is_connected { Replies::Model { limit: MOST_ROUNDS } } else { Replies::User };
+    let waiting_at = project.document.conversation().cursor.clone();
+    project.running_on = Some(RunningOn { conversation, driver: Driver::new(replies), waiting_at });
+    go_on(project, app).inspect_err(|_| project.running_on = None)
+}
+
+/// Stops if the user has moved in the conversation or typed in it since it began to wait. It would otherwise go
+/// on from there, and send what is only half written.
+pub(crate) fn stop_if_disturbed(project: &mut OpenProject, app: &mut App) {
+    let shown = project.document.conversation();
+    let is_disturbed =
+        |running: &mut RunningOn| running.conversation == shown.id && running.waiting_at != shown.cursor;
+    if project.running_on.take_if(is_disturbed).is_some() {
+        app.notices.push("Run on has stopped, because you took over the conversation.".to_owned());
+    }
+}
+
+/// Goes on after a reply or a result has arrived.
+pub(super) fn resume(project: &mut OpenProject, app: &mut App) {
+    let shown = &project.document.conversation().id;
+    project.running_on.take_if(|running| running.conversation != *shown);
+    if let Err(why) = go_on(project, app) {
+        project.running_on = None;
+        app.notices.push(format!("{why}."));
+    }
+}
+
+/// Takes steps until something must be waited for, or the model has answered.
+fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
+    loop {
+        let (setup, unanswered) = (project.setup(app), step::draft(project).lacking());
+        let steps = project.tree().steps(project.document.conversation().cursor.at());
+        let Some(RunningOn { driver, waiting_at, .. }) = &mut project.running_on else { return Ok(()) };
+        waiting_at.clone_from(&project.document.conversation().cursor);
+        let results = AllowedTools { app, stops_at_breakpoints: driver.requests() > 0 };
+        let index = unanswered.unwrap_or_default();
+        match driver.next(&Request { setup: &setup, steps: &steps }, unanswered, &results) {
+            Action::Request => return replies::ask(project, app, Vec::new()),
+            Action::Answer(_, answer) => project.edit(|project| step::answer(project, index, answer))?,
+            Action::Fetch(_) => return servers::run_call(project, app, index),
+            Action::SendResults => advance(project, app)?,
+            Action::Halt(Halt::UsersTurn) => project.running_on = None,
+            Action::Halt(Halt::RequestLimit) => bail!("Stopped after {MOST_ROUNDS} rounds"),
+            Action::Halt(Halt::StoppedAt(call)) => {
+                bail!("Stopped at `{}`, which is a breakpoint", call.name)
+            }
+            Action::Halt(Halt::NoResult(call)) => {
+                bail!("Stopped at `{}`: no saved result answers this call", call.name)
+            }
+        }
+    }
+}
+
+fn advance(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
+    project.edit(|project| step::apply(project, app, ConversationEdit::Advance)).map(drop)
+}

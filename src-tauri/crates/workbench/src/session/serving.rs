@@ -1,0 +1,127 @@
+//! The window's side of `toolroom serve`: the config for an agent, and answering its calls by hand.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+use toolroom_json::{Error, bail, limits};
+use toolroom_model::tool::{Answer, Outcome, Tool};
+use toolroom_runtime::mcp::agents;
+use toolroom_runtime::mcp::live::{Inbox, POLL_INTERVAL, WaitingCall};
+use toolroom_runtime::tasks::Task;
+use toolroom_schema::arguments;
+
+use super::OpenProject;
+use crate::app::App;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ServeIntent {
+    SetAnsweringLive {
+        on: bool,
+    },
+    /// Answers an agent's call.
+    Answer {
+        id: String,
+        outcome: Outcome,
+        text: String,
+    },
+}
+
+pub(crate) struct Serving {
+    inbox: Arc<Inbox>,
+    _watching: Task,
+}
+
+impl Serving {
+    pub(crate) fn waiting(&self) -> Vec<WaitingCall> {
+        self.inbox.waiting()
+    }
+}
+
+pub(crate) fn handle(project: &mut OpenProject, app: &App, intent: ServeIntent) -> Result<(), Error> {
+    match intent {
+        ServeIntent::SetAnsweringLive { on } => set_answering_live(project, app, on),
+        ServeIntent::Answer { id, outcome, text } => {
+            let Some(serving) = &project.serving else { bail!("“Answer live” is off") };
+            limits::check_size("The result", text.len(), limits::RESULT_BYTES)?;
+            let call = serving.inbox.find(&id)?;
+            if let (Some(tool), Outcome::Result) = (project.document.project.tool_named(&call.tool), outcome)
+            {
+                check_output(tool, &text)?;
+            }
+            serving.inbox.answer(&call, &Answer::plain(outcome, &text))
+        }
+    }
+}
+
+/// An agent's client would throw away a result that does not fit the tool's `outputSchema`.
+fn check_output(tool: &Tool, text: &str) -> Result<(), Error> {
+    let Some(schema) = tool.output_schema() else { return Ok(()) };
+    if text.trim().is_empty() {
+        bail!("This tool has an outputSchema, so its result must be a JSON object");
+    }
+    let errors = arguments::validate(schema, text).into_iter().filter(|finding| finding.is_error());
+    let mistakes: Vec<_> = errors.map(|finding| finding.message).collect();
+    if !mistakes.is_empty() {
+        bail!("The result does not fit the tool's outputSchema. {}", mistakes.join(". "));
+    }
+    Ok(())
+}
+
+/// After “Save as”, moves “Answer live” and the agents that are running from `old_folder` to the project's new one.
+pub(super) fn follow_project(
+    project: &mut OpenProject,
+    app: &mut App,
+    old_folder: Option<&Path>,
+) -> Result<(), Error> {
+    // The old inbox stays open until the agents have moved, or a waiting call would get a saved result.
+    let old = project.serving.take();
+    set_answering_live(project, app, old.is_some())?;
+    let Some((from, to)) = old_folder.zip(project.saver.folder()) else { return Ok(()) };
+    if agents::redirect(&app.home, from, to)? > 0 || old.is_some() {
+        app.notices.push(
+            "An agent that is running now uses this copy, but its config still names the old folder. Copy the new one from “Serve to an agent”.".to_owned(),
+        );
+    }
+    Ok(())
+}
+
+fn set_answering_live(project: &mut OpenProject, app: &App, on: bool) -> Result<(), Error> {
+    project.serving = None;
+    let Some(folder) = project.saver.folder().filter(|_| on) else { return Ok(()) };
+    let inbox = Arc::new(Inbox::open(&app.home, folder)?);
+    let (watched, window) = (Arc::downgrade(&inbox), project.tasks.window.clone());
+    let watch = async move {
+        let mut known = Vec::new();
+        while let Some(waiting) = watched.upgrade().map(|inbox| inbox.waiting()) {
+            if std::mem::replace(&mut known, waiting) != known {
+                window.request_sync();
+            }
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    };
+    project.serving = Some(Serving { inbox, _watching: project.spawn(watch, |_, _, _| ()) });
+    Ok(())
+}
+
+/// What an agent needs in order to start `toolroom serve` on this folder.
+pub(crate) fn agent_config(folder: &Path) -> String {
+    let beside = std::env::current_exe().ok().map(|own| own.with_file_name(format!("toolroom{EXE_SUFFIX}")));
+    let command = beside.filter(|path| path.exists()).unwrap_or_else(|| "toolroom".into());
+    let mut entry =
+        json!({"command": command.to_string_lossy(), "args": ["serve", folder.to_string_lossy()]});
+    // An agent starts its servers with few variables, and these say where the window is found.
+    for name in ["TOOLROOM_HOME", "XDG_DATA_HOME"] {
+        if let Ok(value) = std::env::var(name) {
+            entry["env"][name] = value.into();
+        }
+    }
+    format!(
+        "{:#}\n",
+        json!({"mcpServers": {folder.file_name().unwrap_or_default().to_string_lossy(): entry}})
+    )
+}

@@ -1,0 +1,85 @@
+//! The connected agent: how to point one here, and what it is waiting for.
+
+use std::time::UNIX_EPOCH;
+
+use serde::Serialize;
+use toolroom_model::catalog::Dialect;
+use toolroom_runtime::proxy;
+use toolroom_runtime::proxy::RequestId;
+
+use crate::session::OpenProject;
+use crate::session::agent::{Controls, Hold, PendingRequest};
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(super) struct AgentView {
+    variables: Vec<(String, String)>,
+    privacy: &'static str,
+    upstream: Option<(Dialect, String)>,
+    /// A dialect of each provider that can be given an upstream, the most common first.
+    providers: Vec<Dialect>,
+    controls: Controls,
+    /// How many requests for a model's reply have arrived.
+    received: u32,
+    /// What to try, or why some requests were not recorded.
+    notes: Vec<String>,
+    /// Oldest first.
+    waiting: Vec<WaitingRequest>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct WaitingRequest {
+    id: RequestId,
+    conversation: String,
+    /// In milliseconds since 1970.
+    since: u64,
+    on: WaitingOn,
+    /// The draft on show is what the agent will get.
+    is_being_written: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+enum WaitingOn {
+    Provider,
+    PausedRequest,
+    PausedReply,
+    Playing,
+}
+
+pub(super) fn build(project: &OpenProject) -> Option<AgentView> {
+    let (agent, shown) = (project.agent.as_ref()?, project.document.conversation());
+    let waiting = |(&id, request): (&RequestId, &PendingRequest)| WaitingRequest {
+        id,
+        conversation: request.conversation.clone(),
+        since: request.arrived.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
+        on: match request.hold {
+            None => WaitingOn::Provider,
+            Some(Hold::Request(_)) => WaitingOn::PausedRequest,
+            Some(Hold::Reply(..)) => WaitingOn::PausedReply,
+            Some(Hold::Playing(_)) => WaitingOn::Playing,
+        },
+        is_being_written: request.conversation == shown.id
+            && request.draft_after(project) == Some(shown.cursor.at()),
+    };
+    let mut providers = vec![Dialect::COMPATIBLE];
+    for dialect in Dialect::ALL {
+        if providers.iter().all(|known| known.home() != dialect.home()) {
+            providers.push(dialect);
+        }
+    }
+    let nothing = (agent.received == 0).then(|| proxy::NOTHING_ARRIVED.to_owned());
+    Some(AgentView {
+        variables: agent.environment(),
+        privacy: proxy::PRIVACY,
+        providers,
+        upstream: agent.upstream.clone(),
+        controls: agent.controls.clone(),
+        received: agent.received,
+        notes: nothing.into_iter().chain(agent.notes.clone()).collect(),
+        waiting: agent.pending.iter().map(waiting).collect(),
+    })
+}

@@ -1,0 +1,28 @@
+//! The dialog “Should have called…”.
+
+use serde::Serialize;
+use toolroom_model::tool::ToolId;
+
+use super::tool::ArgumentsView;
+use crate::session::{OpenProject, right_call};
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(super) struct RightCallView {
+    choices: Vec<(ToolId, String)>,
+    /// Both are absent if the model should have called no tool.
+    tool: Option<ToolId>,
+    arguments: Option<ArgumentsView>,
+    /// What the check will expect. It is absent while the arguments are not a JSON object.
+    expects: Option<String>,
+}
+
+pub(super) fn build(project: &OpenProject) -> Option<RightCallView> {
+    let call = project.checks.right_call.as_ref()?;
+    Some(RightCallView {
+        choices: right_call::choices(project).map(|tool| (tool.id, tool.name.clone())).collect(),
+        tool: call.tool.as_ref().map(|tool| tool.id),
+        arguments: call.schema().map(|schema| ArgumentsView::new(&schema, &call.arguments, call.findings())),
+        expects: call.expect().ok().map(|expect| expect.to_string()),
+    })
+}
