@@ -4,6 +4,7 @@ set -euo pipefail
 caller=$PWD
 cd "$(dirname "$0")"
 target=${CARGO_TARGET_DIR:-$PWD/target}
+linters=$target/python-linters
 
 usage() {
   cat <<'TEXT'
@@ -59,13 +60,19 @@ test_needs() {
   local driver=webkit2gtk-driver
   # Ubuntu renamed the package.
   if apt-cache show webkitgtk-webdriver 2>/dev/null | grep -q '^Package'; then driver=webkitgtk-webdriver; fi
-  packages 'type WebKitWebDriver Xvfb dbus-daemon gnome-keyring-daemon secret-tool xdotool xclip pgrep curl jq git python3' \
-    "$driver" xvfb dbus-x11 gnome-keyring libsecret-tools xdotool xclip procps curl jq git python3 fonts-dejavu-core
+  packages 'type WebKitWebDriver Xvfb dbus-daemon gnome-keyring-daemon secret-tool xdotool xclip pgrep curl jq git && python3 -m ensurepip --version' \
+    "$driver" xvfb dbus-x11 gnome-keyring libsecret-tools xdotool xclip procps curl jq git python3 python3-venv fonts-dejavu-core
   cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
   for folder in ui tests; do
     [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
       (cd $folder && npm ci --include=dev --ignore-scripts --no-audit --no-fund)
   done
+  # The copy of the list is made last, so that an installation that was cut short is done again.
+  cmp -s tests/requirements.txt "$linters/requirements.txt" || {
+    python3 -m venv --clear "$linters"
+    "$linters/bin/pip" install -q --disable-pip-version-check -r tests/requirements.txt
+    cp tests/requirements.txt "$linters"
+  }
 }
 
 vitest() { (cd tests && npx vitest run "$@"); }
@@ -74,7 +81,10 @@ test_all() {
   test_needs
   cargo fmt --all --check
   tests/node_modules/.bin/biome ci --error-on-warnings .
-  (cd ui && npx tsc)
+  (cd ui && npx tsc && npx tsc --project ../tests/tsconfig.readers.json)
+  "$linters/bin/ruff" format --check
+  "$linters/bin/ruff" check
+  "$linters/bin/mypy"
   cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
   cargo test --workspace --all-features --locked
   cargo build --workspace --all-features --locked
@@ -82,7 +92,6 @@ test_all() {
 }
 
 test_real() {
-  packages 'python3 -m venv --help' python3 python3-venv
   vitest real/ --reporter verbose
 }
 
@@ -139,6 +148,8 @@ case "${1:-}" in
     cargo fmt --all
     UPDATE_GENERATED=1 cargo test --workspace --all-features --lib up_to_date
     tests/node_modules/.bin/biome check --write .
+    "$linters/bin/ruff" check --fix-only
+    "$linters/bin/ruff" format
     ;;
   bench)
     test_needs
@@ -160,7 +171,7 @@ case "${1:-}" in
     ;;
   pictures)
     test_needs
-    packages 'type import optipng' imagemagick optipng python3 python3-venv
+    packages 'type import optipng' imagemagick optipng
     cargo build --workspace --all-features --locked
     vitest pictures/
     optipng -quiet -strip all docs/*.png

@@ -6,6 +6,7 @@
 A body with an `input` field is checked as a request to CountTokens. botocore's own validator checks
 types, required fields, unions and lower bounds. This adds the enums, patterns and upper bounds.
 """
+
 import json
 import re
 import sys

@@ -48,7 +48,11 @@ def responses(stream):
 
     first = create(input=QUESTION)
     call = first.output[-1]
-    result = {"type": "function_call_output", "call_id": call.call_id, "output": get_tide(**json.loads(call.arguments))}
+    result = {
+        "type": "function_call_output",
+        "call_id": call.call_id,
+        "output": get_tide(**json.loads(call.arguments)),
+    }
     return create(previous_response_id=first.id, input=[result]).output_text
 
 
@@ -65,7 +69,11 @@ def anthropic(stream):
     messages = [{"role": "user", "content": QUESTION}]
     content = create(messages).content
     result = {"type": "tool_result", "tool_use_id": content[-1].id, "content": get_tide(**content[-1].input)}
-    return create([*messages, {"role": "assistant", "content": content}, {"role": "user", "content": [result]}]).content[0].text
+    return (
+        create([*messages, {"role": "assistant", "content": content}, {"role": "user", "content": [result]}])
+        .content[0]
+        .text
+    )
 
 
 def generate(stream):
@@ -80,7 +88,9 @@ def generate(stream):
         return list(session.send_message_stream(message))[-1] if stream else session.send_message(message)
 
     call = send(QUESTION).function_calls[0]
-    return send(types.Part.from_function_response(name=call.name, response={"output": get_tide(**call.args)})).text
+    return send(
+        types.Part.from_function_response(name=call.name, response={"output": get_tide(**call.args)})
+    ).text
 
 
 def interactions(stream):
@@ -90,8 +100,15 @@ def interactions(stream):
     request = {"model": "gemini-3-flash", "tools": [{"type": "function", **TOOL, "parameters": SCHEMA}]}
     first = client.interactions.create(input=QUESTION, **request)
     call = first.steps[-1]
-    result = {"type": "function_result", "call_id": call.id, "name": call.name, "result": get_tide(**call.arguments)}
-    second = client.interactions.create(previous_interaction_id=first.id, input=[result], stream=stream, **request)
+    result = {
+        "type": "function_result",
+        "call_id": call.id,
+        "name": call.name,
+        "result": get_tide(**call.arguments),
+    }
+    second = client.interactions.create(
+        previous_interaction_id=first.id, input=[result], stream=stream, **request
+    )
     if stream:
         return "".join(event.delta.text for event in second if event.event_type == "step.delta")
     return second.steps[-1].content[0].text

@@ -33,7 +33,7 @@ def get_wind(port: str) -> str:
 class Ship(BaseModel):
     """A ship that wants a berth."""
 
-    name: str = Field(description="Its name, " "as it is registered.")
+    name: str = Field(description="Its name, " "as it is registered.")  # fmt: skip
 
 
 @mcp.tool(description="Books a berth.")
