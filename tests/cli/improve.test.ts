@@ -118,7 +118,7 @@ test("drafts are filtered, and stay marked as written by a model", async () => {
   ]);
   expect([dropped["that named the tool"], uncovered]).toEqual([4, []]);
   expect(readProject(folder)).toMatchObject({
-    format: 2,
+    format: 3,
     checks: added.map(() => ({ writtenBy: "claude-opus-5" })),
   });
 });

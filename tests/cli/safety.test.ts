@@ -48,7 +48,7 @@ test.for(["full", "read-only"])(
   },
 );
 
-test("a project in format 1 opens whole, and is written back as it was", async () => {
+test("a project in format 1 opens whole, and is written back in format 3", async () => {
   const [fixture, folder] = [join(root, "tests/fixtures/format-1"), scratch()];
   cpSync(fixture, folder, { recursive: true });
   const request = await toolroom(["export", folder, "--to", "anthropic", "--request"]);
@@ -66,7 +66,7 @@ test("a project in format 1 opens whole, and is written back as it was", async (
   expect(resumed.json()).toMatchObject({ run: 1, models: [{ passed: 1, failed: 1 }] });
   await toolroom(["import", file({ name: "added" }), "-o", folder]);
   const saved = readProject(folder);
-  expect({ ...saved, tools: saved.tools.slice(0, -1) }).toEqual(readProject(fixture));
+  expect({ ...saved, tools: saved.tools.slice(0, -1) }).toEqual({ ...readProject(fixture), format: 3 });
   expect(readFileSync(join(folder, "conversations/tides.jsonl"))).toEqual(
     readFileSync(join(fixture, "conversations/tides.jsonl")),
   );

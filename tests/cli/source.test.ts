@@ -32,7 +32,7 @@ test("a source file is run only when that is allowed, and the project holds no c
   expect(JSON.parse(readFileSync(join(folder, "sources.json"), "utf8")).sources).toEqual([
     { name: "tools.py", path: expect.stringMatching(/^\.\.\/[^/]+\/tools\.py$/), tools: ["get_tide"] },
   ]);
-  expect(readProject(folder).format).toBe(1);
+  expect(readProject(folder).format).toBe(3);
   expect(readFileSync(join(folder, ".gitattributes"), "utf8")).toContain("imported.json linguist-generated");
   expect((await run("import", "--refresh", "-o", folder)).code).toBe(0);
   expect((await toolroom(["import", "--refresh", "-o", folder])).code).toBe(2);

@@ -24,7 +24,7 @@ test("findings, the strip and the footer follow the project's targets", async ()
   expect(await window.texts(".targets_strip .badge")).toEqual(["xAI", "Codex", "Anthropic"]);
   await window.sees("[data-rule=client-rewrite]", "Codex drops minimum");
   expect(JSON.parse(await window.saved())).toMatchObject({
-    format: 2,
+    format: 3,
     targets: ["anthropic", "xai", "codex"],
   });
 
@@ -32,7 +32,7 @@ test("findings, the strip and the footer follow the project's targets", async ()
   await window.click("Apply");
   await window.sees(".footer .verdict", "Warnings for Codex");
   for (let undone = 0; undone < 4; undone++) await window.press(Key.Control, "z");
-  await expect.poll(async () => JSON.parse(await window.saved()).format).toBe(1);
+  await expect.poll(async () => JSON.parse(await window.saved())).not.toHaveProperty("targets");
 });
 
 test("a tool shows as a client's model sees it, and follows each edit", async () => {
@@ -86,10 +86,10 @@ test("Step sends and counts the tools in a client's form, until that is switched
   await window.sees("[data-call]", "mcp__server__fetch_chart");
   expect(JSON.parse(await window.copied("Copy")).tools[0].name).toBe("mcp__server__fetch_chart");
   expect(JSON.parse(await window.saved())).toMatchObject({
-    format: 2,
+    format: 3,
     sendAs: "claude-code",
     tools: [{ name: "fetch_chart" }],
   });
   await window.click("Send them as written");
-  expect(JSON.parse(await window.saved()).format).toBe(1);
+  expect(JSON.parse(await window.saved())).not.toHaveProperty("sendAs");
 });

@@ -15,6 +15,19 @@ use crate::extra_fields::remove_secrets;
 /// Fields that every dialect's reader deals with, or that say nothing about the conversation.
 const COMMON: [&str; 6] = ["model", "tools", "tool_choice", "stream", "stream_options", "store"];
 
+/// Fields that tell of one request's user or session. A later request that had them would pass for that user's.
+const ABOUT_THE_CALLER: [&str; 9] = [
+    "user",
+    "user_profile_id",
+    "safety_identifier",
+    "prompt_cache_key",
+    "session_id",
+    "metadata",
+    "client_metadata",
+    "requestMetadata",
+    "labels",
+];
+
 /// What a request body holds besides its tools.
 #[derive(Default)]
 pub struct ParsedRequest {
@@ -140,14 +153,22 @@ impl RequestReader {
     /// Keeps the members of `object` that are not in `read` as extra fields. `path` leads to it from the body.
     pub(crate) fn keep_rest(&mut self, path: &[&str], object: &Json, read: &[&str]) {
         let is_read = |key: &str| read.contains(&key) || path.is_empty() && COMMON.contains(&key);
-        let (stored, rest): (Vec<_>, Vec<_>) = (object.members().iter())
-            .filter(|(key, value)| !value.is_null() && !is_read(key))
-            .cloned()
-            .partition(|(key, _)| {
-                path.is_empty() && crate::protocol(self.dialect).stored_state.contains(&key.as_str())
-            });
-        for (key, _) in stored {
-            self.leave_out(format!("`{key}`, which refers to what the provider has stored"));
+        let (mut rest, mut about_caller) = (Vec::new(), Vec::new());
+        for (key, value) in object.members().iter().filter(|(key, value)| !value.is_null() && !is_read(key)) {
+            let is_among = |fields: &[&str]| path.is_empty() && fields.contains(&key.as_str());
+            if is_among(crate::protocol(self.dialect).stored_state) {
+                self.leave_out(format!("`{key}`, which refers to what the provider has stored"));
+            } else if is_among(&ABOUT_THE_CALLER) {
+                about_caller.push(format!("`{key}`"));
+            } else {
+                rest.push((key.clone(), value.clone()));
+            }
+        }
+        if !about_caller.is_empty() {
+            let fields = about_caller.join(", ");
+            self.parsed
+                .notes
+                .push(format!("What tells of the request's user or session is left out: {fields}."));
         }
         if !rest.is_empty()
             && let Json::Object(kept) = path.iter().fold(&mut self.extra_fields, |outer, key| {

@@ -101,7 +101,7 @@ fn drafts_are_filtered_and_pin_only_what_the_prompt_says() {
     assert_eq!(kept, [r#"get_tide(port = "Hull"); valid"#, "get_tide; valid", "no call"]);
     assert_eq!(filter.drafts.dropped.values().sum::<usize>(), 3);
     let marked = Project { checks: filter.drafts.checks, ..project }.to_text();
-    assert!(marked.contains(r#""writtenBy": "writer""#) && marked.contains(r#""format": 2"#));
+    assert!(marked.contains(r#""writtenBy": "writer""#) && marked.contains(r#""format": 3"#));
 }
 
 #[test]

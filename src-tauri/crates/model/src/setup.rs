@@ -104,13 +104,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn needs_format_2(&self) -> bool {
-        self.hour_cache.is_some()
-            || !self.allowed_tools.is_empty()
-            || self.temperature.or(self.top_p).is_some()
-            || !self.extra_fields.is_empty()
-    }
-
     /// Follows a tool to its new name.
     pub fn rename_tool(&mut self, old: &str, new: &str) {
         let chosen = if let ToolChoice::Tool(name) = &mut self.tool_choice { Some(name) } else { None };

@@ -23,9 +23,8 @@ use crate::check::{Check, Coverage};
 pub use edit::{Edited, ProjectEdit, ToolEdit};
 pub use source::Source;
 
-/// The newest version of the project format. A file is written in it only if it uses something that format 1
-/// lacks, so that older releases go on reading the others.
-const FORMAT: u64 = 2;
+/// The format in which every file of a project is written. Every earlier one is read.
+pub const FORMAT: u32 = 3;
 
 /// A Toolroom project.
 // Cloning is cheap: a clone shares every tool with the original.
@@ -48,10 +47,10 @@ pub struct Project {
     pub settings: Settings,
     #[serde(default, skip_serializing_if = "is_default")]
     pub budgets: Budgets,
-    /// Where the tools will run, which decides what findings there are. It needs format 2.
+    /// Where the tools will run, which decides what findings there are.
     #[serde(default, skip_serializing_if = "is_default")]
     pub targets: Vec<Target>,
-    /// The MCP client in whose form the tools go to the model. It needs format 2.
+    /// The MCP client in whose form the tools go to the model.
     #[serde(default, rename = "sendAs", skip_serializing_if = "is_default")]
     pub send_as: Option<Target>,
     #[serde(skip)]
@@ -102,7 +101,7 @@ pub struct Format(u64);
 
 impl Default for Format {
     fn default() -> Self {
-        Self(1)
+        Self(FORMAT.into())
     }
 }
 
@@ -113,7 +112,7 @@ impl Project {
             return Err(Error::new("There is an unresolved merge conflict").at(line + 1, None));
         }
         let source = JsonText::stored(text)?;
-        let format = match source.json()["format"].as_u32().map(u64::from) {
+        let format = match source.json()["format"].as_u32() {
             Some(known @ 1..=FORMAT) => known,
             Some(newer @ 1..) => {
                 bail!(NewerFormat: "It has format {newer}, and this Toolroom reads up to {FORMAT}. Update Toolroom")
@@ -136,17 +135,7 @@ impl Project {
 
     /// Indented, ordered and free of timestamps, so that one edit is a small diff.
     pub fn to_text(&self) -> String {
-        let written = Self { format: Format(if self.needs_format_2() { 2 } else { 1 }), ..self.clone() };
-        serde_json::to_string_pretty(&written).expect("a project has only string keys") + "\n"
-    }
-
-    fn needs_format_2(&self) -> bool {
-        let provided = self.tools.iter().filter_map(|tool| Some(tool.provided.as_ref()?.dialect));
-        self.dialect.into_iter().chain(provided).any(|dialect| !Dialect::USUAL.contains(&dialect))
-            || !self.targets.is_empty()
-            || self.send_as.is_some()
-            || self.checks.iter().any(|check| check.needs_format_2())
-            || self.settings.needs_format_2()
+        serde_json::to_string_pretty(self).expect("a project has only string keys") + "\n"
     }
 
     /// Gives each tool the id that its namesake has in `earlier`, or a new one.
@@ -332,7 +321,7 @@ pub fn check_tool_count(count: usize) -> Result<(), Error> {
 }
 
 /// Later releases may add fields to the newest format, so one that is unknown there need not be a mistake.
-fn unreadable(error: &serde_json::Error, format: u64) -> Error {
+fn unreadable(error: &serde_json::Error, format: u32) -> Error {
     let cause = error.to_string();
     if format == FORMAT && cause.starts_with("unknown ") {
         let advice = "If that is no mistake, a newer Toolroom wrote the file. Update Toolroom";

@@ -54,7 +54,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     absorb: stream::absorb,
     likeness: read::likeness,
     read: read::read,
-    stored_state: &["container"],
+    stored_state: &["container", "thread", "diagnostics", "fallback_credit_token"],
     read_tools: read::tools,
     serve: serve::SERVE,
     code: crate::Code {

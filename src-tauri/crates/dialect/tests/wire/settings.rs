@@ -90,6 +90,25 @@ fn secrets_and_stored_state_are_left_out_with_a_note() {
 }
 
 #[test]
+fn who_made_a_request_and_its_thread_go_out_with_no_later_one() {
+    for (dialect, fields) in [
+        (Anthropic, &["metadata", "thread", "diagnostics"][..]),
+        (OpenaiChat, &["user", "metadata", "safety_identifier", "prompt_cache_key", "session_id"]),
+        (OpenaiResponses, &["user", "metadata", "client_metadata", "conversation"]),
+        (GoogleGenerate, &["labels"]),
+        (BedrockConverse, &["requestMetadata"]),
+    ] {
+        let plain = body(&tide_project(), dialect);
+        let mut request = plain.clone();
+        fields.iter().for_each(|field| request[field] = json!({"id": "PLANTED"}));
+        let imported = import(&request.to_string(), Some(dialect)).unwrap();
+        assert_eq!(body(&imported.project, dialect), plain);
+        assert!(!imported.project.to_text().contains("PLANTED"));
+        assert!(fields.iter().all(|field| imported.notes.concat().contains(&format!("`{field}`"))));
+    }
+}
+
+#[test]
 fn typed_fields_are_checked_and_never_replace_what_toolroom_writes() {
     let mut project = tide_project();
     let mut set = |text: &str| {
@@ -144,12 +163,4 @@ fn the_one_hour_cache_is_sent_read_back_and_priced() {
         .usage
         .unwrap();
     assert_eq!(usage.cost(Models::with(&[]).find("claude-haiku-4-5").unwrap()), Some(0.0045));
-}
-
-#[test]
-fn these_settings_are_written_in_format_2() {
-    let text = include_str!("../../../../../tests/fixtures/format-2/settings/toolroom.json");
-    let (project, _) = Project::parse(text).unwrap();
-    assert_eq!(project.to_text(), text);
-    assert!(Project { settings: Default::default(), ..project }.to_text().contains(r#""format": 1"#));
 }

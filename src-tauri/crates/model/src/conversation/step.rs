@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toolroom_json::{Json, is_default};
 
-use crate::catalog::{Dialect, Model};
+use crate::catalog::Model;
 use crate::setup::{Provider, Setup};
 use crate::tool::{Answer, Image, Tool};
 
@@ -41,17 +41,6 @@ impl Step {
     /// A user's message without images.
     pub fn question(text: &str) -> Self {
         Self::Message { text: text.into(), images: Vec::new() }
-    }
-
-    pub fn needs_format_2(&self) -> bool {
-        match self {
-            Self::Message { images, .. } => !images.is_empty(),
-            Self::System { .. } => true,
-            Self::Reply(reply) => {
-                reply.origin.as_ref().is_some_and(|origin| !Dialect::USUAL.contains(&origin.dialect))
-            }
-            Self::Results { .. } | Self::Tools { .. } => false,
-        }
     }
 
     /// Whether both are the same results, in whatever order.

@@ -41,7 +41,7 @@ pub struct Check {
     #[serde(default)]
     pub prompt: String,
     pub expect: Expect,
-    /// The model that drafted it. It needs format 2.
+    /// The model that drafted it.
     #[serde(default, rename = "writtenBy", skip_serializing_if = "is_default")]
     pub written_by: Option<String>,
 }
@@ -87,12 +87,6 @@ impl Check {
     pub fn question(&self) -> &str {
         let mut messages = self.history.iter().rev().filter_map(Step::message);
         if self.prompt.trim().is_empty() { messages.next().unwrap_or_default() } else { &self.prompt }
-    }
-
-    pub(crate) fn needs_format_2(&self) -> bool {
-        self.written_by.is_some()
-            || self.expect.span().is_some()
-            || self.history.iter().any(Step::needs_format_2)
     }
 
     /// With the names under which `setup` sends the tools.

@@ -4,13 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use toolroom_json::{Error, bail};
-use toolroom_project::Source;
+use toolroom_project::{FORMAT, Source};
 
 use crate::files;
 use crate::files::at;
 
 pub(super) const FILE: &str = "sources.json";
-const FORMAT: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
