@@ -4,4 +4,6 @@
 pub mod agent;
 pub mod logs;
 pub mod matching;
+#[cfg(test)]
+mod tests;
 pub mod traffic;

@@ -23,9 +23,8 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) async fn run(Arguments { file, dialect, json }: &Arguments) -> Result<Verdict> {
+pub(crate) fn run(Arguments { file, dialect, json }: &Arguments) -> Result<Verdict> {
     let mut reply = http::decode_saved(&files::read_bytes(file, limits::FILE_BYTES)?, *dialect)
-        .await
         .map_err(files::at(file))?;
     reply.name_calls(&[]);
     if *json { as_json(&reply) } else { for_people(&reply) }?;

@@ -94,7 +94,7 @@ impl Command {
             Self::Export(arguments) => export::run(&arguments),
             Self::Tokens(arguments) => tokens::run(&arguments).await,
             Self::Validate(arguments) => validate::run(&arguments),
-            Self::Decode(arguments) => decode::run(&arguments).await,
+            Self::Decode(arguments) => decode::run(&arguments),
             Self::Run(arguments) => run::run(&arguments).await,
             Self::Check(arguments) => check::run(&arguments).await,
             Self::Draft(arguments) => draft::run(&arguments).await,

@@ -119,10 +119,12 @@ impl Stream {
                 self.assembly.ended = true;
                 Ok(())
             }
-            data => self.absorb(
-                &Json::parse(data)
-                    .map_err(|error| Failure::new(format!("An event is not JSON: {error}"), data))?,
-            ),
+            data => match Json::parse(data) {
+                Ok(event) => self.absorb(&event),
+                // A log that keeps a stream line by line loses the blank lines that part its events.
+                Err(_) if data.contains('\n') => data.lines().try_for_each(|line| self.push(line)),
+                Err(error) => Err(Failure::new(format!("An event is not JSON: {error}"), data)),
+            },
         }
     }
 

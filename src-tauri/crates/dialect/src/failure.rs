@@ -54,6 +54,10 @@ impl Failure {
         Self { message, body: body.to_owned(), ..Self::default() }
     }
 
+    pub(crate) fn malformed_stream(cause: impl std::fmt::Display) -> Self {
+        Self::new(format!("The event stream is malformed: {cause}"), "")
+    }
+
     /// An HTTP error, whatever its body is.
     pub fn http(status: u16, body: &str) -> Self {
         let said = Json::parse(body).ok().and_then(|json| message(json.first()));

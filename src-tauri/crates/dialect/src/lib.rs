@@ -19,11 +19,15 @@ mod counting;
 mod decode;
 mod encoder;
 mod endpoint;
+mod events;
+mod exchange;
 mod extra_fields;
 mod failure;
+mod frames;
 mod google;
 mod google_generate;
 mod google_interactions;
+mod layout;
 mod naming;
 mod nulls;
 mod openai;
@@ -31,7 +35,7 @@ mod openai_chat;
 mod openai_responses;
 mod parameter;
 pub mod pasted;
-pub mod reader;
+mod reader;
 mod recognise;
 mod refusals;
 mod serve;
@@ -51,17 +55,21 @@ pub use decode::{Stream, decode};
 pub use encoder::{Level, Note};
 pub use endpoint::dialect_of_url;
 pub use endpoint::{Address, Endpoint, ModelPage, Retries, retries};
+pub use events::Framing;
+pub use exchange::{Response, SentRequest, dialect_of_response};
 pub use extra_fields::parse_extra_fields;
 pub use failure::{Culprit, Failure};
 pub use google::response_object;
+pub use layout::{Part, edit_declarations, schema_in};
 pub use naming::link_reply;
 pub use naming::{NameRules, wire_names};
 pub use nulls::restored_arguments;
 pub use nulls::{nulls_mean_absent, without_stand_ins};
+pub use openai_chat::compose;
 pub use parameter::{HttpParameter, HttpPlace};
+pub use reader::ParsedRequest;
 pub use recognise::{ToolEntry, dialect_of_request, tool_entries, tool_list};
-pub use serve::{Delivery, Outgoing, delivery, follows, set_results, tools_mut};
-pub use serve::{Written, error_body};
+pub use serve::{Delivery, Outgoing, Written, error_body, set_results};
 
 /// What each dialect's folder provides.
 struct Protocol {
@@ -85,6 +93,7 @@ struct Protocol {
     /// Reads one element of a list of tools if it has this dialect's shape. The flag says that the list is
     /// known to be in this dialect.
     read_tools: fn(&Json, bool) -> Option<Vec<ToolEntry>>,
+    layout: layout::Layout,
     serve: serve::Serve,
     code: Code,
 }

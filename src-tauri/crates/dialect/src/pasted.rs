@@ -1,13 +1,14 @@
 //! The outline of a request exactly as it was pasted.
 //!
-//! Reading a request into steps fixes it: results move before text, empty blocks vanish and ids are made
-//! unique. The user came to find those very faults, so the rules about a history read this instead. It
-//! recognises blocks by their shape, which differs enough between the wire formats.
+//! Reading a request into steps repairs it: results move before text, empty blocks vanish and ids are made
+//! unique. The user came to find those very faults, so the rules about a history read this instead.
 
 use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
 
-/// Mistakes that reading a request has fixed, and that a provider would have refused.
+use crate::{Part, ToolEntry, protocol, tool_entries, tool_list};
+
+/// Mistakes that reading a request has repaired, and that a provider would have refused.
 #[derive(Clone, Debug, Default)]
 pub struct Repairs {
     /// The results of one reply were in several messages.
@@ -67,24 +68,19 @@ pub struct Call {
 
 impl Pasted {
     pub fn of(body: &Json, dialect: Option<Dialect>) -> Self {
-        let key =
-            ["messages", "contents", "input"].into_iter().find(|key| matches!(body[key], Json::Array(_)));
-        let messages =
-            key.into_iter().flat_map(|key| listed(body, "", key)).map(|(path, item)| Message::of(path, item));
-        let tools = body.get("tools").unwrap_or(&body["toolConfig"]["tools"]);
+        let messages = dialect.map_or_else(Vec::new, |dialect| {
+            let history = listed(body, "", protocol(dialect).layout.history);
+            history.into_iter().map(|(path, item)| Message::of(path, item, dialect)).collect()
+        });
+        let tools = tool_list(body);
         let has_tools = !tools.items().is_empty();
-        let listed_tools = if tools.is_null() { body } else { tools };
-        let declarations = listed_tools
-            .items()
-            .iter()
-            .map(|tool| tool.get("toolSpec").or(tool.get("function")).unwrap_or(tool));
-        let undescribed = declarations.filter(|tool| tool["description"].as_str() == Some(""));
+        let elements = if tools.is_null() { body.items() } else { tools.items() };
         Self {
             dialect,
-            messages: messages.collect(),
+            messages,
             has_tools,
             expects_tools: !has_tools && (!tools.is_null() || body.has("tool_choice")),
-            empty_descriptions: undescribed.map(|tool| tool["name"].text().to_owned()).collect(),
+            empty_descriptions: elements.iter().flat_map(|element| undescribed(element, dialect)).collect(),
         }
     }
 
@@ -104,6 +100,21 @@ impl Pasted {
     }
 }
 
+/// The names of the tools in one element of a list whose description is an empty string.
+fn undescribed(element: &Json, dialect: Option<Dialect>) -> Vec<String> {
+    let entries = match tool_entries(element, dialect) {
+        Some((_, entries)) => entries,
+        None => vec![ToolEntry::Function(element.clone())],
+    };
+    let name = |entry| match entry {
+        ToolEntry::Function(tool) if tool["description"].as_str() == Some("") => {
+            Some(tool["name"].text().to_owned())
+        }
+        _ => None,
+    };
+    entries.into_iter().filter_map(name).collect()
+}
+
 /// The items of the list under `key`, each with its path.
 fn listed<'a>(owner: &'a Json, path: &str, key: &str) -> Vec<(String, &'a Json)> {
     let Json::Array(items) = &owner[key] else { return Vec::new() };
@@ -116,11 +127,12 @@ fn listed<'a>(owner: &'a Json, path: &str, key: &str) -> Vec<(String, &'a Json)>
 }
 
 impl Message {
-    fn of(path: String, message: &Json) -> Self {
-        let content = message.any(&["content", "parts"]);
-        let block = |(path, item): (String, &Json)| Block { path, kind: BlockKind::of(item) };
+    fn of(path: String, message: &Json, dialect: Dialect) -> Self {
+        let layout = &protocol(dialect).layout;
+        let content = &message[layout.content];
+        let block = |(path, item): (String, &Json)| Block { path, kind: BlockKind::of(item, dialect) };
         // In some formats a call or a result is a whole message.
-        let blocks = match BlockKind::of(message) {
+        let blocks = match BlockKind::of(message, dialect) {
             kind @ (BlockKind::Call(_) | BlockKind::Result { .. }) => {
                 vec![Block { path: path.clone(), kind }]
             }
@@ -128,9 +140,10 @@ impl Message {
                 let text = content
                     .as_str()
                     .filter(|text| !text.is_empty())
-                    .map(|_| (format!("{path}.content"), content));
-                let inner = ["content", "parts", "tool_calls"]
+                    .map(|_| (format!("{path}.{}", layout.content), content));
+                let inner = [layout.content]
                     .into_iter()
+                    .chain(layout.calls)
                     .flat_map(|key| listed(message, &path, key));
                 text.into_iter().chain(inner).map(block).collect()
             }
@@ -139,7 +152,7 @@ impl Message {
             role: message["role"].text().to_owned(),
             fields: message.members().iter().map(|(name, _)| name.clone()).collect(),
             is_empty: !content.is_null() && is_nothing(content),
-            has_empty_call_list: message["tool_calls"] == Json::Array(Vec::new()),
+            has_empty_call_list: layout.calls.is_some_and(|key| message[key] == Json::Array(Vec::new())),
             blocks,
             path,
         }
@@ -169,30 +182,20 @@ impl Block {
 }
 
 impl BlockKind {
-    fn of(block: &Json) -> Self {
-        let wrapped = |keys: &[&str]| Some(block.any(keys)).filter(|inner| inner.is_object());
-        let typed = |types: &[&str]| Some(block).filter(|block| types.contains(&block["type"].text()));
-        let call = wrapped(&["toolUse", "functionCall"])
-            .or(typed(&["tool_use", "function_call", "function"]))
-            .or(wrapped(&["function_call"]).filter(|_| !block.has("role")));
-        let result = wrapped(&["toolResult", "functionResponse", "function_response"])
-            .or(typed(&["tool_result", "function_call_output", "function_result"]))
-            .or(Some(block).filter(|block| block["role"].text() == "tool"));
-        match (call, result, block.as_str().or(block["text"].as_str())) {
-            (Some(call), ..) => {
-                let arguments = call.get("function").unwrap_or(call)["arguments"].as_str();
-                Self::Call(Call {
-                    id: call.any(&["call_id", "toolUseId", "id"]).as_str().map(str::to_owned),
-                    is_signed: !block.any(&["thoughtSignature", "thought_signature"]).is_null(),
-                    has_malformed_arguments: arguments.is_some_and(|text| Json::parse(text).is_err()),
-                })
+    fn of(block: &Json, dialect: Dialect) -> Self {
+        match Part::of(block, Some(dialect)) {
+            Some(Part::Call { id, arguments, is_signed, .. }) => Self::Call(Call {
+                id: id.as_str().map(str::to_owned),
+                is_signed,
+                has_malformed_arguments: arguments.as_str().is_some_and(|text| Json::parse(text).is_err()),
+            }),
+            Some(Part::Result { content, is_error, .. }) => {
+                Self::Result { is_empty_error: is_error && is_nothing(content) }
             }
-            (_, Some(result), _) => {
-                let is_error = result["is_error"].is_true() || result["status"].text() == "error";
-                Self::Result { is_empty_error: is_error && is_nothing(&result["content"]) }
-            }
-            (.., Some(text)) => Self::Text { is_empty: text.is_empty(), is_blank: text.trim().is_empty() },
-            _ => Self::Other,
+            None => match block.as_str().or(block["text"].as_str()) {
+                Some(text) => Self::Text { is_empty: text.is_empty(), is_blank: text.trim().is_empty() },
+                None => Self::Other,
+            },
         }
     }
 }

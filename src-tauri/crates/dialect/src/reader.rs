@@ -61,7 +61,7 @@ pub(crate) struct RequestReader {
     new_ids: HashMap<String, VecDeque<String>>,
 }
 
-pub fn read(dialect: Dialect, body: &Json) -> ParsedRequest {
+pub(crate) fn read(dialect: Dialect, body: &Json) -> ParsedRequest {
     let parsed = ParsedRequest {
         model: body["model"].as_str().map(|model| model.trim_start_matches("models/").to_owned()),
         settings: Settings {

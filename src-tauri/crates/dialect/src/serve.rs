@@ -1,11 +1,11 @@
 //! The provider's side of a dialect: replies and errors written for an agent, and edits to its requests.
 
-use toolroom_json::Json;
+use toolroom_json::{Error, Json};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Block, Content, Reply, Stop, Usage};
 use toolroom_model::tool::Answer;
 
-use crate::Stream;
+use crate::{Framing, Protocol, frames};
 
 /// What each dialect's folder provides for standing in for its provider.
 pub(crate) struct Serve {
@@ -15,8 +15,6 @@ pub(crate) struct Serve {
     /// How a request with this address and body wants its reply.
     pub(crate) delivery: fn(&str, &Json) -> Delivery,
     pub(crate) error: fn(u16, &str) -> Json,
-    /// The field of a request that holds the history.
-    pub(crate) history: &'static str,
     /// The field that names an earlier reply in place of the history, if the provider keeps state.
     pub(crate) follows: Option<&'static str>,
     /// Whether an item of the history, or a part of one, is a call's result.
@@ -52,42 +50,35 @@ pub struct Outgoing<'a> {
 
 /// The body of a response.
 #[derive(Debug, PartialEq)]
-pub enum Written {
-    Json(String),
-    EventStream(String),
-    /// Each frame's event type and payload.
-    Frames(Vec<(String, String)>),
+pub struct Written {
+    pub media_type: &'static str,
+    pub body: Vec<u8>,
 }
 
 impl Outgoing<'_> {
-    /// Gives the response, and the reply as the agent will read it. They differ from the reply that was meant
-    /// only where the dialect cannot carry it.
-    pub fn write(&self, delivery: Delivery) -> (Written, Result<Reply, crate::Failure>) {
+    pub fn write(&self, delivery: Delivery) -> Result<Written, Error> {
         let serve = &crate::protocol(self.dialect).serve;
-        let body = (serve.body)(self);
-        if delivery == Delivery::Whole {
-            return (Written::Json(body.compact()), crate::decode(self.dialect, &body.compact()));
-        }
-        let (events, mut stream) = ((serve.events)(body, self), Stream::new(self.dialect));
-        let read =
-            events.iter().try_for_each(|event| stream.push(&event.compact())).and_then(|()| stream.finish());
-        let written = match delivery {
+        let events = || (serve.events)((serve.body)(self), self);
+        let json = |body: Json| Written { media_type: "application/json", body: body.compact().into() };
+        Ok(match delivery {
+            Delivery::Whole => json((serve.body)(self)),
+            Delivery::Array => json(Json::Array(events())),
             Delivery::Events { named_by, last } => {
                 let event = |data: &Json| {
                     let name = named_by.map(|field| format!("event: {}\n", data[field].text()));
                     format!("{}data: {}\n\n", name.unwrap_or_default(), data.compact())
                 };
-                Written::EventStream(
-                    events.iter().map(event).chain(last.map(|last| format!("data: {last}\n\n"))).collect(),
-                )
+                let last = last.map(|last| format!("data: {last}\n\n"));
+                let text: String = events().iter().map(event).chain(last).collect();
+                Written { media_type: Framing::ServerSent.media_type(), body: text.into() }
             }
             Delivery::Frames => {
-                let frames = events.iter().flat_map(Json::members);
-                Written::Frames(frames.map(|(kind, payload)| (kind.clone(), payload.compact())).collect())
+                let events = events();
+                let members = events.iter().flat_map(Json::members);
+                let body = frames::write(members.map(|(kind, payload)| (kind.clone(), payload.compact())))?;
+                Written { media_type: Framing::Aws.media_type(), body }
             }
-            Delivery::Whole | Delivery::Array => Written::Json(Json::Array(events).compact()),
-        };
-        (written, read)
+        })
     }
 
     /// The id by which the agent may refer to this reply in a later request.
@@ -148,25 +139,17 @@ pub fn error_body(dialect: Dialect, status: u16, message: &str) -> String {
     (crate::protocol(dialect).serve.error)(status, message).compact()
 }
 
-pub fn delivery(dialect: Dialect, url: &str, body: &Json) -> Delivery {
-    (crate::protocol(dialect).serve.delivery)(url, body)
-}
-
-/// The provider's id of the reply that a request follows, if it names one.
-pub fn follows(dialect: Dialect, body: &Json) -> Option<String> {
-    body[crate::protocol(dialect).serve.follows?].as_str().map(str::to_owned)
-}
-
 /// Gives each result of a request its new answer, in order. Without one a result stays as it is. Says whether
 /// the request has exactly that many results.
 pub fn set_results(dialect: Dialect, body: &mut Json, answers: &[Option<&Answer>]) -> bool {
-    let serve = &crate::protocol(dialect).serve;
+    let Protocol { serve, layout, .. } = crate::protocol(dialect);
     let mut results = Vec::new();
-    for item in body.entry(serve.history).items_mut() {
+    for item in body.entry(layout.history).items_mut() {
         if (serve.is_result)(item) {
             results.push(item);
-        } else if let Some(key) = ["content", "parts"].into_iter().find(|key| item.has(key)) {
-            results.extend(item.entry(key).items_mut().iter_mut().filter(|part| (serve.is_result)(part)));
+        } else if item.has(layout.content) {
+            let parts = item.entry(layout.content).items_mut();
+            results.extend(parts.iter_mut().filter(|part| (serve.is_result)(part)));
         }
     }
     let fits = results.len() == answers.len();
@@ -174,11 +157,4 @@ pub fn set_results(dialect: Dialect, body: &mut Json, answers: &[Option<&Answer>
         answer.iter().for_each(|answer| (serve.set_result)(result, answer));
     }
     fits
-}
-
-/// The list of tools in a request, to change.
-pub fn tools_mut(dialect: Dialect, body: &mut Json) -> Option<&mut Json> {
-    let has = |path: &&&[&str]| !path.iter().fold(&*body, |value, key| &value[key]).is_null();
-    let path = crate::protocol(dialect).tools_at.iter().find(has)?;
-    Some(path.iter().fold(body, |value, key| value.entry(key)))
 }

@@ -170,6 +170,14 @@ impl Json {
         if let Self::Array(items) = self { items } else { &mut [] }
     }
 
+    /// The items of an array, or else the value itself.
+    pub fn one_or_more_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Array(items) => items,
+            one => std::slice::from_mut(one),
+        }
+    }
+
     /// The item at `index`, or a new one at the end if there is none there.
     pub fn item(&mut self, index: usize) -> &mut Self {
         let items = self.list();

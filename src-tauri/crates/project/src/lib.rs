@@ -143,7 +143,11 @@ impl Project {
         let mut ids: HashMap<_, _> = earlier.all_tools().map(|tool| (&tool.name, tool.id)).collect();
         let mut fresh = earlier.next_id()..;
         for tool in self.tools.iter_mut().chain(&mut self.output) {
-            Arc::make_mut(tool).id = ids.remove(&tool.name).or_else(|| fresh.next()).unwrap_or_default();
+            let id = ids.remove(&tool.name).or_else(|| fresh.next()).unwrap_or_default();
+            // A tool that already has its id stays shared.
+            if tool.id != id {
+                Arc::make_mut(tool).id = id;
+            }
         }
     }
 

@@ -1,41 +1,29 @@
 //! Puts a project's descriptions into an agent's list of tools, and changes nothing else there.
 
 use toolroom_json::{Json, pointer};
+use toolroom_model::catalog::Dialect;
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
 use toolroom_schema::walk;
 
-/// A declaration may be wrapped this deep: in a list, an object, a list and another object.
-const WRAPPING: usize = 4;
-const SCHEMA_FIELDS: [&str; 5] =
-    ["input_schema", "parameters", "parametersJsonSchema", "parameters_json_schema", "inputSchema"];
-
 /// Says whether anything changed.
-pub(super) fn replace(tools: &mut Json, project: &Project) -> bool {
-    let before = tools.clone();
-    visit(tools, project, WRAPPING);
-    *tools != before
+pub(super) fn replace(dialect: Dialect, body: &mut Json, project: &Project) -> bool {
+    let mut has_changed = false;
+    toolroom_dialect::edit_declarations(dialect, body, |declaration| {
+        if let Some(tool) =
+            project.tool_named(declaration["name"].text()).filter(|tool| tool.provided.is_none())
+        {
+            let before = declaration.clone();
+            describe(dialect, declaration, tool);
+            has_changed |= *declaration != before;
+        }
+    });
+    has_changed
 }
 
-fn visit(value: &mut Json, project: &Project, room: usize) {
-    if let Some(tool) = project.tool_named(value["name"].text()).filter(|tool| tool.provided.is_none()) {
-        return describe(value, tool);
-    }
-    match value {
-        _ if room == 0 => {}
-        Json::Array(items) => items.iter_mut().for_each(|item| visit(item, project, room - 1)),
-        Json::Object(members) => members.iter_mut().for_each(|(_, member)| visit(member, project, room - 1)),
-        _ => {}
-    }
-}
-
-fn describe(declaration: &mut Json, tool: &Tool) {
+fn describe(dialect: Dialect, declaration: &mut Json, tool: &Tool) {
     set_description(declaration, &tool.description);
-    let Some(field) = SCHEMA_FIELDS.into_iter().find(|field| declaration.has(field)) else { return };
-    let mut schema = declaration.entry(field);
-    if schema.has("json") {
-        schema = schema.entry("json");
-    }
+    let Some(schema) = toolroom_dialect::schema_in(dialect, declaration) else { return };
     for (at, own) in walk::all(&tool.schema) {
         // A parameter that only the project has is passed over.
         if let Some(theirs) =

@@ -8,8 +8,8 @@ mod tests;
 
 use std::sync::Arc;
 
-use toolroom_dialect::{Delivery, Outgoing, Written};
-use toolroom_formats::import::import;
+use toolroom_dialect::{Delivery, Outgoing, Response, SentRequest, Written};
+use toolroom_formats::import::Imported;
 use toolroom_json::{Error, Json, bail};
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Reply, Step};
@@ -41,22 +41,17 @@ impl Received {
     }
 
     pub fn read(url: &str, body: &str, models: &Models) -> Result<Self, Error> {
-        let (Some(dialect), model) = toolroom_dialect::dialect_of_url(url) else {
-            bail!("It is not a request for a model's reply")
-        };
-        let json = Json::parse(body)?;
-        if toolroom_dialect::dialect_of_request(&json).is_none() {
-            bail!("It is not a request in {dialect}");
-        }
-        let imported = import(body, Some(dialect))?;
-        let project = Project { model: imported.project.model.clone().or(model), ..imported.project };
-        let delivery = toolroom_dialect::delivery(dialect, url, &json);
+        let sent = SentRequest::to(url, Json::parse(body)?)?;
+        let imported = Imported::tools_of(&sent)?.with_request(&sent);
+        imported.check_limits()?;
+        let project = imported.project;
+        let delivery = sent.delivery();
         let setup = Setup { stream: delivery != Delivery::Whole, ..project.setup(models, None, None) };
         Ok(Self {
             request: AgentRequest {
                 setup: Arc::new(setup),
                 history: imported.steps,
-                follows: toolroom_dialect::follows(dialect, &json),
+                follows: sent.follows(),
             },
             project,
             delivery,
@@ -95,10 +90,7 @@ impl Received {
             }
             alterations.push(Alteration::EditedResult);
         }
-        if edits
-            .zip(toolroom_dialect::tools_mut(dialect, &mut body))
-            .is_some_and(|(edits, tools)| descriptions::replace(tools, edits))
-        {
+        if edits.is_some_and(|edits| descriptions::replace(dialect, &mut body, edits)) {
             alterations.push(Alteration::ProjectDescriptions);
         }
         if alterations.is_empty() {
@@ -114,7 +106,8 @@ impl Received {
     pub fn answer(&self, reply: &Reply, id: &str, created: u64) -> Result<(Written, Option<String>), Error> {
         let (dialect, model) = (self.dialect(), &self.request.setup.model);
         let outgoing = Outgoing { dialect, reply, model, id, created };
-        let (written, read) = outgoing.write(self.delivery);
+        let written = outgoing.write(self.delivery)?;
+        let read = Response::read(dialect, 200, &written.body, |text| text).outcome;
         let said = |reply: &Reply| comparable(&Step::Reply(reply.clone()), None);
         if read.map_err(|failure| Error::new(failure.message)).map(|read| said(&read))? != said(reply) {
             bail!(

@@ -1,5 +1,6 @@
 use serde_json::json;
-use toolroom_dialect::{Address, Stream};
+use toolroom_dialect::{Address, Response};
+use toolroom_formats::import::import;
 use toolroom_model::conversation::{Call, Content, Stop, ToolResult, Tree};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Provider;
@@ -47,18 +48,7 @@ fn received(dialect: Dialect, stream: bool, steps: &[Arc<Step>]) -> Received {
 }
 
 fn decoded(dialect: Dialect, written: Written) -> Reply {
-    let events: Vec<String> = match written {
-        Written::Json(body) => return toolroom_dialect::decode(dialect, &body).unwrap(),
-        Written::EventStream(text) => {
-            text.lines().filter_map(|line| line.strip_prefix("data: ")).map(Into::into).collect()
-        }
-        Written::Frames(frames) => {
-            frames.iter().map(|(kind, payload)| format!(r#"{{"{kind}": {payload}}}"#)).collect()
-        }
-    };
-    let mut stream = Stream::new(dialect);
-    events.iter().for_each(|event| stream.push(event).unwrap());
-    stream.finish().unwrap()
+    Response::read(dialect, 200, &written.body, |text| text).outcome.unwrap()
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use toolroom_dialect::{Failure, Stream, reader, tool_list};
-use toolroom_formats::import::{Imported, import};
+use toolroom_dialect::{Response, SentRequest, tool_list};
+use toolroom_formats::import::Imported;
 use toolroom_json::Json;
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Reply, Step, Stop};
@@ -16,8 +16,7 @@ use toolroom_project::Project;
 use crate::matching::AgentRequest;
 
 pub(super) struct Exchange {
-    pub(super) dialect: Dialect,
-    pub(super) request: Json,
+    pub(super) request: SentRequest,
     pub(super) reply: Option<Reply>,
     /// There was a response, but it is neither a reply nor an error.
     pub(super) has_unread_response: bool,
@@ -61,14 +60,13 @@ impl Notes {
 }
 
 impl Exchange {
-    pub(super) fn new(dialect: Dialect, mut request: Json) -> Self {
-        let follows = toolroom_dialect::follows(dialect, &request);
-        // Threading puts that field to use, so the dialect's reader must not report it as left out.
-        if let (Some(id), Json::Object(members)) = (&follows, &mut request) {
+    pub(super) fn new(mut request: SentRequest) -> Self {
+        let follows = request.follows();
+        // Matching puts that field to use, so the dialect's reader must not report it as left out.
+        if let (Some(id), Json::Object(members)) = (&follows, &mut request.body) {
             members.retain(|(_, value)| value.as_str() != Some(id));
         }
         Self {
-            dialect,
             request,
             follows,
             has_unread_response: false,
@@ -82,36 +80,34 @@ impl Exchange {
     }
 
     /// A request to `url`, if that is where some dialect asks a model.
-    pub(super) fn sent_to(url: &str, mut request: Json) -> Option<Self> {
-        let (dialect, model) = toolroom_dialect::dialect_of_url(url);
-        toolroom_dialect::dialect_of_request(&request)?;
-        if let Some(model) = model.filter(|_| !request.has("model")) {
-            request.set("model", model);
-        }
-        Some(Self::new(dialect?, request))
+    pub(super) fn sent_to(url: &str, request: Json) -> Option<Self> {
+        SentRequest::to(url, request).ok().map(Self::new)
     }
 
-    /// A request whose address is not known. Its reply tells dialects apart better than its own shape does.
+    /// A request whose address is not known.
     pub(super) fn guessed(request: Json, reply: &Json) -> Option<Self> {
-        let guess = toolroom_dialect::dialect_of_request(&request)?;
-        Some(Self::new(dialect_of_reply(reply, Some(guess)).unwrap_or(guess), request))
+        SentRequest::guessed(request, reply.text_or_json().as_bytes()).map(Self::new)
     }
 
     /// Takes a reply's body: a JSON value, a list of events, or the text of either or of an event stream.
-    pub(super) fn answered(mut self, status: Option<u32>, body: &Json) -> Self {
-        let text = body.text_or_json();
-        let failed = status.filter(|status| *status >= 400).and_then(|status| u16::try_from(status).ok());
-        // A stream has the id in its first event.
-        let start = Json::parse(events(&text).next().unwrap_or(&text)).unwrap_or_default();
-        let can_have_failed = events(&text).next().is_some() || start.first().has("error");
-        self.reply = match failed {
-            Some(status) => Some(failure(&Failure::http(status, &text).message)),
-            None => decode(self.dialect, &text)
-                .map_or_else(|why| can_have_failed.then(|| failure(&why.message)), Some),
-        };
-        self.has_unread_response = self.reply.is_none() && !body.is_null() && !text.is_empty();
-        let id = start.first().any(&["response", "interaction"]).get("id").unwrap_or(&start["id"]);
-        self.reply_id = id.as_str().map(str::to_owned);
+    pub(super) fn answered(self, status: Option<u32>, body: &Json) -> Self {
+        let text = if body.is_null() { String::new() } else { body.text_or_json() };
+        self.answered_with(status, text.as_bytes(), |text| text)
+    }
+
+    /// Takes a reply's bytes. Each text in them passes through `blank`.
+    pub(super) fn answered_with(
+        mut self,
+        status: Option<u32>,
+        body: &[u8],
+        blank: impl Fn(String) -> String,
+    ) -> Self {
+        // A log has no status, or a zero, where it did not record one.
+        let status = status.filter(|status| *status >= 400).and_then(|status| u16::try_from(status).ok());
+        let response = Response::read(self.request.dialect, status.unwrap_or(200), body, blank);
+        self.has_unread_response = response.is_foreign && !body.is_empty();
+        self.reply_id.clone_from(&response.id);
+        self.reply = (!response.is_foreign).then(|| response.into_reply());
         self
     }
 
@@ -125,25 +121,9 @@ pub(super) fn failure(message: &str) -> Reply {
     Reply { stop: Stop::Failed, detail: Some(message.to_owned()), ..Reply::default() }
 }
 
-/// The dialect in which `body` is a reply that says something. `expected` is tried first.
-pub(super) fn dialect_of_reply(body: &Json, expected: Option<Dialect>) -> Option<Dialect> {
-    let text = body.text_or_json();
-    let fits = |dialect: &Dialect| decode(*dialect, &text).is_ok_and(|reply| !reply.blocks.is_empty());
-    expected.into_iter().chain(Dialect::ALL).find(fits)
-}
-
-/// The data of each server-sent event. Every provider writes it on one line.
-fn events(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.strip_prefix("data:"))
-}
-
-fn decode(dialect: Dialect, text: &str) -> Result<Reply, Failure> {
-    if events(text).next().is_none() {
-        return toolroom_dialect::decode(dialect, text);
-    }
-    let mut stream = Stream::new(dialect);
-    events(text).try_for_each(|data| stream.push(data))?;
-    stream.finish()
+/// The dialect in which `body` is a reply that says something.
+pub(super) fn dialect_of_reply(body: &Json) -> Option<Dialect> {
+    toolroom_dialect::dialect_of_response(body.text_or_json().as_bytes(), None)
 }
 
 /// An exchange in Toolroom's own terms.
@@ -169,26 +149,21 @@ impl Turns {
     }
 
     pub(super) fn read(&mut self, exchange: Exchange) -> Turn {
-        let Exchange { dialect, request: body, mut reply, is_rebuilt, .. } = exchange;
-        let parsed = reader::read(dialect, &body);
-        parsed.notes.into_iter().for_each(|note| self.notes.add_minor(note));
+        let Exchange { request, mut reply, is_rebuilt, .. } = exchange;
+        let project = Project { tools: self.tools(&request), ..Project::default() };
+        let Imported { project, steps: mut history, notes, .. } =
+            Imported { project, ..Imported::default() }.with_request(&request);
+        notes.into_iter().for_each(|note| self.notes.add_minor(note));
         if exchange.has_unread_response {
             self.notes.add("Responses that could not be read as a model's reply are left out.");
         }
-        let project = Project {
-            system: parsed.system,
-            settings: parsed.settings,
-            tools: self.tools(tool_list(&body), dialect),
-            output: parsed.output.map(Arc::new),
-            ..Project::default()
-        };
-        let model = parsed.model.as_deref();
-        let provider = Provider::speaking(model.filter(|_| is_rebuilt).map_or(dialect, Dialect::for_model));
+        let model = project.model.as_deref();
+        let provider =
+            Provider::speaking(model.filter(|_| is_rebuilt).map_or(request.dialect, Dialect::for_model));
         let setup = Arc::new(project.setup(&self.models, Some(provider.clone()), model));
         if model.is_none() {
             self.notes.add(format!("Where the log names no model, `{}` stands in.", setup.model));
         }
-        let mut history = parsed.steps;
         let mut lacks_a_tool = false;
         let mut settle = |reply: &mut Reply| {
             reply.origin = Some(provider.clone());
@@ -219,15 +194,16 @@ impl Turns {
         }
     }
 
-    fn tools(&mut self, list: &Json, dialect: Dialect) -> Vec<Arc<Tool>> {
+    fn tools(&mut self, request: &SentRequest) -> Vec<Arc<Tool>> {
         const REMEMBERED: usize = 16;
+        let list = tool_list(&request.body);
         if list.items().is_empty() {
             return Vec::new();
         }
         if let Some((_, tools)) = self.tool_lists.iter().find(|(known, _)| known == list) {
             return tools.clone();
         }
-        let imported = import(&list.compact(), Some(dialect)).unwrap_or_else(|why| {
+        let imported = Imported::tools_of(request).unwrap_or_else(|why| {
             self.notes.add(format!("The tools of a request are left out. {why}."));
             Imported::default()
         });

@@ -1,16 +1,13 @@
 //! Rebuilds a request and its reply from a framework's own messages.
 //!
 //! Traces seldom hold a provider's bodies. Their messages all have a role and parts, under names that differ by
-//! framework, so they are rewritten in the one dialect that can say all of it, and that dialect reads them.
+//! framework. This module knows the frameworks' names, and asks the dialects about parts in a provider's own shape.
 
+use toolroom_dialect::{Part, compose};
 use toolroom_json::{Json, object};
-use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Usage;
 
 use super::exchange::Exchange;
-
-const CALLS: [&str; 4] = ["tool_call", "tool-call", "tool_use", "function_call"];
-const RESULTS: [&str; 4] = ["tool_call_response", "tool-result", "tool_result", "function_call_output"];
 
 const CUT_SHORT: &str = "Some requests are left out because their messages are not whole JSON. If they were cut \
     short, raise `OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT` or the store's own limit.";
@@ -64,9 +61,9 @@ impl Generation {
         messages.items().iter().for_each(|message| sent.add(message, "user"));
         sent.tools.extend(decoded(&self.tools).items().iter().map(decoded));
         let has_tools = !sent.tools.is_empty();
-        let request = object! { "model": self.model, "messages": sent.messages, "tools": sent.tools };
+        let request = compose::request(self.model, sent.messages, sent.tools);
         let body = reply_body(&self.output, &self.finish_reason);
-        let mut exchange = Exchange::new(Dialect::COMPATIBLE, request).answered(None, &body);
+        let mut exchange = Exchange::new(request).answered(None, &body);
         exchange.reply.iter_mut().for_each(|reply| reply.usage = self.usage);
         Ok(Exchange {
             is_rebuilt: true,
@@ -79,7 +76,7 @@ impl Generation {
 
 fn reply_body(output: &Json, finish_reason: &Json) -> Json {
     let is_message =
-        |item: &Json| !item.any(&["role", "parts", "tool_calls", "toolName", "call_id"]).is_null();
+        |item: &Json| !item.any(&["role", "parts", "tool_calls"]).is_null() || call_or_result(item).is_some();
     let mut written = Rewritten::default();
     match decoded(output) {
         Json::Null => return Json::Null,
@@ -90,14 +87,8 @@ fn reply_body(output: &Json, finish_reason: &Json) -> Json {
         }
         _ => written.add(&output.text_or_json().into(), "assistant"),
     }
-    let all =
-        |key: &str| written.messages.iter().flat_map(|one| one[key].items()).cloned().collect::<Vec<_>>();
     let finish_reason = finish_reason.first().text().to_lowercase().replace('-', "_");
-    let choice = object! {
-        "message": object! { "content": all("content"), "tool_calls": all("tool_calls") },
-        "finish_reason": if finish_reason == "max_tokens" { "length" } else { finish_reason.as_str() },
-    };
-    object! { "choices": vec![choice] }
+    compose::reply(&written.messages, if finish_reason == "max_tokens" { "length" } else { &finish_reason })
 }
 
 #[derive(Default)]
@@ -109,95 +100,104 @@ struct Rewritten {
 
 impl Rewritten {
     fn add(&mut self, message: &Json, usual_role: &str) {
-        let is_part = |kind: &str| CALLS.contains(&kind) || kind == "reasoning";
         let role = match message["role"].as_str().unwrap_or(message["type"].text()) {
-            "ai" | "model" => "assistant",
+            "ai" | "model" | "reasoning" => "assistant",
             "human" => "user",
-            kind if is_part(kind) => "assistant",
+            _ if matches!(call_or_result(message), Some(Part::Call { .. })) => "assistant",
             "" => usual_role,
             role => role,
         };
         let content = message.any(&["parts", "content"]);
         if message.has("tool_call_id") {
-            return self.add_result(message);
+            return self.add_part(framework_result(message), &mut Vec::new());
         }
         // Langfuse's handler for LangChain lists the tools' definitions among the messages.
         if role == "tool" && content.is_object() && !content.any(&["function", "name"]).is_null() {
             return self.tools.push(content.clone());
         }
         let is_own_part = content.is_null() && !message.has("role") && !message.has("tool_calls");
-        let (mut said, mut calls) = (Vec::new(), Vec::<Json>::new());
+        let mut said = Vec::new();
+        let mut calls = Vec::new();
         for part in if is_own_part { message.items() } else { content.items() } {
-            let (kind, part) = kind_of(part);
-            let text = || part.as_str().unwrap_or(part.any(&["text", "content", "thinking"]).text());
-            match kind {
-                _ if CALLS.contains(&kind) => calls.push(call(part)),
-                _ if RESULTS.contains(&kind) => self.add_result(part),
-                "text" | "input_text" | "output_text" => {
-                    said.push(object! { "type": "text", "text": text() })
-                }
-                "reasoning" | "thinking" => said.push(object! { "type": "thinking", "thinking": text() }),
-                _ => said.push(part.clone()),
+            match call_or_result(part) {
+                Some(part) => self.add_part(part, &mut calls),
+                None => said.push(spoken(part)),
             }
         }
         // LangChain has a call both among the parts and in this list.
         if calls.is_empty() {
             let listed = message.get("tool_calls").unwrap_or(&message["additional_kwargs"]["tool_calls"]);
-            calls.extend(listed.items().iter().map(call));
+            listed.items().iter().for_each(|call| self.add_part(framework_call(call), &mut calls));
         }
         if !said.is_empty() || !calls.is_empty() {
-            let calls = Some(calls).filter(|calls| !calls.is_empty());
-            self.messages.push(object! { "role": role, "content": said, "tool_calls": calls });
+            self.messages.push(compose::message(role, said, calls));
         }
     }
 
-    fn add_result(&mut self, part: &Json) {
-        let id = part.any(&["tool_call_id", "toolCallId", "tool_use_id", "call_id", "id"]);
-        let given = part.any(&["response", "result", "output", "content"]);
-        // Vercel's SDK wraps a result in an object that says what kind it is.
-        let wrapper = if part.has("toolCallId") { given["type"].text() } else { "" };
-        let value = if wrapper.is_empty() { given } else { given.any(&["value", "reason"]) };
-        let is_error = part.any(&["is_error", "isError"]).is_true() || part["status"].text() == "error";
-        if is_error || wrapper.starts_with("error") {
-            self.failed_calls.push(id.text().to_owned());
+    /// A call joins `calls`, and a result is a message of its own.
+    fn add_part(&mut self, part: Part, calls: &mut Vec<Json>) {
+        match part {
+            Part::Call { id, name, arguments, .. } => calls.push(compose::call(id, name, arguments)),
+            Part::Result { call, name, content, is_error } => {
+                if is_error {
+                    self.failed_calls.push(call.text().to_owned());
+                }
+                self.messages.push(compose::result(call, name, result_content(content)));
+            }
         }
-        let is_content =
-            |item: &Json| matches!(item["type"].text(), "text" | "image") && !item.has("content");
-        let content = match value {
-            Json::Null => Json::Null,
-            Json::Array(items) if !items.is_empty() && items.iter().all(is_content) => value.clone(),
-            _ => value.text_or_json().into(),
-        };
-        // Without an id, the dialect pairs a result with a call by the tool's name.
-        let role = if id.text().is_empty() { "function" } else { "tool" };
-        let name = part.any(&["toolName", "name"]).clone();
-        self.messages
-            .push(object! { "role": role, "tool_call_id": id.clone(), "name": name, "content": content });
     }
 }
 
-/// A part's type, and the object that has its fields. Google's parts have no type, but a key that names it.
-fn kind_of(part: &Json) -> (&str, &Json) {
-    let call = part.any(&["functionCall", "function_call"]);
-    let result = part.any(&["functionResponse", "function_response"]);
+/// A call or a result, in a framework's shape or a provider's.
+fn call_or_result(part: &Json) -> Option<Part<'_>> {
     match part["type"].as_str() {
-        Some(kind) => (kind, part),
-        None if call.is_object() => (CALLS[0], call),
-        None if result.is_object() => (RESULTS[0], result),
-        None if part.has("toolName") => (CALLS[0], part),
-        None if part.as_str().is_some() || part.has("text") => ("text", part),
-        None => ("", part),
+        Some("tool_call" | "tool-call") => Some(framework_call(part)),
+        Some("tool_call_response" | "tool-result") => Some(framework_result(part)),
+        None if part.has("toolName") => Some(framework_call(part)),
+        _ => Part::of(part, None),
     }
 }
 
-fn call(part: &Json) -> Json {
+fn framework_call(part: &Json) -> Part<'_> {
     let function = part.get("function").unwrap_or(part);
-    object! {
-        "id": part.any(&["toolCallId", "call_id", "id"]).clone(),
-        "type": "function",
-        "function": object! {
-            "name": function.any(&["toolName", "name"]).clone(),
-            "arguments": function.any(&["arguments", "input", "args"]).clone(),
-        },
+    Part::Call {
+        id: part.any(&["toolCallId", "call_id", "id"]),
+        name: function.any(&["toolName", "name"]),
+        arguments: function.any(&["arguments", "input", "args"]),
+        is_signed: false,
+    }
+}
+
+fn framework_result(part: &Json) -> Part<'_> {
+    let given = part.any(&["response", "result", "output", "content"]);
+    // Vercel's SDK wraps a result in an object that says what kind it is.
+    let wrapper = if part.has("toolCallId") { given["type"].text() } else { "" };
+    let is_flagged = part.any(&["is_error", "isError"]).is_true() || part["status"].text() == "error";
+    Part::Result {
+        call: part.any(&["tool_call_id", "toolCallId", "call_id", "id"]),
+        name: part.any(&["toolName", "name"]),
+        content: if wrapper.is_empty() { given } else { given.any(&["value", "reason"]) },
+        is_error: is_flagged || wrapper.starts_with("error"),
+    }
+}
+
+/// A list of text and images stays a list, and any other value becomes text.
+fn result_content(value: &Json) -> Json {
+    let is_content = |item: &Json| matches!(item["type"].text(), "text" | "image") && !item.has("content");
+    match value {
+        Json::Null => Json::Null,
+        Json::Array(items) if !items.is_empty() && items.iter().all(is_content) => value.clone(),
+        _ => value.text_or_json().into(),
+    }
+}
+
+/// A part that is neither a call nor a result. One that is not text stays as it is, for the dialect to read or name.
+fn spoken(part: &Json) -> Json {
+    let text = part.as_str().unwrap_or(part.any(&["text", "content", "thinking"]).text());
+    match part["type"].as_str() {
+        Some("text" | "input_text" | "output_text") => compose::text(text),
+        None if part.as_str().is_some() || part.has("text") => compose::text(text),
+        Some("reasoning" | "thinking") => compose::thinking(text),
+        _ => part.clone(),
     }
 }

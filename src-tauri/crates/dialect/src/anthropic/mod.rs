@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod layout;
 mod read;
 mod refusals;
 mod serve;
@@ -56,6 +57,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     read: read::read,
     stored_state: &["container", "thread", "diagnostics", "fallback_credit_token"],
     read_tools: read::tools,
+    layout: layout::LAYOUT,
     serve: serve::SERVE,
     code: crate::Code {
         history_fields: &["messages"],

@@ -8,7 +8,6 @@ pub(super) const SERVE: Serve = Serve {
     events,
     delivery: |_, body| streams_if_asked(body, Some("type"), None),
     error,
-    history: "messages",
     follows: None,
     is_result: |block| block["type"].text() == "tool_result",
     set_result: |block, answer| {

@@ -5,6 +5,7 @@
 
 mod decode;
 mod encode;
+mod layout;
 mod read;
 mod serve;
 mod stream;
@@ -56,6 +57,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     read: read::read,
     stored_state: &["promptVariables"],
     read_tools: read::tools,
+    layout: layout::LAYOUT,
     serve: serve::SERVE,
     code: Code { history_fields: &["messages"], sdk_request: Some(sdk_request), ..crate::code::templates!() },
 };

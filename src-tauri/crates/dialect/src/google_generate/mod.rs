@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod layout;
 mod read;
 mod serve;
 mod stream;
@@ -50,6 +51,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     read: read::read,
     stored_state: &["cachedContent", "cached_content", "continuationToken", "continuation_token"],
     read_tools: read::tools,
+    layout: layout::LAYOUT,
     serve: serve::SERVE,
     code: crate::Code {
         history_fields: &["contents"],

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod layout;
 mod read;
 mod serve;
 mod stream;
@@ -49,6 +50,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     read: read::read,
     stored_state: &["previous_interaction_id", "continuation_token", "background"],
     read_tools: crate::recognise::flat_function,
+    layout: layout::LAYOUT,
     serve: serve::SERVE,
     code: crate::Code { history_fields: &["input"], ..crate::code::templates!() },
 };

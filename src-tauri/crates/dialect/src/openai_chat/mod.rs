@@ -1,7 +1,9 @@
 //! OpenAI's Chat Completions, and the many servers that speak it.
 
+pub mod compose;
 mod decode;
 mod encode;
+mod layout;
 mod read;
 mod refusals;
 mod serve;
@@ -48,6 +50,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     read: read::read,
     stored_state: &[],
     read_tools: read::tools,
+    layout: layout::LAYOUT,
     serve: serve::SERVE,
     // The exported request keeps its messages, since the system prompt is among them.
     code: crate::code::templates!(),

@@ -9,7 +9,6 @@ pub(super) const SERVE: Serve = Serve {
     events,
     delivery: |_, body| streams_if_asked(body, Some("type"), None),
     error: openai::error,
-    history: "input",
     follows: Some("previous_response_id"),
     is_result: |item| item["type"].text().ends_with("_call_output"),
     set_result: |item, answer| item.set("output", &*answer.text),

@@ -8,6 +8,7 @@ mod normalise;
 mod openapi;
 mod other_files;
 mod places;
+mod request;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -18,7 +19,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use toolroom_dialect::pasted::{Pasted, Repairs};
-use toolroom_dialect::{reader, tool_entries, tool_list};
+use toolroom_dialect::{SentRequest, tool_entries, tool_list};
 use toolroom_json::{Error, ErrorKind, Json, bail, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Step;
@@ -119,20 +120,10 @@ fn read_document(
     } else {
         listed_tools(body, dialect, from, &mut imported)?
     };
-    let mut seen = HashSet::new();
-    for tool in &tools {
-        toolroom_schema::refs::check_limits(&tool.schema)
-            .map_err(|why| why.within(format!("`{}`", tool.name)))?;
-        imported
-            .repairs
-            .repeated
-            .extend((tool.provided.is_none() && !seen.insert(&tool.name)).then(|| tool.name.clone()));
-    }
-    imported.notes.extend(
-        imported.project.add_tools(&tools.into_iter().map(Arc::new).collect::<Vec<_>>(), Clash::Rename)?.1,
-    );
+    add_tools(tools, &mut imported)?;
     if let Some(dialect) = dialect.or_else(|| body.has("tool_choice").then_some(Dialect::COMPATIBLE)) {
-        read_request(dialect, body, &mut imported)?;
+        imported = imported.with_request(&SentRequest::new(dialect, body.clone()));
+        imported.check_limits()?;
     }
     let project = &mut imported.project;
     project.model = project.model.take().or(document.model);
@@ -205,30 +196,17 @@ fn listed_tools(
     Ok(read.tools)
 }
 
-fn read_request(dialect: Dialect, body: &Json, imported: &mut Imported) -> Result<(), Error> {
-    let parsed = reader::read(dialect, body);
-    let project = &mut imported.project;
-    (project.model, project.system, project.settings) = (parsed.model, parsed.system, parsed.settings);
-    project.output = parsed.output.map(Arc::new);
-    imported.steps = parsed.steps;
-    imported.notes.extend(parsed.notes);
-    imported.repairs.split_results = parsed.split_results;
-    for step in &imported.steps {
-        if let Step::Results { results } = step {
-            results.iter().try_for_each(|result| {
-                limits::check_size(
-                    &format!("The result of `{}`", result.call),
-                    result.answer.text.len(),
-                    limits::RESULT_BYTES,
-                )
-            })?;
+fn add_tools(tools: Vec<Tool>, imported: &mut Imported) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    for tool in &tools {
+        toolroom_schema::refs::check_limits(&tool.schema)
+            .map_err(|why| why.within(format!("`{}`", tool.name)))?;
+        if tool.provided.is_none() && !seen.insert(&tool.name) {
+            imported.repairs.repeated.push(tool.name.clone());
         }
     }
-    project.dialect = toolroom_dialect::dialect_of_request(body).map(|_| dialect);
-    if let Some(output) = project.output.as_mut().map(Arc::make_mut) {
-        toolroom_schema::refs::check_limits(&output.schema)?;
-        normalise::normalise(output, false, &mut imported.notes);
-    }
-    project.take_ids_from(&Project::default());
+    let tools: Vec<_> = tools.into_iter().map(Arc::new).collect();
+    let (_, notes) = imported.project.add_tools(&tools, Clash::Rename)?;
+    imported.notes.extend(notes);
     Ok(())
 }

@@ -1,32 +1,25 @@
-//! Reads server-sent events into a reply.
+//! Reads a streamed reply as it arrives, and a reply that was saved.
 
 use bytes::Bytes;
-use futures_util::{FutureExt, Stream, StreamExt};
-use serde::Deserialize;
-use sse_stream::SseByteStream;
-use toolroom_dialect::Failure;
+use futures_util::{Stream, TryStreamExt};
+use toolroom_dialect::{Failure, Framing, Response};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Reply;
 
-use super::{RequestProgress, failure, frames};
+use super::{RequestProgress, failure};
 use crate::files;
 use crate::keys::Key;
 
 pub(super) async fn read(
     chunks: impl Stream<Item = Result<Bytes, Failure>>,
+    framing: Framing,
     dialect: Dialect,
     key: &Key,
     progress: &RequestProgress,
 ) -> Result<Reply, Failure> {
-    // An event ends at a blank line, which some servers and most saved files leave off the last one.
-    let closing = futures_util::stream::iter([Ok(Bytes::from_static(b"\n\n"))]);
-    let mut events = std::pin::pin!(SseByteStream::new(chunks.chain(closing)));
-    while let Some(event) = events.next().await {
-        let event = event.map_err(|error| match error {
-            sse_stream::Error::Body(cause) => failure(cause),
-            malformed => failure(format!("The event stream is malformed: {malformed}")),
-        })?;
-        let data = key.hide_in(event.data.unwrap_or_default());
+    let mut events = std::pin::pin!(framing.events(chunks));
+    while let Some(data) = events.try_next().await? {
+        let data = key.hide_in(data);
         progress.stream.lock().get_or_insert_with(|| toolroom_dialect::Stream::new(dialect)).push(&data)?;
         (progress.changed)();
     }
@@ -34,52 +27,33 @@ pub(super) async fn read(
 }
 
 /// Reads a reply that was saved to a file, either as a JSON body or as a raw event stream.
-pub async fn decode_saved(bytes: &[u8], dialect: Dialect) -> Result<Reply, Failure> {
-    read_whole(bytes, dialect, &RequestProgress::new(|| ())).await
-}
-
-/// Reads a copy of a response that passed through the proxy. Besides the outcome, it gives as much of the reply
-/// as arrived, and the provider's id for it.
-pub(crate) fn decode_copy(bytes: &[u8], dialect: Dialect) -> (Result<Reply, Failure>, Reply, Option<String>) {
-    #[derive(Deserialize)]
-    struct Identified {
-        id: String,
+pub fn decode_saved(bytes: &[u8], dialect: Dialect) -> Result<Reply, Failure> {
+    let read = |bytes: &[u8]| Response::read(dialect, 200, bytes, |text| text).outcome;
+    if Framing::of_body(bytes) == Some(Framing::Aws) {
+        return read(bytes);
     }
-    let progress = RequestProgress::new(|| ());
-    let outcome = read_whole(bytes, dialect, &progress).now_or_never().expect("all of the bytes are at hand");
-    match progress.stream.lock().take() {
-        Some(stream) => (outcome, stream.so_far(), stream.id()),
-        None => {
-            (outcome, Reply::default(), serde_json::from_slice(bytes).ok().map(|body: Identified| body.id))
-        }
-    }
-}
-
-async fn read_whole(bytes: &[u8], dialect: Dialect, progress: &RequestProgress) -> Result<Reply, Failure> {
-    if frames::starts(bytes) {
-        let whole = futures_util::stream::iter([Ok(Bytes::copy_from_slice(bytes))]);
-        return frames::read(whole, dialect, &Key::default(), progress).await;
-    }
-    let text = files::decode(bytes).map_err(failure)?;
-    let text = text.trim_start();
-    if ["data:", "event:", "id:", "retry:", ":"].iter().any(|field| text.starts_with(field)) {
-        let whole = futures_util::stream::iter([Ok(Bytes::copy_from_slice(text.as_bytes()))]);
-        return read(whole, dialect, &Key::default(), progress).await;
-    }
-    toolroom_dialect::decode(dialect, text)
+    read(files::decode(bytes).map_err(failure)?.as_bytes())
 }
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt;
+
     use super::*;
 
     fn in_pieces(text: &str, dialect: Dialect, mut size: impl FnMut() -> usize) -> Result<Reply, Failure> {
         let mut rest = Bytes::copy_from_slice(text.as_bytes());
         let pieces =
             std::iter::from_fn(|| (!rest.is_empty()).then(|| Ok(rest.split_to(size().min(rest.len())))));
-        read(futures_util::stream::iter(pieces), dialect, &Key::default(), &RequestProgress::new(|| ()))
-            .now_or_never()
-            .unwrap()
+        read(
+            futures_util::stream::iter(pieces),
+            Framing::ServerSent,
+            dialect,
+            &Key::default(),
+            &RequestProgress::new(|| ()),
+        )
+        .now_or_never()
+        .unwrap()
     }
 
     #[test]

@@ -2,18 +2,16 @@
 //! for this machine.
 
 mod events;
-pub(crate) mod frames;
 mod retry;
 mod sender;
 
 use std::time::{Duration, Instant};
 
-use futures_util::future::Either;
 use parking_lot::Mutex;
 use reqwest::Method;
 use reqwest::header::CONTENT_TYPE;
 use sender::Sender;
-use toolroom_dialect::{Counting, Failure, ModelPage};
+use toolroom_dialect::{Counting, Failure, Framing, ModelPage};
 use toolroom_model::conversation::Reply;
 use toolroom_model::request::Request;
 use toolroom_tokens::Probe;
@@ -21,7 +19,6 @@ use tracing::Instrument;
 
 use crate::connection::Connection;
 
-pub(crate) use events::decode_copy;
 pub use events::decode_saved;
 pub use retry::Retry;
 pub(crate) use sender::{client, describe};
@@ -83,15 +80,11 @@ pub async fn send(
         })
         .await?;
         let content_type = response.headers().get(CONTENT_TYPE);
-        let is = |kind: &str| content_type.is_some_and(|own| own.as_bytes().starts_with(kind.as_bytes()));
-        let (dialect, key) = (connection.dialect, &sender.key);
-        let streamed = if is("text/event-stream") {
-            Either::Left(events::read(sender::chunks(response), dialect, key, progress))
-        } else if is(frames::MEDIA_TYPE) {
-            Either::Right(frames::read(sender::chunks(response), dialect, key, progress))
-        } else {
+        let dialect = connection.dialect;
+        let Some(framing) = content_type.and_then(|named| Framing::named(named.as_bytes())) else {
             return toolroom_dialect::decode(dialect, &sender.text(response).await?);
         };
+        let streamed = events::read(sender::chunks(response), framing, dialect, &sender.key, progress);
         tokio::select! {
             reply = streamed => reply,
             () = progress.stalled(sender.timeout) => Err(sender.timed_out()),

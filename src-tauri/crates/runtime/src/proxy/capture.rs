@@ -10,16 +10,15 @@ use hyper::http::{request, response};
 use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
-use toolroom_dialect::Failure;
+use toolroom_dialect::{Failure, Response};
 use toolroom_json::{Error, bail, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Reply, Stop};
-use toolroom_model::setup::Provider;
 
 use super::responses::{Body, Canned, Failed, boxed};
 use super::{Event, RequestId, Shared};
 use crate::keys::SHORTEST_SECRET;
-use crate::{http, tasks};
+use crate::tasks;
 
 /// The keys that an agent sent. They are kept only to be taken out of anything that quotes them.
 #[derive(Clone)]
@@ -109,31 +108,15 @@ impl Capture {
         drop(self.events.send(Event::Reply { id: self.id, reply: Box::new(reply), provider_id, release }));
     }
 
-    /// Anything but a whole reply becomes one that failed, with whatever had arrived.
     fn decode(&self, bytes: &[u8]) -> (Reply, Option<String>) {
-        let failed = |mut reply: Reply, failure: Failure| {
-            (reply.stop, reply.origin) = (Stop::Failed, Some(Provider::speaking(self.dialect)));
-            reply.detail = Some(format!("{}.", failure.message.trim_end_matches('.')));
-            reply
-        };
-        let bytes = match decompressed(bytes, &self.encoding).map(String::from_utf8) {
-            Ok(Ok(text)) => self.secrets.hidden_in(text).into_bytes(),
-            Ok(Err(binary)) => binary.into_bytes(),
+        let response = match decompressed(bytes, &self.encoding) {
+            Ok(body) => Response::read(self.dialect, self.status, &body, |text| self.secrets.hidden_in(text)),
             Err(why) => {
-                return (
-                    failed(Reply::default(), Failure::new(format!("The reply was not read. {why}"), "")),
-                    None,
-                );
+                Response::failed(self.dialect, Failure::new(format!("The reply was not read. {why}"), ""))
             }
         };
-        if !(200..300).contains(&self.status) {
-            return (
-                failed(Reply::default(), Failure::http(self.status, &String::from_utf8_lossy(&bytes))),
-                None,
-            );
-        }
-        let (outcome, so_far, provider_id) = http::decode_copy(&bytes, self.dialect);
-        (outcome.unwrap_or_else(|failure| failed(so_far, failure)), provider_id)
+        let id = response.id.clone();
+        (response.into_reply(), id)
     }
 }
 

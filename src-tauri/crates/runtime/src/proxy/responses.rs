@@ -13,8 +13,6 @@ use toolroom_json::Error;
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Reply;
 
-use crate::http::frames;
-
 pub(super) type Failed = Box<dyn std::error::Error + Send + Sync>;
 pub(super) type Body = UnsyncBoxBody<Bytes, Failed>;
 
@@ -37,12 +35,8 @@ impl Canned {
 /// `reply` as the agent asked for it, and the id by which the agent may refer to it.
 pub fn answer(received: &Received, reply: &Reply) -> Result<(Canned, Option<String>), Error> {
     let created = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
-    let (written, id) = received.answer(reply, &format!("{:024x}", fastrand::u128(..1 << 96)), created)?;
-    let (media_type, body) = match written {
-        Written::Json(text) => ("application/json", text.into()),
-        Written::EventStream(text) => ("text/event-stream", text.into()),
-        Written::Frames(events) => (frames::MEDIA_TYPE, frames::write(events)?),
-    };
+    let (Written { media_type, body }, id) =
+        received.answer(reply, &format!("{:024x}", fastrand::u128(..1 << 96)), created)?;
     Ok((Canned { status: 200, media_type, body }, id))
 }
 

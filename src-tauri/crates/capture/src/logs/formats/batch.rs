@@ -1,6 +1,7 @@
 //! OpenAI's batch files. The requests are in one file and the responses in another, and `custom_id` joins them.
 
 use indexmap::IndexMap;
+use toolroom_dialect::SentRequest;
 use toolroom_json::{Json, object};
 use toolroom_model::catalog::Dialect;
 
@@ -53,8 +54,10 @@ fn join(input: &Json, output: &Json, found: &mut Found) {
         response["body"].clone()
     };
     let exchange = if input.is_null() {
-        let dialect = dialect_of_reply(&reply, None).or(reply.has("error").then_some(Dialect::COMPATIBLE));
-        dialect.map(|dialect| Exchange::new(dialect, object! { "model": reply["model"].clone() }))
+        let dialect = dialect_of_reply(&reply).or(reply.has("error").then_some(Dialect::COMPATIBLE));
+        dialect.map(|dialect| {
+            Exchange::new(SentRequest::new(dialect, object! { "model": reply["model"].clone() }))
+        })
     } else {
         Exchange::sent_to(input["url"].text(), input["body"].clone())
     };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use toolroom_dialect::SentRequest;
 use toolroom_json::{Json, object};
 use toolroom_model::catalog::Dialect;
 
@@ -127,7 +128,7 @@ impl Session {
         let exchange = Exchange {
             follows: Some(place),
             about_missing_tools,
-            ..Exchange::new(Dialect::for_model("claude"), request)
+            ..Exchange::new(SentRequest::new(Dialect::for_model("claude"), request))
         };
         exchange.at(lines.last().map_or(&Json::Null, |line| &line["timestamp"]))
     }

@@ -1,5 +1,6 @@
 //! Codex's session logs, which it calls rollouts. They have the items of OpenAI's Responses API, one to a line.
 
+use toolroom_dialect::SentRequest;
 use toolroom_json::{Json, object};
 use toolroom_model::catalog::Dialect;
 
@@ -108,7 +109,7 @@ impl Session {
         request.set("input", [self.preamble.clone(), std::mem::take(&mut self.input)].concat());
         // A name that no reply has keeps a session apart from another that starts with the same question.
         let follows = Some(self.last_reply.clone().unwrap_or_default());
-        let exchange = Exchange::new(Dialect::for_model("gpt"), request).at(&self.time);
+        let exchange = Exchange::new(SentRequest::new(Dialect::for_model("gpt"), request)).at(&self.time);
         Exchange { follows, about_missing_tools: Some(WITHOUT_TOOLS), ..exchange }
     }
 

@@ -28,25 +28,24 @@ impl LogReader for Har {
                 |text: &str| secrets.iter().fold(text.to_owned(), |text, key| text.replace(key, "[key]"));
             let body = Json::parse(&blanked(request["postData"]["text"].text())).unwrap_or_default();
             let Some(exchange) = Exchange::sent_to(request["url"].text(), body) else { continue };
-            let reply = blanked(&content(&response["content"]));
+            let reply = content(&response["content"]);
             if reply.is_empty() {
                 found
                     .notes
                     .add("Some responses have no content. Save the HAR with content to get their replies.");
             }
-            found.add(
-                exchange.answered(response["status"].as_u32(), &reply.into()).at(&entry["startedDateTime"]),
-            );
+            let exchange = exchange.answered_with(response["status"].as_u32(), &reply, |text| blanked(&text));
+            found.add(exchange.at(&entry["startedDateTime"]));
         }
     }
 }
 
-fn content(content: &Json) -> String {
+fn content(content: &Json) -> Vec<u8> {
     let text = content["text"].text();
     if content["encoding"].text() != "base64" {
-        return text.to_owned();
+        return text.into();
     }
-    String::from_utf8_lossy(&BASE64_STANDARD.decode(text).unwrap_or_default()).into_owned()
+    BASE64_STANDARD.decode(text).unwrap_or_default()
 }
 
 /// The credentials in a request's headers and address. A short one is a placeholder, and may be an ordinary word.

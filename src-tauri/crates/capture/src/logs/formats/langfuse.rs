@@ -65,7 +65,7 @@ fn exchange(generation: &Json) -> Result<Exchange, &'static str> {
         input.set("model", model.clone());
     }
     let providers =
-        dialect_of_reply(&output, None).filter(|_| !output.any(&["usage", "usageMetadata"]).is_null());
+        dialect_of_reply(&output).filter(|_| !output.any(&["usage", "usageMetadata"]).is_null());
     if let Some(exchange) = providers.and_then(|_| Exchange::guessed(input.clone(), &output)) {
         return Ok(exchange.answered(None, &output));
     }

@@ -18,7 +18,7 @@ pub(super) fn read(attributes: &Json) -> Option<Result<Exchange, &'static str>> 
     // Around a provider's SDK, the input and the output are the provider's own bodies.
     let (request, reply) = (decoded(&attributes["input"]["value"]), decoded(&attributes["output"]["value"]));
     if request.has("model")
-        && (reply.is_null() || dialect_of_reply(&reply, None).is_some())
+        && (reply.is_null() || dialect_of_reply(&reply).is_some())
         && let Some(exchange) = Exchange::guessed(request, &reply)
     {
         return Some(Ok(exchange.answered(None, &reply)));

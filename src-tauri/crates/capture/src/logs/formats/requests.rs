@@ -60,7 +60,7 @@ impl LogReader for Requests {
 }
 
 fn is_reply(record: &Json) -> bool {
-    record.has("error") || dialect_of_reply(record, None).is_some()
+    record.has("error") || dialect_of_reply(record).is_some()
 }
 
 /// The first of `keys` in a record, or else the record itself.

@@ -62,7 +62,7 @@ impl Spans {
         }
         match CONVENTIONS.iter().find_map(|read| read(&attributes)) {
             Some(Ok(mut exchange)) => {
-                let results = exchange.request["messages"]
+                let results = exchange.request.body["messages"]
                     .items()
                     .iter()
                     .filter_map(|one| one["tool_call_id"].as_str());

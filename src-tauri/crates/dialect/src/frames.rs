@@ -5,48 +5,31 @@ use aws_smithy_types::event_stream::{Header, HeaderValue, Message};
 use bytes::{Bytes, BytesMut};
 use futures_util::{Stream, TryStreamExt};
 use serde_json::json;
-use toolroom_dialect::Failure;
 use toolroom_json::Error;
-use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::Reply;
 
-use super::{RequestProgress, failure};
-use crate::keys::Key;
+use crate::Failure;
 
-pub(crate) const MEDIA_TYPE: &str = "application/vnd.amazon.eventstream";
-
-/// A frame starts with its length in four bytes, of which the first two are zero in a stream's first frame.
-pub(super) fn starts(bytes: &[u8]) -> bool {
-    bytes.starts_with(&[0, 0])
-}
-
-pub(super) async fn read(
+pub(crate) fn events(
     chunks: impl Stream<Item = Result<Bytes, Failure>>,
-    dialect: Dialect,
-    key: &Key,
-    progress: &RequestProgress,
-) -> Result<Reply, Failure> {
-    let (mut chunks, mut decoder, mut buffer) =
-        (std::pin::pin!(chunks), MessageFrameDecoder::new(), BytesMut::new());
-    while let Some(chunk) = chunks.try_next().await? {
+) -> impl Stream<Item = Result<String, Failure>> {
+    let mut decoder = MessageFrameDecoder::new();
+    let mut buffer = BytesMut::new();
+    let events_in = move |chunk: Bytes| {
         buffer.extend_from_slice(&chunk);
-        while let Some(event) = next_event(&mut decoder, &mut buffer)? {
-            progress
-                .stream
-                .lock()
-                .get_or_insert_with(|| toolroom_dialect::Stream::new(dialect))
-                .push(&key.hide_in(event))?;
-            (progress.changed)();
+        let mut events = Vec::new();
+        while !events.last().is_some_and(Result::is_err)
+            && let Some(event) = next_event(&mut decoder, &mut buffer).transpose()
+        {
+            events.push(event);
         }
-    }
-    progress.stream.lock().get_or_insert_with(|| toolroom_dialect::Stream::new(dialect)).finish()
+        futures_util::stream::iter(events)
+    };
+    chunks.map_ok(events_in).try_flatten()
 }
 
 /// The next whole frame as JSON: its payload under its type, or under `error` if it is an exception.
 fn next_event(decoder: &mut MessageFrameDecoder, buffer: &mut BytesMut) -> Result<Option<String>, Failure> {
-    let frame = decoder
-        .decode_frame(buffer)
-        .map_err(|error| failure(format!("The event stream is malformed: {error}")))?;
+    let frame = decoder.decode_frame(buffer).map_err(Failure::malformed_stream)?;
     let DecodedFrame::Complete(message) = frame else { return Ok(None) };
     let header = |name: &str| {
         let found = message.headers().iter().find(|header| header.name().as_str() == name)?;
@@ -65,7 +48,7 @@ fn next_event(decoder: &mut MessageFrameDecoder, buffer: &mut BytesMut) -> Resul
 }
 
 /// One frame for each event, which is given as its type and its payload.
-pub(crate) fn write(events: Vec<(String, String)>) -> Result<Vec<u8>, Error> {
+pub(crate) fn write(events: impl Iterator<Item = (String, String)>) -> Result<Vec<u8>, Error> {
     let header = |name, value: String| Header::new(name, HeaderValue::String(value.into()));
     let mut frames = Vec::new();
     for (kind, payload) in events {
