@@ -61,6 +61,30 @@ test("Claude's thinking mode in a captured request is kept and counted", async (
   expect((await total(thoughtful)) - (await total(plain))).toBeGreaterThan(20);
 });
 
+test("a request in Russian is counted at its size, and states a wider error", async () => {
+  const count = async (description) =>
+    (await toolroom(["tokens", file({ ...captured, tools: [{ ...tide, description }] }), "--json"])).json();
+  const sentence = "Возвращает информацию о пользователе организации и его правах доступа. ";
+  const [none, russian] = [await count(""), await count(sentence.repeat(10))];
+  // ctok counts the ten sentences as about 230 tokens.
+  expect(Math.abs(russian.total - none.total - 230)).toBeLessThan(25);
+  expect(russian.accuracy.error[1]).toBeGreaterThan(none.accuracy.error[1] + 1);
+  expect(russian.accuracy.note).toContain(`within ${russian.accuracy.error[1]}%`);
+});
+
+test("a total that leaves out a part of the request says at least, and names the part", async () => {
+  const document = { type: "document", source: { type: "url", url: "https://example.com/tides.pdf" } };
+  const content = [document, { type: "text", text: "Tide?" }];
+  expect(
+    await toolroom(["tokens", file({ ...captured, messages: [{ role: "user", content }] })]),
+  ).toMatchObject({
+    code: 0,
+    out: expect.stringContaining("at least, for claude-opus-5"),
+    err: expect.stringContaining("Not counted: a part of type `document`."),
+  });
+  expect((await toolroom(["tokens", file(captured)])).out).toContain("in all, for claude-opus-5");
+});
+
 test("a project's budgets are enforced", async () => {
   const project = scratch();
   const withBudgets = (budgets) => {

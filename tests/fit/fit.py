@@ -1,75 +1,53 @@
-"""Writes the token counter's `fitted.json`, and prints the tables of `docs/tokens.md`. Run it with `./x fit`."""
+"""Writes the token counter's weights and `fitted.json`, and prints the tables of `docs/tokens.md`.
 
-import base64
+Run it with `./x fit`.
+"""
+
 import collections
 import json
-import random
+import math
 import sys
-import uuid
 import zlib
-from datetime import UTC, datetime
+from collections.abc import Callable, Hashable
 
 import numpy as np
 from scipy import optimize, sparse
 
 import peers
 import weights
-from counter import DATA, ROOT, ask, read_lines
+from counter import DATA, FITTED, Record, ask, ask_about, row, spread
 
 FOLDS = 5
-# A model of each rendering that uses a taught vocabulary.
-TAUGHT = {"claude-sonnet-4-5": "claude-3", "claude-opus-5": "claude-4.7", "gemini-2.5-flash": "gemma-3", "gemini-3-pro": "gemma-3"}
 # Each provider's last recorded generation, and a model of the one before.
-GENERATIONS = {"Anthropic": ("Claude from 4.7", "claude-sonnet-4-6"), "OpenAI": ("GPT-5", "gpt-4o"), "Google": ("Gemini 3", "gemini-2.5-flash")}
+GENERATIONS = {
+    "Anthropic": ("Claude from 4.7", "claude-sonnet-4-6"),
+    "OpenAI": ("GPT-5", "gpt-4o"),
+    "Google": ("Gemini 3", "gemini-2.5-flash"),
+    "Amazon": ("Nova 2", "amazon.nova-lite-v1:0"),
+}
+PROVIDERS = {"Claude": "Anthropic", "GPT": "OpenAI", "Gemini": "Google", "Nova": "Amazon"}
 
 
-def load() -> list[dict]:
-    """The countable records. Requests that share a tool share a fold; the rest go by their recording."""
-    records = [r for path in sorted(DATA.glob("exchanges/*.jsonl")) for r in read_lines(path) if r["countable"]]
+def by[Key: Hashable](key: Callable[[Record], Key], records: list[Record]) -> dict[Key, list[Record]]:
+    groups = collections.defaultdict(list)
     for record in records:
-        record["group"] = record.get("tool_group") or record["source"]
+        groups[key(record)].append(record)
+    return dict(sorted(groups.items()))
+
+
+def load() -> list[Record]:
+    """The recordings of known families. Those that share a tool share a fold; the rest go by their source."""
+    [records] = ask("recordings", [None])
+    for record, rendered in zip(records, ask_about("renderings", records), strict=True):
+        record.update(rendered, group=rendered["has_tools"] and record.get("tool_group") or record["source"])
+        record["provider"] = PROVIDERS.get(record["family"].replace("-", " ").split()[0])
         record["fold"] = zlib.crc32(record["group"].encode()) % FOLDS
-        record["provider"] = {"a": "Anthropic", "o": "OpenAI", "g": "Google"}[record["dialect"][0]]
-    for record, rendered in zip(records, ask("renderings", questions(records)), strict=True):
-        record.update(rendered)
-    return records
+    for record, count in zip(records, ask_about("counts", records), strict=True):
+        record.update(text=count["total"], unfamiliar=count["unfamiliar"], caveat=count["caveat"])
+    return [record for record in records if record["provider"]]
 
 
-def questions(records: list[dict], model: str | None = None) -> list[dict]:
-    return [{"request": r["request"], "dialect": r["dialect"], "model": model or r["model"]} for r in records]
-
-
-def made_up_rows(seed: int) -> list[dict]:
-    """Ids, dates and amounts, which fill real results and hardly occur in the recordings."""
-    rng = random.Random(seed)
-    return [
-        {
-            "id": str(uuid.UUID(bytes=rng.randbytes(16))) if seed % 2 else rng.randrange(10**9),
-            "at": datetime.fromtimestamp(rng.randrange(2**31), UTC).isoformat(),
-            "totals": {"amount": round(rng.uniform(0, 10 ** rng.randrange(6)), 2), "paid": rng.random() < 0.5},
-            "cursor": base64.b64encode(rng.randbytes(rng.randrange(24))).decode(),
-        }
-        for _ in range(10)
-    ]
-
-
-def corpus(records: list[dict]) -> list[tuple[str, int | None, str]]:
-    """Every record in every taught rendering, and other data for breadth. The MCP lists are kept out."""
-    cases = [case for path in sorted(DATA.glob("bfcl/*.json*")) for case in read_lines(path)]
-    others = [{"messages": case["question"][0], "tools": case["function"]} for case in cases]
-    others += [json.loads(path.read_bytes()) for path in sorted(DATA.glob("bfcl/functions/*"))]
-    plain = [path.read_text(encoding="utf-8")[:150_000] for path in sorted(DATA.glob("openapi/*"))]
-    plain += [json.dumps(made_up_rows(seed), indent=seed % 3 * 2 or None) for seed in range(30)]
-    plain += [f"a{run * length}b" for run in " \t\n-=.a" for length in range(2, 400, 9)]
-    folds = [record["fold"] for record in records] + [None] * len(others)
-    sources = [(vocabulary, None, text) for vocabulary in weights.TEACHERS for text in plain]
-    for model, vocabulary in TAUGHT.items():
-        rendered = ask("renderings", questions(records, model) + [{"request": other, "model": model} for other in others])
-        sources += [(vocabulary, fold, text) for fold, one in zip(folds, rendered) if one for text in one["texts"]]
-    return sources
-
-
-def fixed_costs(records: list[dict], of_text: list[int]) -> dict[str, int]:
+def fixed_costs(records: list[Record], of_text: list[int]) -> dict[str, int]:
     """Whole numbers of least absolute error. A tool set that was recorded often counts for less each time."""
     seen = collections.Counter(name for record in records for name in record["charges"])
     # A cost that only one recording has would explain that recording and nothing else.
@@ -80,85 +58,150 @@ def fixed_costs(records: list[dict], of_text: list[int]) -> dict[str, int]:
     care = [sizes[record["group"]] ** -0.5 * 1000 / max(record["input_tokens"], 50) for record in records]
     slack = sparse.identity(len(records))
     solved = optimize.linprog(
-        np.r_[np.full(2 * len(names), 0.05), care, care], A_eq=sparse.hstack([times, -times, slack, -slack]), b_eq=rest
+        np.r_[np.full(2 * len(names), 0.05), care, care],
+        A_eq=sparse.hstack([times, -times, slack, -slack]),
+        b_eq=rest,
     ).x
     costs = (solved[: len(names)] - solved[len(names) : 2 * len(names)]).round()
-    return {name: int(cost) for name, cost in zip(names, costs) if cost}
+    return {name: int(cost) for name, cost in zip(names, costs, strict=True) if cost}
 
 
-def fit(records: list[dict], lessons: dict[str, weights.Lessons], without: int | None) -> dict:
-    fitted = {"families": {}, "weights": {vocabulary: own.fit(without) for vocabulary, own in lessons.items()}}
-    known = [record for record in records if record["fold"] != without]
-    families = collections.defaultdict(list)
-    for record, count in zip(known, ask("counts", questions(known), fitted)):
-        families[record["family"]].append((record, count["total"]))
-    for name, pairs in sorted(families.items()):
-        if name != "other models":
-            fitted["families"][name] = {"costs": fixed_costs(*zip(*pairs)), "measured": []}
-    return fitted
+def whole(records: list[Record]) -> list[Record]:
+    """Those whose total is not just a lower bound."""
+    return [record for record in records if not record["caveat"]]
 
 
-def spread(pairs: list[tuple[int | None, int]]) -> list[float]:
-    """The median and the 95th percentile of the error of estimates, in percent."""
-    errors = [abs(estimate - true) / true * 100 for estimate, true in pairs if estimate is not None]
-    return np.percentile(errors, [50, 95]).round(1).tolist()
+def fit(records: list[Record]) -> Record:
+    return {
+        family: {"costs": fixed_costs(own, [record["text"] for record in own])}
+        for family, own in by(lambda record: record["family"], whole(records)).items()
+    }
 
 
-def error(records: list[dict], counter: str = "ours") -> list[float]:
-    return spread([(record[counter], record["input_tokens"]) for record in records])
+def count_unseen(records: list[Record], fitted: Record) -> None:
+    """Counts each record with costs that were fitted without its fold.
+
+    A cost that no other fold has, as for a feature that one library recorded, stays as it was fitted to all.
+    """
+    for fold, unseen in by(lambda record: record["fold"], records).items():
+        seen = whole([record for record in records if record["fold"] != fold])
+        charged = collections.Counter((one["family"], name) for one in seen for name in one["charges"])
+        without = fit(seen)
+        for family, own in fitted.items():
+            unique = {name: cost for name, cost in own["costs"].items() if charged[family, name] < 2}
+            without.setdefault(family, {"costs": {}})["costs"].update(unique)
+        for record, count in zip(unseen, ask_about("counts", unseen, without), strict=True):
+            record["ours"] = count["total"]
 
 
-def row(*cells: object) -> None:
-    print("| " + " | ".join("%s / %s" % tuple(cell) if isinstance(cell, list) else str(cell) for cell in cells) + " |")
+def error(records: list[Record], counter: str = "ours") -> list[float]:
+    return spread([own[counter] / own["input_tokens"] - 1 for own in records if own[counter] is not None])
 
 
-def state_errors(fitted: dict, tooled: list[dict]) -> None:
+def mcp_tools() -> dict[str, list[Record]]:
+    """For each taught family, the tools of real MCP servers, each as a record whose count is the teacher's."""
+    lists = [json.loads(path.read_bytes())["tools"] for path in sorted(DATA.glob("tools/mcp-*.json"))]
+    found = {}
+    for teacher in weights.TEACHERS.values():
+        for model in teacher.models:
+            asked = [{"request": tool, "model": model} for tools in lists for tool in tools]
+            pairs = list(zip(ask("renderings", asked), ask("counts", asked), strict=True))
+            found[pairs[0][0]["family"]] = records = [
+                {
+                    "input_tokens": sum(map(teacher.count, rendered["texts"])) + rendered["specials"],
+                    "ours": count["tools"],
+                    "unfamiliar": count["unfamiliar"],
+                }
+                for rendered, count in pairs
+            ]
+            row(model, len(records), error(records))
+    return found
+
+
+def stated_error(records: list[Record], taught: list[Record], doubt: list[float]) -> Record:
+    """What the counter is to say of a family's requests, so that 95 in 100 of each set are within it."""
+
+    def unexplained(record: Record) -> float:
+        return max(abs(record["ours"] - record["input_tokens"]) - doubt[1] / 100 * record["unfamiliar"], 0)
+
+    def most(errors: list[float], percentile: int = 95) -> float:
+        return float(np.percentile(errors, percentile)) if errors else 0
+
+    sets = by(lambda record: record["set"], records)
+    added = sets.pop("added tools", [])
+    with_tools = [[record for record in own if record["has_tools"]] for own in sets.values()] + [taught]
+    share = max(most([unexplained(record) / record["ours"] for record in own]) for own in with_tools)
+
+    def beyond(own: list[Record]) -> list[float]:
+        return [unexplained(one) * (unexplained(one) > share * one["ours"]) for one in own]
+
+    # A set has too few requests without tools for a 95th percentile of its own.
+    plain = [beyond([record for record in own if not record["has_tools"]]) for own in sets.values()]
+    slack = max(1, most([tokens for own in plain for tokens in own]), *(most(own, 91) for own in plain))
+    median = error([record for record in records if record["has_tools"]])[0]
+    return {
+        "error": [median, max(median, math.ceil(1000 * share) / 10)],
+        "slack": math.ceil(slack),
+        "addedToolsSlack": math.ceil(most(beyond(added))),
+        "unfamiliarError": doubt,
+    }
+
+
+def state_errors(fitted: Record, records: list[Record]) -> None:
+    doubts, taught = weights.unfamiliar_errors(), mcp_tools()
     for provider, (newest, older) in GENERATIONS.items():
-        new = [record for record in tooled if record["family"].startswith(newest)]
-        as_older = ask("counts", questions(new, older), fitted)
-        wide = spread([(count["total"], record["input_tokens"]) for count, record in zip(as_older, new)])
-        for name, family in fitted["families"].items():
-            own = [record for record in tooled if record["family"] == name and record["provider"] == provider]
-            if own:
-                unmeasured = np.maximum(wide, error(own)).tolist()
-                family.update(measured=sorted({record["plain_id"] for record in own}), error=error(own), unmeasuredError=unmeasured)
-                row(name, len(own), error(own), unmeasured)
+        new = [record for record in records if record["family"].startswith(newest) and record["has_tools"]]
+        as_older = ask_about("counts", [{**record, "model": older} for record in new], fitted)
+        wide = error([{**one, "ours": count["total"]} for one, count in zip(new, as_older, strict=True)])
+        families = by(lambda one: one["family"], [one for one in records if one["provider"] == provider])
+        for name, own in families.items():
+            vocabulary, tooled = own[0]["vocabulary"], [record for record in own if record["has_tools"]]
+            doubt = doubts.get("borrowed" if own[0]["borrows_vocabulary"] else vocabulary, [0, 0])
+            stated = stated_error(own, taught.get(name, []), doubt)
+            stated["unmeasuredError"] = np.maximum(wide, stated["error"]).tolist()
+            fitted[name]["doubt"] = {**stated, "measured": sorted({record["plain_id"] for record in tooled})}
+            row(name, len(tooled), error(tooled), stated["error"][1], doubt[1], stated["unmeasuredError"])
 
 
-def against_peers(records: list[dict], tooled: list[dict]) -> None:
+def score_sets(records: list[Record]) -> None:
+    def label(record: Record) -> tuple[str, str, str]:
+        kind = "at least" if record["caveat"] else "with tools" if record["has_tools"] else "without tools"
+        return record["set"], record["provider"], kind
+
+    for labels, own in by(label, records).items():
+        row(*labels, len(own), error(own))
+    agents = [
+        record for record in records if record["set"] == "agents" and len(record["chat"].get("tools", [])) > 7
+    ]
+    row("agents with eight tools or more, at least or not", len(agents), error(agents))
+
+
+def against_peers(records: list[Record]) -> None:
+    tooled = [record for record in records if record["set"] == "exchanges" and record["has_tools"]]
     chats = [(record["plain_id"], record["chat"]) for record in tooled]
-    for record, theirs in zip(tooled, peers.by_ai_tokenizer(chats)):
+    for record, theirs in zip(tooled, peers.by_ai_tokenizer(chats), strict=True):
         record.update({"ai-tokenizer": theirs, "litellm": peers.by_litellm(record["model"], record["chat"])})
-    for provider in GENERATIONS:
-        own = [record for record in tooled if record["provider"] == provider]
-        plain = [record for record in records if record["provider"] == provider and "tool_group" not in record]
-        row(provider, len(own), error(own), error(own, "litellm"), error(own, "ai-tokenizer"), len(plain), error(plain))
-    print("Left out, because the peer failed:", {peer: sum(r[peer] is None for r in tooled) for peer in ("litellm", "ai-tokenizer")})
+    for provider, own in by(lambda record: record["provider"], tooled).items():
+        row(provider, len(own), error(own), error(own, "litellm"), error(own, "ai-tokenizer"))
+    failed = {peer: sum(record[peer] is None for record in tooled) for peer in ("litellm", "ai-tokenizer")}
+    print("Left out, because the peer failed:", failed)
 
 
-def per_tool(fitted: dict) -> None:
-    tools = [tool for path in sorted(DATA.glob("tools/mcp-*.json")) for tool in json.loads(path.read_bytes())["tools"]]
-    for model, vocabulary in TAUGHT.items():
-        if vocabulary.startswith("claude"):
-            asked = [{"request": tool, "model": model} for tool in tools]
-            taught = [sum(map(weights.TEACHERS[vocabulary], one["texts"])) for one in ask("renderings", asked)]
-            row(model, len(tools), spread(list(zip([count["tools"] for count in ask("counts", asked, fitted)], taught))))
+def fit_costs() -> list[Record]:
+    records = load()
+    fitted = fit(records)
+    count_unseen(records, fitted)
+    state_errors(fitted, whole(records))
+    (FITTED / "fitted.json").write_text(json.dumps(fitted), encoding="utf-8")
+    score_sets(records)
+    return records
 
 
 def main() -> None:
     if not DATA.exists():
         sys.exit("This reads ../shared/data, which is absent.")
-    records = load()
-    lessons = weights.lessons(corpus(records))
-    for fold in range(FOLDS):
-        unseen = [record for record in records if record["fold"] == fold]
-        for record, count in zip(unseen, ask("counts", questions(unseen), fit(records, lessons, fold))):
-            record["ours"] = count["total"]
-    fitted, tooled = fit(records, lessons, None), [record for record in records if "tool_group" in record]
-    state_errors(fitted, tooled)
-    (ROOT / "src-tauri/crates/core/data/tokens/fitted.json").write_text(json.dumps(fitted, ensure_ascii=False), encoding="utf-8")
-    per_tool(fitted)
-    against_peers(records, tooled)
+    weights.teach()
+    against_peers(fit_costs())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """litellm and ai-tokenizer, given each request in the form that they take.
 
-    peers.py FILE    counts a Chat Completions request with litellm, as a whole process
+peers.py FILE    counts a Chat Completions request with litellm, as a whole process
 """
 
 import json
@@ -18,7 +18,10 @@ def by_litellm(model: str, chat: dict) -> int | None:
     prefix = "gemini/" if model.startswith("gemini") else ""
     try:
         return litellm.token_counter(
-            model=prefix + model, messages=chat["messages"], tools=chat.get("tools"), tool_choice=chat.get("tool_choice")
+            model=prefix + model,
+            messages=chat["messages"],
+            tools=chat.get("tools"),
+            tool_choice=chat.get("tool_choice"),
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
@@ -26,7 +29,11 @@ def by_litellm(model: str, chat: dict) -> int | None:
 
 def by_ai_tokenizer(requests: list[tuple[str, dict]]) -> list[int | None]:
     script = Path(__file__).with_name("ai-tokenizer.mjs")
-    return json.loads(subprocess.run(["node", script], input=json.dumps(requests), stdout=subprocess.PIPE, text=True, check=True).stdout)
+    return json.loads(
+        subprocess.run(
+            ["node", script], input=json.dumps(requests), stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
+    )
 
 
 if __name__ == "__main__":

@@ -154,3 +154,19 @@ test("one reply calibrates a model that was never measured, for the command line
   await expect.poll(async () => (await counted()).accuracy.calibrated).toBe(true);
   expect(Math.abs((await counted()).total - INPUT_TOKENS)).toBeLessThan(5);
 });
+
+test("the footer's error widens as Russian is written, and a total with a part left out is a lower bound", async () => {
+  const stated = async (window) => Number((await window.text(".footer")).match(/±([\d.]+)%/)[1]);
+  const window = await openWindow(file({ model: "claude-opus-5", tools: [tide], messages: [] }));
+  await window.sees(".footer", "estimate ±");
+  const [english, tokens] = [await stated(window), await window.total()];
+  await window.fill("Description", "Возвращает время следующего прилива в порту. ".repeat(8));
+  await expect.poll(() => window.total()).toBeGreaterThan(tokens + 100);
+  expect(await stated(window)).toBeGreaterThan(english + 1);
+  await window.quit();
+
+  const search = { type: "web_search_20250305", name: "web_search" };
+  const partial = await openWindow(file({ model: "claude-opus-5", tools: [tide, search], messages: [] }));
+  await partial.sees(".footer", "Next request at least");
+  await partial.sees(".footer", "Not counted: providers' own tools.");
+});

@@ -38,7 +38,7 @@ function Shares({ totals }: { totals: Totals }) {
   return (
     <>
       <strong className={css.total}>
-        Next request {basis === "exact" ? "=" : ABOUT} {figure(total)}
+        Next request {basis === "exact" ? "=" : caveat ? "at least" : ABOUT} {figure(total)}
       </strong>
       <span className={css.bar} aria-hidden>
         {shares.map(
@@ -62,8 +62,8 @@ function Shares({ totals }: { totals: Totals }) {
       )}
       <Verdict />
       {caveat && (
-        <span className="badge warn" title={caveat}>
-          Not all counted
+        <span className={`badge warn ${css.caveat}`} title={caveat}>
+          {caveat}
         </span>
       )}
       <span className={`hint ${css.updating}`}>Updating…</span>

@@ -88,7 +88,7 @@ async fn count(
     };
     let request = Request { setup: &setup, steps: &steps };
     source::report(&toolroom_lint::encode(&request));
-    Ok((counter.count(&request), budgets))
+    Ok((counter.count(&request).lacking(&input.left_out), budgets))
 }
 
 fn table(count: &Count) -> std::io::Result<()> {
@@ -103,6 +103,7 @@ fn table(count: &Count) -> std::io::Result<()> {
         };
         terminal::line(format!("{:>8}  {kind}{}", component.tokens, component.name))?;
     }
-    terminal::line(format!("{:>8}  in all, for {}", count.total, count.model))?;
+    let extent = if count.caveat().is_some() { "at least" } else { "in all" };
+    terminal::line(format!("{:>8}  {extent}, for {}", count.total, count.model))?;
     terminal::text(format!("\n{}\n", count.explanation()))
 }

@@ -68,7 +68,7 @@ pub use nulls::{nulls_mean_absent, without_stand_ins};
 pub use openai_chat::compose;
 pub use parameter::{HttpParameter, HttpPlace};
 pub use reader::ParsedRequest;
-pub use recognise::{ToolEntry, dialect_of_request, tool_entries, tool_list};
+pub use recognise::{ToolEntry, declared_tools, dialect_of_request, tool_entries, tool_list};
 pub use serve::{Delivery, Outgoing, Written, error_body, set_results};
 
 /// What each dialect's folder provides.

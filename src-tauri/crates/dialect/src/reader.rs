@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use toolroom_json::{Json, Ordered, names};
+use toolroom_json::{Json, Ordered, names, object};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Block, Reply, Step, Stop, ToolResult};
 use toolroom_model::setup::{HourCache, Provider, Settings, ToolChoice};
@@ -11,6 +11,7 @@ use toolroom_model::tool::{Answer, Image, Outcome, Tool};
 
 use crate::decode::joined_text;
 use crate::extra_fields::remove_secrets;
+use crate::recognise::tool_name;
 
 /// Fields that every dialect's reader deals with, or that say nothing about the conversation.
 const COMMON: [&str; 6] = ["model", "tools", "tool_choice", "stream", "stream_options", "store"];
@@ -37,6 +38,8 @@ pub struct ParsedRequest {
     pub output: Option<Tool>,
     pub steps: Vec<Step>,
     pub notes: Vec<String>,
+    /// What the model would have read, and the steps do not hold. A note says so too.
+    pub left_out: Vec<String>,
     /// The results of one reply were in several messages.
     pub split_results: bool,
 }
@@ -45,7 +48,8 @@ pub struct ParsedRequest {
 pub(crate) struct RequestReader {
     dialect: Dialect,
     pub(crate) parsed: ParsedRequest,
-    left_out: Vec<String>,
+    /// What is left out, and the model would not have read.
+    left_out_settings: Vec<String>,
     /// The fields that have no setting, in their places in the body.
     extra_fields: Json,
     /// A message has ended since the last result.
@@ -73,7 +77,7 @@ pub(crate) fn read(dialect: Dialect, body: &Json) -> ParsedRequest {
     let mut reader = RequestReader {
         dialect,
         parsed,
-        left_out: Vec::new(),
+        left_out_settings: Vec::new(),
         extra_fields: Json::EMPTY,
         message_ended: false,
         blocks: Vec::new(),
@@ -86,7 +90,8 @@ pub(crate) fn read(dialect: Dialect, body: &Json) -> ParsedRequest {
     (crate::protocol(dialect).read)(body, &mut reader);
     reader.end_reply();
     reader.keep_extra_fields();
-    let RequestReader { mut parsed, left_out, .. } = reader;
+    let RequestReader { mut parsed, left_out_settings, .. } = reader;
+    let left_out = [&parsed.left_out[..], &left_out_settings].concat();
     if !left_out.is_empty() {
         parsed.notes.push(format!("Left out of the request: {}.", left_out.join(", ")));
     }
@@ -157,7 +162,9 @@ impl RequestReader {
         for (key, value) in object.members().iter().filter(|(key, value)| !value.is_null() && !is_read(key)) {
             let is_among = |fields: &[&str]| path.is_empty() && fields.contains(&key.as_str());
             if is_among(crate::protocol(self.dialect).stored_state) {
-                self.leave_out(format!("`{key}`, which refers to what the provider has stored"));
+                let what = format!("`{key}`, which refers to what the provider has stored");
+                // This one has the provider store the reply, and adds nothing to the prompt.
+                if key == "background" { self.left_out_settings.push(what) } else { self.leave_out(what) }
             } else if is_among(&ABOUT_THE_CALLER) {
                 about_caller.push(format!("`{key}`"));
             } else {
@@ -186,7 +193,7 @@ impl RequestReader {
     fn keep_extra_fields(&mut self) {
         let mut fields = std::mem::take(&mut self.extra_fields);
         for key in remove_secrets(&mut fields) {
-            self.leave_out(format!("`{key}`, since a project holds no secrets"));
+            self.left_out_settings.push(format!("`{key}`, since a project holds no secrets"));
         }
         if !fields.members().is_empty() {
             self.parsed.settings.extra_fields.insert(self.dialect, fields.spaced());
@@ -194,8 +201,8 @@ impl RequestReader {
     }
 
     pub(crate) fn leave_out(&mut self, what: String) {
-        if !self.left_out.contains(&what) {
-            self.left_out.push(what);
+        if !self.parsed.left_out.contains(&what) {
+            self.parsed.left_out.push(what);
         }
     }
 
@@ -210,7 +217,8 @@ impl RequestReader {
 
     pub(crate) fn system(&mut self, content: &Json) {
         let text = self.text(content);
-        match (self.parsed.steps.is_empty() && self.blocks.is_empty(), &*self.parsed.system) {
+        let is_first = self.parsed.steps.iter().all(|step| matches!(step, Step::Tools { .. }));
+        match (is_first && self.blocks.is_empty(), &*self.parsed.system) {
             _ if text.is_empty() => {}
             (true, "") => self.parsed.system = text.into(),
             (true, earlier) => self.parsed.system = format!("{earlier}\n\n{text}").into(),
@@ -219,6 +227,14 @@ impl RequestReader {
                 self.parsed.steps.push(Step::System { text: text.into() });
             }
         }
+    }
+
+    /// Tools that are added and removed in mid-conversation. [`crate::declared_tools`] has their definitions.
+    pub(crate) fn tool_changes(&mut self, added: &[&Json], removed: &[Json]) {
+        self.end_reply();
+        let added = added.iter().map(|tool| tool_name(tool).to_owned()).collect();
+        let removed = removed.iter().map(|tool| tool_name(tool).to_owned()).collect();
+        self.parsed.steps.push(Step::Tools { added, removed });
     }
 
     pub(crate) fn message(&mut self, content: &Json) {
@@ -234,6 +250,8 @@ impl RequestReader {
         const REORDERED: &str = "An image that came before some text now follows that text.";
         let (mut images, mut rest) = (Vec::new(), Vec::new());
         for part in content.items() {
+            let searched = self.search_result(part);
+            let part = searched.as_ref().unwrap_or(part);
             let Some(image) = image(part) else {
                 if !images.is_empty()
                     && part.has("text")
@@ -253,6 +271,22 @@ impl RequestReader {
             images.push(image);
         }
         (self.text(&rest.into()), images)
+    }
+
+    /// A search result of Anthropic's or Bedrock's as a part of text, with its title and its source.
+    fn search_result(&mut self, part: &Json) -> Option<Json> {
+        const AS_TEXT: &str = "A search result is now plain text, with its title and its source.";
+        if part["type"].text() != "search_result" {
+            return None;
+        }
+        if !self.parsed.notes.iter().any(|note| note == AS_TEXT) {
+            self.parsed.notes.push(AS_TEXT.to_owned());
+        }
+        if part["citations"]["enabled"].is_true() {
+            self.leave_out("the instructions for citing search results".to_owned());
+        }
+        let text = [part["title"].text(), part["source"].text(), &self.text(&part["content"])].join("\n");
+        Some(object! {"type": "text", "text": text})
     }
 
     /// Adds to the model's turn.

@@ -1,7 +1,12 @@
 //! Tells which dialect a pasted request or tool is in, by asking each dialect's folder.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
+
+use crate::openai_responses;
 
 /// How much a body looks like a request in one dialect. The closest dialect is taken.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +53,25 @@ pub fn tool_list(body: &Json) -> &Json {
     let paths = Dialect::ALL.into_iter().flat_map(|dialect| crate::protocol(dialect).tools_at);
     let mut lists = paths.map(|path| path.iter().fold(body, |value, key| &value[key]));
     lists.find(|list| !list.is_null()).unwrap_or(&Json::Null)
+}
+
+/// That list, and after it the tools that only the history declares.
+pub fn declared_tools(body: &Json) -> Cow<'_, Json> {
+    let listed = tool_list(body);
+    let mut added: Vec<_> = body["input"].items().iter().flat_map(openai_responses::added_tools).collect();
+    if added.is_empty() {
+        return Cow::Borrowed(listed);
+    }
+    let mut seen: HashSet<_> =
+        listed.items().iter().map(|tool| (tool_name(tool), tool["tools"].compact())).collect();
+    // A namespace that comes again with other tools in it is no repeat.
+    added.retain(|tool| seen.insert((tool_name(tool), tool["tools"].compact())));
+    Cow::Owned(listed.items().iter().chain(added).cloned().collect::<Vec<_>>().into())
+}
+
+/// A provider's own tool may be known only by its type.
+pub(crate) fn tool_name(tool: &Json) -> &str {
+    tool.any(&["name", "type"]).text()
 }
 
 /// What one element of a list of tools holds, if it has the shape of a dialect, and which dialect that is.

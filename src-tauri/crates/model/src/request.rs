@@ -69,8 +69,12 @@ impl<'a> Request<'a> {
 
     /// Whether the model can see this tool now: not removed, and if deferred, found or added.
     pub fn offers(&self, tool: &Tool) -> bool {
-        let found = || self.steps.iter().filter_map(|step| step.reply()).any(|reply| reply.found(&tool.name));
-        self.changes_to(tool).last().unwrap_or_else(|| !tool.options.defer || found())
+        self.changes_to(tool).last().unwrap_or_else(|| !tool.options.defer || self.found(tool))
+    }
+
+    /// Whether a search has found this tool.
+    pub fn found(&self, tool: &Tool) -> bool {
+        self.steps.iter().filter_map(|step| step.reply()).any(|reply| reply.found(&tool.name))
     }
 
     /// True for each step that adds the tool, and false for each that removes it.

@@ -1,13 +1,16 @@
 //! Guards the counter's accuracy against the providers' own counts of recorded requests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use toolroom_formats::import::import;
+use toolroom_json::Json;
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::request::Request;
 use toolroom_model::setup::{Provider, Setup};
 use toolroom_testing::{records, shared, shared_data};
 
+use crate::family::Estimator;
+use crate::recordings::{self, Read};
 use crate::{Count, Counter};
 
 /// Calls `each` with every countable recorded request that has tools, its tool group and its true count. `model` says
@@ -63,6 +66,49 @@ fn recorded_requests_with_tools_are_counted_within_the_stated_error() {
             median <= 0.3 && p95 <= 3.0,
             "{provider}: {median:.2}% at the median, {p95:.2}% at the 95th percentile"
         );
+    }
+}
+
+/// A total that is only a lower bound is outside its error if even that is too high.
+#[test]
+#[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
+fn in_every_group_at_most_one_request_in_ten_is_outside_its_stated_error() {
+    let (mut counter, models, mut groups) =
+        (Counter::default(), Models::with(&[]), BTreeMap::<_, Vec<_>>::new());
+    for (set, record) in recordings::all() {
+        let read = Read::of(&record, record["model"].text(), &models).unwrap();
+        let count = read.count(&mut counter);
+        let Some((_, stated)) = count.accuracy.error else { continue };
+        let short = f64::from(record["input_tokens"].as_u32().unwrap()) - count.total as f64;
+        let off = if count.caveat().is_some() { -short } else { short.abs() };
+        let group = (set, &Estimator::of(&read.setup).family.name, !read.setup.tools.is_empty());
+        groups.entry(group).or_default().push(100.0 * off > stated * count.total as f64);
+    }
+    assert_eq!(BTreeSet::from_iter(groups.keys().map(|(set, ..)| set)).len(), 5);
+    let tally = |(group, own): (_, Vec<bool>)| {
+        (group, own.iter().filter(|&&is_outside| is_outside).count(), own.len())
+    };
+    let failed: Vec<_> =
+        groups.into_iter().map(tally).filter(|(_, outside, all)| 10 * outside > *all).collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
+fn other_languages_and_agents_with_many_tools_are_counted_closely() {
+    let (mut counter, models, all) = (Counter::default(), Models::with(&[]), recordings::all());
+    for (wanted, fewest_tools, requests, most) in
+        [("languages", 0, 12, (5.0, 15.0)), ("agents", 8, 68, (1.0, 3.0))]
+    {
+        let error = |(_, record): &(&str, Json)| {
+            let read = Read::of(record, record["model"].text(), &models).unwrap();
+            (read.setup.tools.len() >= fewest_tools)
+                .then(|| error(&read.count(&mut counter), record["input_tokens"].as_u32().unwrap()))
+        };
+        let errors: Vec<_> = all.iter().filter(|(set, _)| *set == wanted).filter_map(error).collect();
+        assert_eq!(errors.len(), requests);
+        let (median, p95) = spread(errors);
+        assert!(median <= most.0 && p95 <= most.1, "{wanted}: {median:.1} / {p95:.1}");
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_automata::meta::Regex;
@@ -77,9 +78,9 @@ impl Tokenizer {
         held.take_while(|&token| token != slots::EMPTY).find(|&token| self.bytes(token) == bytes)
     }
 
-    /// Gives each token's start, its id, and whether a letter stands right before it.
-    pub(crate) fn cut(&self, text: &str, mut each: impl FnMut(usize, u32, bool)) {
-        let (mut start, bytes) = (0, text.as_bytes());
+    /// Gives each token's place in the text, and its id.
+    pub(crate) fn cut(&self, text: &str, mut each: impl FnMut(Range<usize>, u32)) {
+        let mut start = 0;
         while let Some(found) =
             self.pieces.search_half(&Input::new(text).range(start..).anchored(Anchored::Yes))
         {
@@ -91,11 +92,9 @@ impl Tokenizer {
             {
                 piece = &piece[..rest];
             }
-            let mut give = |at: usize, token| {
-                each(start + at, token, bytes[..start + at].last().is_some_and(u8::is_ascii_alphabetic))
-            };
+            let mut give = |at: Range<usize>, token| each(start + at.start..start + at.end, token);
             match self.token(piece.as_bytes()) {
-                Some(token) => give(0, token),
+                Some(token) => give(0..piece.len(), token),
                 None => self.merge(piece.as_bytes(), give),
             }
             start += piece.len();
@@ -103,7 +102,7 @@ impl Tokenizer {
     }
 
     /// Starts from single bytes, and joins the two neighbours that make the lowest token until none make any.
-    fn merge(&self, piece: &[u8], mut give: impl FnMut(usize, u32)) {
+    fn merge(&self, piece: &[u8], mut give: impl FnMut(Range<usize>, u32)) {
         const GONE: usize = usize::MAX;
         // By where a part starts: where it ends, and where the one before it starts.
         let mut parts: Vec<_> = (0..piece.len()).map(|at| (at + 1, at.wrapping_sub(1))).collect();
@@ -121,7 +120,7 @@ impl Tokenizer {
             }
         }
         for (at, &(end, _)) in parts.iter().enumerate().filter(|(_, (end, _))| *end != GONE) {
-            self.token(&piece[at..end]).into_iter().for_each(|token| give(at, token));
+            self.token(&piece[at..end]).into_iter().for_each(|token| give(at..end, token));
         }
     }
 }
@@ -138,7 +137,7 @@ mod tests {
             [(&O200K, tiktoken_rs::o200k_base_singleton()), (&CL100K, tiktoken_rs::cl100k_base_singleton())]
         {
             let mut tokens = Vec::new();
-            ours.cut(text, |_, token, _| tokens.push(token));
+            ours.cut(text, |_, token| tokens.push(token));
             assert!(tokens == theirs.encode_ordinary(text), "{text:.200?}");
         }
     }

@@ -25,6 +25,7 @@ pub struct Counter {
     /// What is known of models that no recording covers. The user's settings keep it.
     pub calibrations: Calibrations,
     tools: Memo<Tool, (usize, Kind), Component>,
+    listed: Memo<Tool, usize, Component>,
     texts: Memo<str, (usize, Kind, bool), Component>,
     results: Memo<str, (usize, String, Outcome, bool), Component>,
     images: Memo<str, String, Option<i64>>,
@@ -109,7 +110,7 @@ impl Counter {
         steps.iter().filter_map(tokens).collect()
     }
 
-    /// What a tool costs when it is sent, whether or not `setup` sends it. A provider's own tool is not known.
+    /// What a tool costs when it is sent, whether or not `setup` sends it. Most of providers' own tools are not known.
     pub fn tool(&mut self, tool: &Arc<Tool>, setup: &Setup) -> Option<Component> {
         self.tools(std::slice::from_ref(tool), setup).pop().flatten()
     }
@@ -119,8 +120,7 @@ impl Counter {
         let estimator = Estimator::of(setup);
         let one = |tool: &Arc<Tool>| {
             let is_output = setup.output.as_ref().is_some_and(|output| Arc::ptr_eq(output, tool));
-            let kind = if is_output { Kind::OutputFormat } else { Kind::Tool };
-            let piece = if tool.provided.is_some() { Piece::Provided(tool) } else { Piece::Tool(kind, tool) };
+            let piece = if is_output { Piece::Tool(Kind::OutputFormat, tool) } else { Piece::of_tool(tool) };
             self.component(&piece, &estimator)
         };
         tools.iter().map(one).collect()
@@ -192,6 +192,11 @@ impl Counter {
                 self.texts.get(text, (key, Kind::Message, false), || work(Kind::Message, "user"))
             }
             Piece::Tool(kind, tool) => self.tools.get(tool, (key, kind), || work(kind, &tool.name)),
+            Piece::Defined(tool, _) => {
+                self.tools.get(tool, (key, Kind::Tool), || work(Kind::Tool, &tool.name))
+            }
+            Piece::Listed(tool) => self.listed.get(tool, key, || work(Kind::Tool, &tool.name)),
+            Piece::Rendered(kind, name, _) => work(kind, name),
             Piece::Block(step, index, Content::Call(call)) => {
                 self.blocks.get(step, (key, index), || work(Kind::Call, &call.name))
             }
@@ -225,12 +230,13 @@ impl Counter {
         count.settle(count.total + i64::from(counted) - estimated, Basis::Anchored);
         // Providers drop earlier thinking by rules of their own, so it stays in doubt.
         count.uncounted.retain(|(part, what)| {
-            *what == THINKING || matches!(part, Part::Item(step, _) if *step >= index)
+            what == THINKING || matches!(part, Some(Part::Item(step, _)) if *step >= index)
         });
     }
 
     fn sweep(&mut self) {
         self.tools.sweep();
+        self.listed.sweep();
         self.texts.sweep();
         self.results.sweep();
         self.images.sweep();

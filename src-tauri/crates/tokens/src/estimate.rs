@@ -9,8 +9,9 @@ use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 
 use crate::counter::Counter;
+use crate::doubt::Makeup;
 use crate::family::Estimator;
-use crate::piece::{HIDDEN_THINKING, Piece, THINKING};
+use crate::piece::{self, HIDDEN_THINKING, Piece, THINKING};
 use crate::thinking::{self, Resent};
 use crate::{Basis, Component, Count, Kind, style};
 
@@ -68,25 +69,34 @@ impl Estimate {
         for index in edited {
             self.replace_tool(index, &setup.tools[index], counter)?;
         }
+        let Count { total, makeup, .. } = self.count;
+        self.count.accuracy = Estimator::of(setup).accuracy(&setup.model, total, makeup);
         Some(self)
     }
 
     /// Fails if the edit could change how anything else in the request is sent.
     fn replace_tool(&mut self, index: usize, tool: &Arc<Tool>, counter: &mut Counter) -> Option<()> {
         let old = std::mem::replace(&mut self.tools[index], tool.clone());
-        if (&old.name, old.options, &old.provided) != (&tool.name, tool.options, &tool.provided) {
+        if (&old.name, old.options, &old.provided, &old.extras)
+            != (&tool.name, tool.options, &tool.provided, &tool.extras)
+            || (Request { setup: &self.setup, steps: &self.steps }).arrives_later(tool)
+        {
             return None;
         }
         let part = Some(Part::Tool(index));
         let Some(position) = self.count.components.iter().position(|component| component.part == part) else {
             return Some(());
         };
+        if tool.options.defer || tool.provided.is_some() {
+            return None;
+        }
         let alone = Setup { tools: vec![tool.clone()], output: None, ..self.setup.clone() };
         let sent = toolroom_lint::outline(&Request { setup: &alone, steps: &[] }).sent;
         let component = &mut Arc::make_mut(&mut self.count.components)[position];
         // A name that the dialect refuses is replaced by one that depends on the other tools' names.
         let counted = counter.tool(&sent.setup.tools[0], &alone).filter(|new| new.name == component.name)?;
         self.count.total += counted.tokens - component.tokens;
+        self.count.makeup.unfamiliar += counted.unfamiliar - component.unfamiliar;
         *component = Component { part, ..counted };
         Some(())
     }
@@ -111,7 +121,7 @@ fn count_afresh(written: &Request, counter: &mut Counter) -> Count {
     let (estimator, outline) = (Estimator::of(written.setup), toolroom_lint::outline(written));
     let (request, style) = (&outline.sent.request(), estimator.family.style);
     let (mut components, mut uncounted) = (Vec::new(), Vec::new());
-    if outline.parts.iter().any(|part| matches!(part, Part::Tool(_))) {
+    if piece::has_preamble(&outline.parts) {
         let preamble = estimator.component(Kind::Preamble, "hidden preamble", &style.preamble(request.setup));
         components.extend(Some(preamble).filter(|preamble| preamble.tokens != 0));
     }
@@ -120,21 +130,28 @@ fn count_afresh(written: &Request, counter: &mut Counter) -> Count {
     let sends_result_images =
         toolroom_dialect::capabilities(request.setup.provider.dialect).images_in_results;
     let mut last_step = None;
-    for &part in &outline.parts {
+    let pieces = piece::all(request, &outline.parts);
+    let adds_tools =
+        pieces.iter().any(|(_, piece)| matches!(piece, Piece::Rendered(..) | Piece::Defined(..)));
+    for (part, piece) in pieces {
         let step = if let Part::Item(step, _) = part { Some(step) } else { None };
-        let is_dropped =
-            estimator.family.bills_thinking && !estimator.keeps_thinking() && step < last_question;
+        let is_dropped = estimator.family.bills_thinking && !estimator.keeps_thinking && step < last_question;
         let thinking = step.filter(|_| !is_dropped).map(|step| resent[step]).unwrap_or_default();
-        if std::mem::replace(&mut last_step, step) != step && thinking.tokens > 0 {
-            let component = Component::leaf(Kind::Thinking, "thinking", thinking.tokens);
-            components.push(Component { part: Some(part), ..component });
+        if std::mem::replace(&mut last_step, step) != step {
+            if thinking.tokens > 0 {
+                let component = Component::leaf(Kind::Thinking, "thinking", thinking.tokens);
+                components.push(Component { part: Some(part), ..component });
+            }
+            uncounted.extend(thinking.is_in_signature_only.then(|| (Some(part), THINKING.into())));
         }
-        let piece = Piece::of(part, request);
         let mut counted = counter.component(&piece, &estimator);
         let left_out = match (piece, &mut counted) {
             (Piece::Uncounted(THINKING), _) if is_dropped || thinking.is_known => None,
             (Piece::Uncounted(THINKING), _) if thinking.tokens > 0 => Some(HIDDEN_THINKING),
             (Piece::Uncounted(what), _) => Some(what),
+            (Piece::Tool(_, tool), _) if is_async(tool, request.setup) => {
+                Some("the instructions for async tools")
+            }
             (Piece::Provided(_), None) => Some("providers' own tools"),
             (Piece::Message(_, images), Some(message)) => {
                 (!counter.add_images(message, images, &estimator)).then_some("images")
@@ -144,21 +161,29 @@ fn count_afresh(written: &Request, counter: &mut Counter) -> Count {
             }
             _ => None,
         };
-        uncounted.extend(left_out.map(|what| (part, what)));
+        uncounted.extend(left_out.map(|what| (Some(part), what.into())));
         components.extend(counted.map(|counted| Component { part: Some(part), ..counted }));
     }
     let markers = style.framing(request).map(|rendering| estimator.overhead(&rendering)).sum();
     components.extend((markers != 0).then(|| Component::leaf(Kind::Framing, "turn markers", markers)));
+    let total = components.iter().map(|component| component.tokens).sum();
+    let unfamiliar = components.iter().map(|component| component.unfamiliar).sum();
+    let makeup = Makeup { unfamiliar, adds_tools };
     Count {
         model: request.setup.model.clone(),
-        total: components.iter().map(|component| component.tokens).sum(),
+        total,
+        makeup,
         exact: false,
         basis: Basis::Estimate,
         history: history_tokens(request, &components, &resent, &estimator),
         components: Arc::new(components),
-        accuracy: estimator.accuracy(&request.setup.model),
+        accuracy: estimator.accuracy(&request.setup.model, total, makeup),
         uncounted,
     }
+}
+
+fn is_async(tool: &Tool, setup: &Setup) -> bool {
+    tool.extras.get(setup.provider.dialect.name()).is_some_and(|extras| extras["async"] == true)
 }
 
 /// For each length of the history, from nothing to all of it, the tokens that it adds to a request.
@@ -179,7 +204,7 @@ fn history_tokens(
         let steps = &request.steps[..=index];
         lasting += own[index] + estimator.overhead(&style::turn(steps));
         thinking = match **step {
-            Step::Message { .. } if !estimator.keeps_thinking() => 0,
+            Step::Message { .. } if !estimator.keeps_thinking => 0,
             _ => thinking + resent[index].tokens,
         };
         lasting + thinking + estimator.overhead(&style::ending(steps))

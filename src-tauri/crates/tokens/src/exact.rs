@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use toolroom_dialect::Counting;
 use toolroom_json::Error;
 use toolroom_model::conversation::{Next, Step};
-use toolroom_model::request::Request;
+use toolroom_model::request::{Part, Request};
 use toolroom_model::setup::{Settings, Setup};
 use toolroom_model::tool::{Tool, ToolOptions};
 use toolroom_model::{Memo, conversation};
 
 use crate::family::Estimator;
-use crate::piece::Piece;
+use crate::piece::{self, Piece};
 use crate::{Basis, Component, Count, Kind};
 
 /// The counts that one server has given, each under a hash of the request.
@@ -58,11 +58,13 @@ fn key_of(request: &Request) -> u64 {
     key(request.setup, &toolroom_lint::encode(request).body)
 }
 
-fn sent_tools<'a>(request: &Request<'a>) -> Vec<&'a Arc<Tool>> {
-    let tool = |part| {
-        if let Piece::Tool(Kind::Tool, tool) = Piece::of(part, request) { Some(tool) } else { None }
+/// The functions that the body lists and the model sees whole, and their parts.
+fn sent_tools<'a>(request: &Request<'a>) -> (Vec<&'a Arc<Tool>>, Vec<Part>) {
+    let tool = |(part, piece)| match (part, piece) {
+        (Part::Tool(_), Piece::Tool(_, tool)) => Some((tool, part)),
+        _ => None,
     };
-    toolroom_lint::outline(request).parts.into_iter().filter_map(tool).collect()
+    piece::all(request, &toolroom_lint::outline(request).parts).into_iter().filter_map(tool).unzip()
 }
 
 impl Reported {
@@ -71,7 +73,7 @@ impl Reported {
         let probe = |request: &Request| {
             Ok(Probe { key: key_of(request), counting: toolroom_lint::counting(request)? })
         };
-        let tools = sent_tools(request);
+        let (tools, _) = sent_tools(request);
         let sets =
             (!tools.is_empty()).then_some(&[][..]).into_iter().chain(tools.chunks(1)).chain(tools.get(..2));
         let parts = sets.map(|set| with_only(set, request.setup, probe));
@@ -107,7 +109,7 @@ impl Reported {
     }
 
     fn correct_tools(&mut self, request: &Request, count: &mut Count) -> Option<()> {
-        let (setup, tools) = (request.setup, sent_tools(request));
+        let (setup, (tools, parts)) = (request.setup, sent_tools(request));
         let known = |key| self.counts.get(&key).map(|&tokens| i64::from(tokens));
         let none = known(with_only(&[], setup, key_of))?;
         self.alone.sweep();
@@ -126,10 +128,12 @@ impl Reported {
             [] => return None,
         };
         let components = Arc::make_mut(&mut count.components);
-        let counted = components.iter_mut().filter(|component| component.kind == Kind::Tool);
-        counted
-            .zip(&alone)
-            .for_each(|(tool, alone)| tool.resize(alone.map_or(tool.tokens, |alone| alone - preamble)));
+        let by_part: HashMap<_, _> = parts.into_iter().zip(&alone).collect();
+        for tool in components.iter_mut() {
+            if let Some(Some(alone)) = tool.part.and_then(|part| by_part.get(&part)) {
+                tool.resize(alone - preamble);
+            }
+        }
         match components.first_mut().filter(|first| first.kind == Kind::Preamble) {
             Some(first) => first.tokens += preamble - assumed,
             None if preamble != 0 => {

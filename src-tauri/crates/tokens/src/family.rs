@@ -1,35 +1,34 @@
 //! Families of models that count alike. `families.json` says what is known of each, and
-//! `fitted.json`, which `./x fit` writes, holds the other fixed costs, the weights and the errors.
+//! `fitted.json`, which `./x fit` writes, holds the other fixed costs and the errors.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use toolroom_json::Json;
 use toolroom_model::catalog::{Dialect, built_in, plain_id};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 
+use crate::doubt::{Accuracy, Doubt, Makeup, Subject};
 use crate::rendering::Rendering;
 use crate::style::Style;
-use crate::vocabulary::{Vocabulary, Weights};
+use crate::vocabulary::Vocabulary;
 use crate::{Component, Kind};
 
 type Costs = HashMap<String, i64>;
 
-/// How far an estimate can be trusted.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
-pub struct Accuracy {
-    /// Whether counts reported for this very model were compared.
-    pub measured: bool,
-    /// Whether the estimate is corrected by counts of the user's own requests to the model.
-    pub calibrated: bool,
-    /// In percent: the median and the 95th percentile. Absent where nothing is known.
-    pub error: Option<(f64, f64)>,
-    /// The same in a sentence.
-    pub note: String,
+/// The bytes of a file that `./x fit` writes. The fit scores its figures by running the counter on them.
+macro_rules! fitted_file {
+    ($name:literal) => {{
+        let file: &'static [u8] = include_bytes!(concat!("../data/", $name));
+        #[cfg(test)]
+        let file = $crate::fitting::stand_in($name).unwrap_or(file);
+        file
+    }};
 }
+pub(crate) use fitted_file;
 
 /// A set of models, given by how their plain ids start. A `$` marks the end of an id.
 #[derive(Default, Deserialize)]
@@ -60,7 +59,11 @@ pub(crate) struct Family {
     /// It is set only if the family's count depends on the dialect.
     dialect: Option<Dialect>,
     pub(crate) style: Style,
-    pub(crate) vocabulary: String,
+    pub(crate) vocabulary: Vocabulary,
+    /// Its own vocabulary is not known, so the fit allows for a wider error on unfamiliar text.
+    #[serde(default)]
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the fit reads it"))]
+    pub(crate) borrows_vocabulary: bool,
     /// Whether thinking that is sent back is known to be billed again, at least until the next question.
     #[serde(default)]
     pub(crate) bills_thinking: bool,
@@ -79,30 +82,13 @@ pub(crate) struct Family {
 
 #[derive(Deserialize)]
 struct Fitted {
-    families: HashMap<String, FittedFamily>,
-    weights: HashMap<String, Weights>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct FittedFamily {
     costs: Costs,
-    /// The models with recorded requests that have tools.
-    measured: Vec<String>,
-    /// The error on tool sets that the fit had not seen.
-    error: Option<(f64, f64)>,
-    /// The error to expect of a model that was never measured.
-    unmeasured_error: Option<(f64, f64)>,
+    doubt: Option<Doubt>,
 }
 
-static FITTED: LazyLock<Fitted> = LazyLock::new(|| {
-    // `./x fit` scores each fold by running the counter on that fold's figures.
-    #[cfg(test)]
-    if let Some(path) = std::env::var_os("FITTED") {
-        return built_in(&std::fs::read_to_string(path).unwrap());
-    }
-    built_in(include_str!("../data/fitted.json"))
-});
+/// By the name of the family.
+static FITTED: LazyLock<HashMap<String, Fitted>> =
+    LazyLock::new(|| built_in(&String::from_utf8_lossy(fitted_file!("fitted.json"))));
 
 pub(crate) fn families() -> &'static [Family] {
     static FAMILIES: LazyLock<Vec<Family>> =
@@ -117,7 +103,8 @@ pub(crate) struct Estimator {
     /// Tells apart estimators that can give different counts for one tool or text.
     pub(crate) key: usize,
     pub(crate) id: String,
-    vocabulary: Vocabulary,
+    /// Whether thinking that is sent back is still billed after the next question.
+    pub(crate) keeps_thinking: bool,
     is_older: bool,
 }
 
@@ -129,17 +116,9 @@ impl Estimator {
         };
         let position = families().iter().position(fits).expect("the last family fits every model");
         let family = &families()[position];
-        let vocabulary = match FITTED.weights.get(&family.vocabulary) {
-            Some(weights) => Vocabulary::Weighed(weights),
-            None if family.vocabulary == "cl100k" => Vocabulary::Cl100k,
-            None => Vocabulary::O200k,
-        };
+        let keeps_thinking = family.keeps_thinking.fit(&id) || asks_to_keep_thinking(setup);
         let is_older = family.older.prefixes.fit(&id);
-        Self { family, key: 2 * position + usize::from(is_older), id, vocabulary, is_older }
-    }
-
-    pub(crate) fn keeps_thinking(&self) -> bool {
-        self.family.keeps_thinking.fit(&self.id)
+        Self { family, key: 2 * position + usize::from(is_older), id, keeps_thinking, is_older }
     }
 
     pub(crate) fn known(&self, overhead: &str) -> Option<i64> {
@@ -152,12 +131,12 @@ impl Estimator {
     }
 
     pub(crate) fn component(&self, kind: Kind, name: &str, rendering: &Rendering) -> Component {
-        rendering.count(kind, name, self.vocabulary, self.overhead(rendering))
+        rendering.count(kind, name, self.family.vocabulary, self.overhead(rendering))
     }
 
     /// The tokens of a rendering that its text does not show.
     pub(crate) fn overhead(&self, rendering: &Rendering) -> i64 {
-        let fitted = |name: &str| FITTED.families.get(&self.family.name)?.costs.get(name).copied();
+        let fitted = |name: &str| FITTED.get(&self.family.name)?.costs.get(name).copied();
         let cost = |(name, times): (Cow<str>, usize)| {
             self.known(&name).or_else(|| fitted(&name)).unwrap_or(0) * times as i64
         };
@@ -176,24 +155,21 @@ impl Estimator {
         })
     }
 
-    pub(crate) fn accuracy(&self, model: &str) -> Accuracy {
-        let (family, fitted) = (&self.family.name, FITTED.families.get(&self.family.name));
-        let measured = fitted.is_some_and(|fitted| fitted.measured.contains(&self.id));
-        let error = fitted.and_then(|fitted| if measured { fitted.error } else { fitted.unmeasured_error });
-        let guessed = !self.family.known.is_empty() && !self.family.known.contains_key(&self.id);
-        let note = match error {
-            Some((median, p95)) if measured => format!(
-                "An estimate. Of recorded requests with tools to {family}, half were within {median}% and 95 in 100 within {p95}%. \
-                 They had at most 21 tools; more is an extrapolation."
-            ),
-            Some((median, p95)) => format!(
-                "An estimate, never measured on {model}, and counted like {family}.{} When this provider's last \
-                 generation is counted like the one before, half of its requests are within {median}% and 95 in 100 \
-                 within {p95}%.",
-                if guessed { " Its hidden preamble is a guess." } else { "" }
-            ),
-            None => format!("A rough estimate: how {model} renders and tokenizes a request is not known."),
-        };
-        Accuracy { measured, calibrated: false, error, note }
+    pub(crate) fn accuracy(&self, model: &str, total: i64, makeup: Makeup) -> Accuracy {
+        let Family { name, known, .. } = self.family;
+        let is_preamble_guessed = !known.is_empty() && !known.contains_key(&self.id);
+        let subject = Subject { family: name, model, plain_id: &self.id, is_preamble_guessed, total, makeup };
+        Accuracy::of(FITTED.get(name).and_then(|fitted| fitted.doubt.as_ref()), &subject)
     }
+}
+
+/// Anthropic's context editing can keep the thinking of every turn, and Claude Code asks for that.
+fn asks_to_keep_thinking(setup: &Setup) -> bool {
+    let fields = setup.settings.extra_fields.get(&setup.provider.dialect);
+    let fields = fields.and_then(|fields| Json::parse(fields).ok()).unwrap_or_default();
+    let keeps_all = |edit: &Json| {
+        edit["type"].text().starts_with("clear_thinking")
+            && [&edit["keep"], &edit["keep"]["type"]].map(Json::text).contains(&"all")
+    };
+    fields["context_management"]["edits"].items().iter().any(keeps_all)
 }

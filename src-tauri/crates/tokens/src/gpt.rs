@@ -101,7 +101,7 @@ fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
     schema["properties"].as_object().into_iter().flatten()
 }
 
-fn comment(text: &str) -> String {
+pub(crate) fn comment(text: &str) -> String {
     text.trim().lines().map(|line| format!("// {}", line.trim()).trim_end().to_owned() + "\n").collect()
 }
 

@@ -6,10 +6,13 @@
 
 #[cfg(test)]
 mod accuracy;
+#[cfg(test)]
+mod billed_tests;
 mod bpe;
 mod calibration;
 mod claude;
 mod counter;
+mod doubt;
 mod estimate;
 mod exact;
 mod family;
@@ -20,14 +23,20 @@ mod gemini_python;
 mod gpt;
 mod image;
 mod piece;
+#[cfg(test)]
+mod recordings;
 mod rendering;
+mod responses;
 mod slots;
 mod style;
 #[cfg(test)]
 mod tests;
 mod thinking;
 mod vocabulary;
+mod weights;
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -37,9 +46,9 @@ use toolroom_model::tool::Tool;
 
 pub use calibration::{Calibrations, Observation};
 pub use counter::Counter;
+pub use doubt::Accuracy;
 pub use estimate::LastEstimate;
 pub use exact::{Probe, Reported};
-pub use family::Accuracy;
 pub use vocabulary::{is_ready, warm_up};
 
 const UNEXPLAINED: &str = "unexplained";
@@ -80,11 +89,22 @@ pub struct Component {
     /// A parameter's place in its schema, or the keys that lead to a field.
     #[serde(skip)]
     pub pointer: Option<Arc<str>>,
+    /// How many of its tokens are in text that vocabularies are apt to disagree about. A child has no such figure.
+    #[serde(skip)]
+    unfamiliar: i64,
 }
 
 impl Component {
     fn leaf(kind: Kind, name: &str, tokens: i64) -> Self {
-        Self { kind, name: name.into(), tokens, children: Arc::default(), part: None, pointer: None }
+        Self {
+            kind,
+            name: name.into(),
+            tokens,
+            children: Arc::default(),
+            part: None,
+            pointer: None,
+            unfamiliar: 0,
+        }
     }
 
     /// Adds a child. A component that had none gets one first for what it held so far.
@@ -139,14 +159,25 @@ pub struct Count {
     pub accuracy: Accuracy,
     /// What the request holds that the total leaves out.
     #[serde(rename = "caveat", serialize_with = "as_caveat")]
-    uncounted: Vec<(Part, &'static str)>,
+    uncounted: Vec<Uncounted>,
+    #[serde(skip)]
+    makeup: doubt::Makeup,
     /// For each length of the history, from nothing to all of it, the tokens that it adds.
     #[serde(skip)]
     history: Arc<[i64]>,
 }
 
+/// Something that is billed and not in a total, and where the request has it. It has no place if it was never read.
+type Uncounted = (Option<Part>, Cow<'static, str>);
+
 impl Count {
-    /// What is left out of the total, as a sentence.
+    /// The count of a body from which reading left these things out, so that the total is only a lower bound.
+    pub fn lacking(mut self, left_out: &[String]) -> Self {
+        self.uncounted.extend(left_out.iter().map(|what| (None, what.clone().into())));
+        self
+    }
+
+    /// What is left out of the total, as a sentence. With one, the request takes at least the total.
     pub fn caveat(&self) -> Option<String> {
         caveat(&self.uncounted)
     }
@@ -192,18 +223,18 @@ impl Count {
     }
 }
 
-fn caveat(uncounted: &[(Part, &str)]) -> Option<String> {
-    let kinds: std::collections::BTreeSet<_> = uncounted.iter().map(|(_, what)| *what).collect();
+fn caveat(uncounted: &[Uncounted]) -> Option<String> {
+    let kinds: BTreeSet<_> = uncounted.iter().map(|(_, what)| &**what).collect();
     (!kinds.is_empty()).then(|| format!("Not counted: {}.", Vec::from_iter(kinds).join("; ")))
 }
 
-fn as_caveat<S: serde::Serializer>(uncounted: &[(Part, &str)], out: S) -> Result<S::Ok, S::Error> {
+fn as_caveat<S: serde::Serializer>(uncounted: &[Uncounted], out: S) -> Result<S::Ok, S::Error> {
     caveat(uncounted).serialize(out)
 }
 
 /// A tool as the model is thought to see it, where the model's rendering is known at all.
 pub fn rendering(tool: &Tool, setup: &Setup) -> Option<String> {
     let style = family::Estimator::of(setup).family.style;
-    let is_prompt = !matches!(style, style::Style::Json | style::Style::GeminiStrings);
+    let is_prompt = !matches!(style, style::Style::Json | style::Style::Nova | style::Style::GeminiStrings);
     (is_prompt && tool.provided.is_none()).then(|| style.tool(tool).text)
 }

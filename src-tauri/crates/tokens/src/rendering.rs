@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use toolroom_json::{Fields, pointer};
 
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{Vocabulary, is_unfamiliar};
 use crate::{Component, Kind};
 
 #[derive(Default)]
@@ -52,11 +52,12 @@ impl Rendering {
         self.push(shown);
     }
 
-    /// Adds another rendering's text, without its marks.
+    /// Adds another rendering's text and fixed costs, without its marks.
     pub(crate) fn append(&mut self, other: &Self) {
         let offset = self.text.len();
         self.boundaries
             .extend(other.boundaries.iter().map(|boundary| boundary.start + offset..boundary.end + offset));
+        self.overheads.extend(&other.overheads);
         self.push(&other.text);
     }
 
@@ -124,8 +125,14 @@ impl Rendering {
             totals.extend(std::iter::repeat_n(total.round() as i64, passed));
             total += f64::from(cost);
         };
+        let mut unfamiliar = 0.0_f64;
         for (offset, piece, special) in self.pieces() {
-            vocabulary.weigh(piece, |at, cost| add(offset + at, cost));
+            vocabulary.weigh(piece, |range, cost| {
+                add(offset + range.start, cost);
+                if is_unfamiliar(piece, range) {
+                    unfamiliar += f64::from(cost);
+                }
+            });
             special.into_iter().for_each(|at| add(at, 1.0));
         }
         add(self.text.len(), 0.0);
@@ -133,6 +140,7 @@ impl Rendering {
         let tokens = before(self.text.len()) + fixed;
         Component {
             children: divide(&self.marks, tokens, "", &before),
+            unfamiliar: unfamiliar.round() as i64,
             ..Component::leaf(kind, name, tokens)
         }
     }

@@ -12,7 +12,7 @@ use toolroom_model::setup::{Setup, Thinking, ToolChoice};
 use toolroom_model::tool::{Answer, Tool};
 
 use crate::rendering::Rendering;
-use crate::{claude, gemini, gemini_python, gpt};
+use crate::{claude, gemini, gemini_python, gpt, responses};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +29,8 @@ pub(crate) enum Style {
     GeminiStrings,
     /// The declaration as JSON, which is what most open models' chat templates hold.
     Json,
+    /// The same, with a fixed cost for each tool.
+    Nova,
 }
 
 impl Style {
@@ -36,6 +38,7 @@ impl Style {
         match self {
             Self::Claude => claude::tool(tool, ["<function>", "</function>\n"]),
             Self::Json => claude::tool(tool, [r#"{"type": "function", "function": "#, "}\n"]),
+            Self::Nova => claude::tool(tool, ["", "\n"]).with_overhead("tool", true),
             Self::Gpt | Self::Gpt4 => gpt::tool(tool),
             Self::Gpt4Chat => gpt::tool_with_repeated_descriptions(tool),
             Self::Gemini => gemini::declaration(tool).with_overhead("tool", true),
@@ -50,7 +53,7 @@ impl Style {
             Self::Claude => claude::output(format).with_overhead("output", true),
             Self::Gpt | Self::Gpt4 | Self::Gpt4Chat => gpt::output(format).with_overhead("output", true),
             Self::GeminiStrings => gemini::declared_strings(format, &[]),
-            Self::Gemini | Self::GeminiPython | Self::Json => Rendering::default(),
+            Self::Gemini | Self::GeminiPython | Self::Json | Self::Nova => Rendering::default(),
         }
     }
 
@@ -60,7 +63,7 @@ impl Style {
             Self::Claude => Rendering::from(&*claude::call(&call.name, &arguments))
                 .with_overhead("argument", arguments.members().len()),
             Self::Gpt4Chat if parallel => gpt::addressed(&call.name, &arguments.compact()),
-            Self::Gpt | Self::Gpt4 | Self::Gpt4Chat | Self::Json => {
+            Self::Gpt | Self::Gpt4 | Self::Gpt4Chat | Self::Json | Self::Nova => {
                 gpt::addressed(&call.name, &call.arguments)
             }
             Self::Gemini => gemini::tagged("call", &call.name, &arguments),
@@ -73,7 +76,7 @@ impl Style {
     pub(crate) fn result(self, name: &str, answer: &Answer, parallel: bool) -> Rendering {
         let mut out = Rendering::default();
         match self {
-            Self::Claude | Self::Json => out.push_fields(&answer.text),
+            Self::Claude | Self::Json | Self::Nova => out.push_fields(&answer.text),
             Self::Gpt4Chat if parallel => out.push_fields(
                 &Json::parse(&answer.text).unwrap_or_else(|_| Json::from(&*answer.text)).spaced(),
             ),
@@ -108,6 +111,7 @@ impl Style {
         );
         let forced = choice.is_forced();
         let rendering = match self {
+            Self::Nova => return shown.with_overhead("preamble", true),
             Self::Claude => shown
                 .with_overhead(if forced { "forced preamble" } else { "preamble" }, true)
                 .with_overhead(if forced { "forced one call" } else { "one call" }, one_call),
@@ -147,14 +151,16 @@ pub(crate) fn turn(steps: &[Arc<Step>]) -> Rendering {
         return Rendering::default()
             .with_overhead("second user turn", follows_user && matches!(**last, Step::Message { .. }));
     };
-    let calls = reply.calls().count();
+    let blocks =
+        reply.blocks.iter().filter(|block| block.call().is_some() && !responses::is_search_call(block));
+    let (calls, items) = (blocks.clone().count(), Vec::from_iter(blocks.filter_map(Block::raw)));
     // A lone call that goes back as an item with an id of its own is rendered with a few more markers.
-    let mut items = reply.blocks.iter().filter(|block| block.call().is_some()).filter_map(Block::raw);
     Rendering::default()
         .with_overhead(
             "call with an item id",
-            calls == 1 && items.any(|item| item.has("id") && item.has("call_id")),
+            calls == 1 && items.iter().any(|item| item.has("id") && item.has("call_id")),
         )
+        .with_overhead("call in a namespace", items.iter().filter(|item| item.has("namespace")).count())
         .with_overhead("starts with the model", earlier.is_empty())
         .with_overhead("model turn", calls == 0)
         .with_overhead("parallel turn", calls > 1)

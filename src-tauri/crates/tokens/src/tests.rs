@@ -112,6 +112,51 @@ fn long_runs_special_tokens_emoji_and_cjk_count_as_text() {
     }
 }
 
+/// The counts are those of the teachers, which were not taught with these texts.
+#[test]
+fn any_script_is_counted_near_its_true_size() {
+    for (text, true_counts) in [
+        ("Возвращает информацию о пользователе организации и его правах доступа", [22, 22, 13]),
+        ("返回指定港口下一次涨潮的时间和高度，以及当天的天气预报。", [31, 30, 19]),
+        ("指定した港の次の満潮の時刻と高さ、その日の天気予報を返します。", [31, 30, 21]),
+        ("지정한 항구의 다음 만조 시각과 높이, 그날의 일기 예보를 반환합니다.", [40, 39, 26]),
+        ("चुने हुए बंदरगाह पर अगले ज्वार का समय और ऊँचाई बताता है।", [39, 39, 18]),
+        ("يعيد وقت المد التالي وارتفاعه في الميناء المحدد مع توقعات الطقس.", [39, 39, 21]),
+        ("Επιστρέφει την ώρα και το ύψος της επόμενης παλίρροιας στο λιμάνι.", [41, 41, 30]),
+        ("Trả về thời gian và độ cao của đợt thủy triều tiếp theo tại cảng đã chọn.", [36, 39, 22]),
+        ("Gibt Zeitpunkt und Höhe des nächsten Hochwassers im gewählten Hafen zurück.", [29, 41, 16]),
+        ("በተመረጠው ወደብ ላይ የሚቀጥለውን ማዕበል ሰዓት እና ከፍታ ይመልሳል።", [54, 54, 28]),
+        ("Shipped 🚢 on time ✅, the crew is happy 😀🎉 and the sea is calm 🌊", [33, 39, 21]),
+        (
+            "     1→def tide(port):\n     2→    if port is None:\n     3→        return 0\n     4→    return TABLE[port]\n",
+            [36, 40, 37],
+        ),
+    ] {
+        for (model, true_count) in
+            ["claude-haiku-4-5", "claude-opus-5", "gemini-2.5-flash"].into_iter().zip(true_counts)
+        {
+            let count = count(&mut Counter::default(), &Project::default(), model, &shared(&[message(text)]));
+            let tokens = count.of(&[Kind::Message]);
+            assert!(
+                (tokens - true_count).abs() <= true_count / 5,
+                "{model}: {tokens} for {true_count} in {text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_stated_error_widens_with_the_share_of_other_scripts_as_it_is_typed() {
+    let (mut project, mut counter) = (tide_project(), Counter::default());
+    let mut stated = |more: &str| {
+        project.tool_mut(1).unwrap().description.push_str(more);
+        count(&mut counter, &project, "claude-opus-5", &[]).accuracy.error.unwrap().1
+    };
+    let russian = " Возвращает время следующего прилива.";
+    let [english, some, mostly] = ["", &russian.repeat(3), &russian.repeat(60)].map(&mut stated);
+    assert!(english < some && some < mostly && mostly > 2.0 * english, "{english} {some} {mostly}");
+}
+
 #[test]
 fn the_fields_of_a_list_add_up_over_its_items() {
     let rows = json!({"rows": vec![json!({"id": 1, "log": "a long line of words that nobody reads"}); 50]});
@@ -148,14 +193,19 @@ fn a_replys_usage_anchors_what_came_before_it_on_its_own_model_alone() {
 }
 
 #[test]
-fn gemini_bills_the_thinking_of_a_call_again_until_the_next_question() {
-    let mut steps = reported_round("gemini-4-neon", Usage { input: 60, thinking: 300, ..Usage::default() });
-    let thinking = |steps: &[Arc<Step>]| {
-        count(&mut Counter::default(), &tide_project(), "gemini-4-neon", steps).of(&[Kind::Thinking])
-    };
-    assert_eq!(thinking(&steps), 300);
-    steps.push(Arc::new(message("And tomorrow?")));
-    assert_eq!(thinking(&steps), 0);
+fn gemini_bills_the_thinking_in_a_signature_again_until_the_next_question_or_for_good() {
+    for (model, after_a_question) in [("gemini-3.1-pro", 0), ("gemini-3.5-flash", 300)] {
+        let mut steps = reported_round(model, Usage { input: 60, thinking: 300, ..Usage::default() });
+        let Step::Reply(reply) = Arc::make_mut(&mut steps[1]) else { unreachable!() };
+        reply.blocks[0].raw = Some(object! {"thoughtSignature": "AAAA"}.compact());
+        let thinking = |steps: &[Arc<Step>]| {
+            let count = count(&mut Counter::default(), &tide_project(), model, steps);
+            (count.of(&[Kind::Thinking]), count.caveat())
+        };
+        assert_eq!(thinking(&steps), (300, None));
+        steps.push(Arc::new(message("And tomorrow?")));
+        assert_eq!(thinking(&steps), (after_a_question, None));
+    }
 }
 
 #[test]
@@ -256,6 +306,13 @@ proptest! {
             let [again, first] = [&mut counter, &mut Counter::default()].map(|counter| count(counter, &project, MODELS[model / 2], &steps[..length]));
             prop_assert_eq!(format!("{again:?}"), format!("{first:?}"));
         }
+    }
+
+    #[test]
+    fn no_character_is_free(character in "[\\pL\\pN\\pS\\pP]", model in prop::sample::select(&MODELS[..])) {
+        let text = format!("{character} ").repeat(20);
+        let count = count(&mut Counter::default(), &Project::default(), model, &shared(&[message(&text)]));
+        prop_assert!((10..=130).contains(&count.of(&[Kind::Message])), "{}", count.total);
     }
 
     #[test]

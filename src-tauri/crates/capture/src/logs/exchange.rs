@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use toolroom_dialect::{Response, SentRequest, tool_list};
+use toolroom_dialect::{Response, SentRequest, declared_tools};
 use toolroom_formats::import::Imported;
 use toolroom_json::Json;
 use toolroom_model::catalog::{Dialect, Models};
@@ -154,6 +154,11 @@ impl Turns {
         let Imported { project, steps: mut history, notes, .. } =
             Imported { project, ..Imported::default() }.with_request(&request);
         notes.into_iter().for_each(|note| self.notes.add_minor(note));
+        // Recordings are matched by their steps, and those that are stored have none for a change of tools.
+        if history.extract_if(.., |step| matches!(step, Step::Tools { .. })).count() > 0 {
+            let note = "Tools that came or went in mid-conversation are listed with the others.";
+            self.notes.add_minor(note.to_owned());
+        }
         if exchange.has_unread_response {
             self.notes.add("Responses that could not be read as a model's reply are left out.");
         }
@@ -196,7 +201,7 @@ impl Turns {
 
     fn tools(&mut self, request: &SentRequest) -> Vec<Arc<Tool>> {
         const REMEMBERED: usize = 16;
-        let list = tool_list(&request.body);
+        let list = &*declared_tools(&request.body);
         if list.items().is_empty() {
             return Vec::new();
         }

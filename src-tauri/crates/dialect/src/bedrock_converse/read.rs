@@ -113,6 +113,11 @@ fn typed_part(part: &Json) -> Json {
             "media_type": format!("image/{}", image["format"].text()),
             "data": image["source"]["bytes"].as_str(),
         },
+        ("searchResult", found) => {
+            let mut part = found.clone();
+            part.set("type", "search_result");
+            part
+        }
         (kind, _) => object! {"type": kind},
     }
 }

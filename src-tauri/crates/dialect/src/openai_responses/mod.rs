@@ -14,6 +14,8 @@ use crate::counting::CountEndpoint;
 use crate::endpoint::{Http, Retries};
 use crate::{Caching, Capabilities, NameRules, Protocol};
 
+pub(crate) use read::added_tools;
+
 /// The tools that OpenAI defines and the caller runs. Each has its own `…_call` and `…_call_output` items.
 const PROVIDER_DEFINED: [&str; 4] = ["shell", "local_shell", "apply_patch", "computer"];
 

@@ -14,8 +14,11 @@ pub(super) fn read(body: &Json, reader: &mut RequestReader) {
     for item in body["input"].items() {
         match (item["role"].as_str(), item["type"].text()) {
             _ if item.as_str().is_some() => reader.message(item),
+            (_, "configuration_update") if !item.has("tools") => {
+                reader.leave_out("a change of settings in mid-conversation".to_owned())
+            }
             (_, "additional_tools" | "configuration_update") => {
-                reader.leave_out("a change of tools in mid-conversation".to_owned())
+                reader.tool_changes(&added_tools(item), item["tools"]["remove"].items())
             }
             (Some("system" | "developer"), _) => reader.system(&item["content"]),
             (Some("user"), _) => reader.message(&item["content"]),
@@ -50,6 +53,17 @@ pub(super) fn read(body: &Json, reader: &mut RequestReader) {
             "parallel_tool_calls",
         ],
     );
+}
+
+/// The definitions of the tools that an item of the history adds.
+pub(crate) fn added_tools(item: &Json) -> Vec<&Json> {
+    match item["type"].text() {
+        "additional_tools" => item["tools"].items().iter().collect(),
+        "configuration_update" => {
+            item["tools"]["add"].items().iter().map(|added| &added["definition"]).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 pub(super) fn likeness(body: &Json) -> Option<Likeness> {

@@ -1,6 +1,7 @@
-//! Images in a user's message, and system messages in mid-conversation, from the body and back.
+//! Images in a user's message, and system messages and tools in mid-conversation, from the body and back.
 
 use toolroom_formats::import::import;
+use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
 use toolroom_model::catalog::Dialect::*;
 use toolroom_model::conversation::Step;
@@ -56,4 +57,18 @@ fn a_later_system_message_travels_where_it_can_and_is_noted_elsewhere() {
         );
         assert_eq!(read_back(&steps, dialect), steps[..2 - usize::from(is_dropped)], "{dialect}");
     }
+}
+
+#[test]
+fn tools_that_responses_adds_in_its_history_are_read_and_go_back_in_their_place() {
+    let tools = r#"[{"type": "function", "name": "tide", "parameters": {"type": "object", "properties": {}}, "strict": false},
+        {"type": "namespace", "name": "sea", "description": "Waves.", "tools": []}]"#;
+    let input = format!(
+        r#"[{{"type": "additional_tools", "role": "developer", "tools": {tools}}}, {{"role": "user", "content": "Hi"}}]"#
+    );
+    let imported = import(&format!(r#"{{"model": "gpt-5.4", "input": {input}}}"#), None).unwrap();
+    assert_eq!((imported.project.tools.len(), imported.notes), (2, Vec::new()));
+    let body = encode(&setup(&imported.project, Dialect::OpenaiResponses), &imported.steps).body;
+    let body = Json::parse(&body).unwrap();
+    assert_eq!((&body["input"], body.has("tools")), (&Json::parse(&input).unwrap(), false));
 }

@@ -1,8 +1,9 @@
 //! Against real exchanges with the providers.
 
-use toolroom_json::Json;
+use base64::prelude::*;
+use toolroom_json::{Json, JsonText};
 use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::{CallKind, Reply, Step};
+use toolroom_model::conversation::{CallKind, Content, Reply, Step};
 use toolroom_testing::{encode, records, setup, shared_data, tide_project};
 
 use super::streamed;
@@ -88,6 +89,26 @@ fn every_recorded_reply_goes_back_as_it_came() {
 
 #[test]
 #[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
+fn every_whole_converse_reply_decodes_to_its_text_its_calls_and_its_input_count() {
+    let whole = converse_records("output");
+    assert_eq!(whole.len(), 142);
+    for record in whole {
+        let (reply, id) = (decode(&record, Dialect::BedrockConverse).unwrap(), record["id"].text());
+        let blocks = record["response"]["output"]["message"]["content"].items();
+        let uses = blocks.iter().filter_map(|block| block.get("toolUse"));
+        let theirs = uses
+            .filter(|own| own["type"].text() != "server_tool_use")
+            .map(|own| (own["toolUseId"].text(), own["name"].text(), own["input"].compact()));
+        let ours = reply.calls().map(|call| (&*call.id, &*call.name, call.arguments.clone()));
+        assert_eq!(Vec::from_iter(ours), Vec::from_iter(theirs), "{id}");
+        assert_eq!(reply.text(), String::from_iter(blocks.iter().map(|block| block["text"].text())), "{id}");
+        assert_eq!(reply.usage.map(|usage| usage.input), record["input_tokens"].as_u32(), "{id}");
+        assert!(!reply.blocks.iter().any(|block| matches!(block.content, Content::Unknown(_))), "{id}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
 fn every_recorded_error_gives_the_providers_own_words() {
     let folder = shared_data("exchanges");
     for record in Dialect::ALL.into_iter().flat_map(|dialect| records(&folder, dialect)) {
@@ -97,4 +118,31 @@ fn every_recorded_error_gives_the_providers_own_words() {
             assert!(Failure::http(status as u16, &record["response"].compact()).message.contains(said));
         }
     }
+}
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
+fn every_converse_stream_decodes_to_its_input_count_and_to_calls_of_its_tools() {
+    let (streams, mut calls) = (converse_records("eventstream_base64"), 0);
+    for record in &streams {
+        let frames = BASE64_STANDARD.decode(record["response"]["eventstream_base64"].text()).unwrap();
+        let response = toolroom_dialect::Response::read(Dialect::BedrockConverse, 200, &frames, |text| text);
+        let (reply, id) = (response.outcome.unwrap(), record["id"].text());
+        assert_eq!(reply.usage.map(|usage| usage.input), record["input_tokens"].as_u32(), "{id}");
+        assert!(!reply.blocks.is_empty(), "{id}");
+        let tools = record["request"]["toolConfig"]["tools"].items();
+        for call in reply.calls() {
+            let is_declared = tools.iter().any(|tool| tool["toolSpec"]["name"].text() == call.name);
+            assert!(is_declared && Json::parse(&call.arguments).unwrap().is_object(), "{id}");
+            calls += 1;
+        }
+    }
+    assert!(streams.len() == 31 && calls > 0, "{} streams, {calls} calls", streams.len());
+}
+
+/// The recordings of Converse whose response has this field.
+fn converse_records(field: &str) -> Vec<Json> {
+    let text = std::fs::read_to_string(shared_data("large/bedrock-converse.jsonl")).unwrap();
+    let records = text.lines().map(|line| JsonText::stored(line).unwrap().json());
+    records.filter(|record| record["response"].has(field)).collect()
 }

@@ -19,7 +19,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use toolroom_dialect::pasted::{Pasted, Repairs};
-use toolroom_dialect::{SentRequest, tool_entries, tool_list};
+use toolroom_dialect::{SentRequest, declared_tools, tool_entries, tool_list};
 use toolroom_json::{Error, ErrorKind, Json, bail, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Step;
@@ -39,6 +39,8 @@ pub struct Imported {
     /// A request's history.
     pub steps: Vec<Step>,
     pub notes: Vec<String>,
+    /// What a request held for the model to read, and the project and the steps do not. A note says so too.
+    pub left_out: Vec<String>,
     /// Mistakes that importing has fixed, and that a provider would have refused.
     pub repairs: Repairs,
     /// The file or the command that can be read again for its changes.
@@ -177,7 +179,8 @@ fn listed_tools(
         client_config::refuse_if_config(body)?;
         other_files::refuse_if_known(body)?;
     }
-    let listed = match tool_list(body) {
+    let declared = declared_tools(body);
+    let listed = match &*declared {
         Json::Null if dialect.is_some() => &Json::Null,
         Json::Null => body,
         listed => listed,

@@ -35,6 +35,7 @@ impl Imported {
         };
         self.project.take_ids_from(&Project::default());
         self.steps = parsed.steps;
+        self.left_out = parsed.left_out;
         self.repairs.split_results = parsed.split_results;
         self
     }

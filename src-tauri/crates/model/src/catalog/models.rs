@@ -124,11 +124,16 @@ impl Models {
 /// The id without a host's prefix or a release date: `anthropic.claude-x-20260101` is `claude-x`.
 pub fn plain_id(id: &str) -> String {
     let id = id.rsplit('/').next().unwrap_or(id).to_lowercase();
-    let id =
-        ["anthropic.", "openai."].iter().find_map(|maker| id.rsplit_once(maker)).map_or(&*id, |(_, own)| own);
+    let id = ["anthropic.", "openai.", "amazon."]
+        .iter()
+        .find_map(|maker| id.rsplit_once(maker))
+        .map_or(&*id, |(_, own)| own);
     let id = id.split('@').next().unwrap_or(id);
-    // Bedrock ends some of Claude's ids with a version of its own, such as `-v1:0`.
-    let id = id.split_once("-v1").filter(|_| id.starts_with("claude")).map_or(id, |(own, _)| own);
+    // Bedrock ends Nova's and some of Claude's ids with a version of its own, such as `-v1:0`.
+    let id = id
+        .split_once("-v1")
+        .filter(|_| id.starts_with("claude") || id.starts_with("nova"))
+        .map_or(id, |(own, _)| own);
     let is_date =
         |rest: &str| rest.starts_with("-20") && rest.bytes().filter(u8::is_ascii_digit).count() >= 8;
     let end = id.match_indices('-').map(|(at, _)| at).find(|&at| is_date(&id[at..])).unwrap_or(id.len());

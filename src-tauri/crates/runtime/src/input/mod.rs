@@ -37,6 +37,8 @@ pub struct Input {
     /// For a project, its tools as they were imported.
     pub imported: Arc<[Arc<Tool>]>,
     pub notes: Vec<String>,
+    /// See [`Imported::left_out`].
+    pub left_out: Vec<String>,
     /// The conversation that was last open, or a request's history.
     conversation: (Cursor, Tree),
 }
@@ -54,13 +56,14 @@ impl Input {
                 repairs: Repairs::default(),
                 imported: opened.document.imported,
                 notes: opened.notes,
+                left_out: Vec::new(),
                 conversation,
             });
         }
         import_file(path, from).map(Self::of)
     }
 
-    pub fn of(Imported { project, steps, notes, repairs, .. }: Imported) -> Self {
+    pub fn of(Imported { project, steps, notes, left_out, repairs, .. }: Imported) -> Self {
         let (mut tree, written) = (Tree::default(), steps.iter().cloned().map(Arc::new).collect());
         let cursor = Cursor::replay(&mut tree, steps, &own_setup(&project));
         Self {
@@ -70,6 +73,7 @@ impl Input {
             repairs,
             imported: Arc::default(),
             notes,
+            left_out,
             conversation: (cursor, tree),
         }
     }

@@ -64,8 +64,7 @@ fn exchange(generation: &Json) -> Result<Exchange, &'static str> {
     if input.is_object() && !input.has("model") {
         input.set("model", model.clone());
     }
-    let providers =
-        dialect_of_reply(&output).filter(|_| !output.any(&["usage", "usageMetadata"]).is_null());
+    let providers = dialect_of_reply(&output).filter(|_| !output.any(&["usage", "usageMetadata"]).is_null());
     if let Some(exchange) = providers.and_then(|_| Exchange::guessed(input.clone(), &output)) {
         return Ok(exchange.answered(None, &output));
     }
