@@ -67,6 +67,16 @@ test("--fix mends a project, and in a file touches only that schema", async () =
   expect(yaml).toMatchObject({ code: 2, err: expect.stringContaining("Import it into a project first") });
 });
 
+test("--fix leaves the numbers, escapes and comments of a schema that it changes", async () => {
+  const text = (added) => `[{"name": "f", "input_schema": {"type": "object", "properties": {
+\t"id": {"type": "integer", "maximum": 340282366920938463463374607431768211455}, // Up to 2^128.
+\t"tags": {"description": "caf\\u00e9", "type": "array"${added}}
+}}}]`;
+  const path = file(text(""));
+  await toolroom(["lint", path, "--fix"]);
+  expect(readFileSync(path, "utf8")).toBe(text(', "items": {}'));
+});
+
 test("a request's history and settings are judged, and on a bare list a setting is a warning", async () => {
   const forced = { tools: [tide], tool_choice: { type: "tool", name: "gone" } };
   const messages = [{ role: "user", content: [{ type: "tool_result", tool_use_id: "t9", content: "7" }] }];

@@ -9,6 +9,7 @@ mod openapi;
 mod other_files;
 mod places;
 mod request;
+mod splice;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use toolroom_json::{Error, Json, JsonText, bail, pointer};
 use toolroom_project::Project;
 
+use super::splice;
 use super::tool::{FRAMEWORK_SCHEMA, SCHEMA};
 
 /// Where the tools are in one text.
@@ -33,43 +34,23 @@ impl<'a> Places<'a> {
         Some(self.line_starts.partition_point(|&line| line <= start) + 1)
     }
 
-    /// The text with each schema that differs between `read` and `fixed` written afresh, and all else as it is.
+    /// The text with the changes from the schemas of `read` to those of `fixed`, and every other byte as it is.
     pub fn with_schemas(&self, read: &Project, fixed: &Project) -> Result<String, Error> {
-        let mut changes = Vec::new();
+        let mut splices = Vec::new();
         for (old, new) in read.all_tools().zip(fixed.all_tools()).filter(|(old, new)| old != new) {
-            let is_as_read = |range: &std::ops::Range<usize>| {
-                Json::parse(&self.text[range.clone()]).is_ok_and(|written| written.to_value() == *old.schema)
+            let spliced = |(_, schema): &(String, String)| {
+                let range = self.source.bytes(schema);
+                Some((range.clone(), splice::edited(&self.text[range], &old.schema, &new.schema)?))
             };
-            let Some(range) =
-                self.tools.get(&old.name).map(|(_, schema)| self.source.bytes(schema)).filter(is_as_read)
-            else {
+            let Some(splice) = self.tools.get(&old.name).and_then(spliced) else {
                 bail!(
                     "The schema of `{}` is not plain JSON Schema in the file, so it cannot be fixed there. Import it into a project first",
                     old.name
                 );
             };
-            changes.push((range, Json::from(&new.schema)));
+            splices.push(splice);
         }
-        changes.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-        let mut text = self.text.to_owned();
-        for (range, schema) in changes {
-            let (old, before) = (&self.text[range.clone()], &self.text[..range.start]);
-            let line = before.rsplit('\n').next().unwrap_or_default();
-            let line_break = format!(
-                "{}{}",
-                if old.contains("\r\n") { "\r\n" } else { "\n" },
-                &line[..line.len() - line.trim_start().len()]
-            );
-            text.replace_range(
-                range,
-                &if old.contains('\n') {
-                    schema.indented().replace('\n', &line_break)
-                } else {
-                    schema.spaced()
-                },
-            );
-        }
-        Ok(text)
+        Ok(splice::applied(self.text, splices))
     }
 }
 
