@@ -1,34 +1,24 @@
 //! What changed between two sets of tools: in meaning, in tokens, and for whoever calls them.
 
+mod declared;
+mod proof;
+mod schemas;
+mod subschema;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
-use toolroom_json::{Json, names, pointer};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
-use toolroom_schema::{kind, refs, walk};
 use toolroom_tokens::Counter;
 
 pub use words::Passage;
-
-/// Keywords that speak to the model and judge no arguments.
-const WORDING: [&str; 9] = [
-    "description",
-    "title",
-    "default",
-    "examples",
-    "example",
-    "$comment",
-    "deprecated",
-    "format",
-    "propertyOrdering",
-];
 
 /// The difference between two sets.
 #[derive(Clone, Debug, Serialize)]
@@ -215,245 +205,26 @@ pub fn changes(old: &Tool, new: &Tool) -> Vec<Difference> {
         let words = words::between(&old.description, &new.description);
         found.push(Difference { words, ..Difference::whole("The description is reworded", false) });
     }
-    if old.options.strict != new.options.strict {
-        found.push(Difference::whole(
-            format!("Strict is {}", if new.options.strict { "on" } else { "off" }),
-            false,
-        ));
+    let (was, is) = (old.options, new.options);
+    for (option, was, is) in [
+        ("Strict", was.strict, is.strict),
+        ("Deferred loading", was.defer, is.defer),
+        ("The cache breakpoint", was.cache, is.cache),
+    ] {
+        if was != is {
+            found.push(Difference::whole(format!("{option} is {}", if is { "on" } else { "off" }), false));
+        }
     }
-    let rest = |tool: &Tool| {
-        (
-            tool.options.defer,
-            tool.options.cache,
-            tool.options.callers,
-            tool.examples.clone(),
-            tool.provided.clone(),
-            tool.extras.clone(),
-        )
-    };
-    found
-        .extend((rest(old) != rest(new)).then(|| Difference::whole("Its options or examples differ", false)));
+    for (differs, message) in [
+        (was.callers != is.callers, "Its allowed callers differ"),
+        (old.examples != new.examples, "Its examples differ"),
+        (old.provided != new.provided, "Its definition for the provider differs"),
+        (old.extras != new.extras, "Its other fields differ"),
+    ] {
+        found.extend(differs.then(|| Difference::whole(message, false)));
+    }
     if old.schema != new.schema {
-        let before = found.len();
-        compare(&refs::inline(&old.schema), &refs::inline(&new.schema), "", &mut found);
-        if found.len() == before {
-            found.push(Difference::at("", "The schema is laid out another way, and means the same", false));
-        }
+        found.extend(schemas::changes(&old.schema, &new.schema));
     }
     found
-}
-
-fn compare(old: &Value, new: &Value, at: &str, found: &mut Vec<Difference>) {
-    let keys = |schema: &Value| {
-        schema.as_object().into_iter().flat_map(|all| all.keys().cloned()).collect::<Vec<_>>()
-    };
-    let either = |old: &Value, new: &Value| {
-        keys(new)
-            .into_iter()
-            .chain(keys(old).into_iter().filter(|key| new.get(key).is_none()))
-            .collect::<Vec<_>>()
-    };
-    let (mut inner, own_place) = (Vec::new(), at);
-    let mut say = |at: &str, message: String, breaking| {
-        let words = match at.strip_suffix("/description").is_some_and(|owner| owner == own_place) {
-            true => words::between(
-                old["description"].as_str().unwrap_or_default(),
-                new["description"].as_str().unwrap_or_default(),
-            ),
-            false => Vec::new(),
-        };
-        found.push(Difference { words, ..Difference::at(at, message, breaking) })
-    };
-    if (old.is_boolean() || new.is_boolean()) && old != new {
-        return say(at, format!("The schema was `{old}`, and is `{new}`"), *old != false && *new != true);
-    }
-    let (was, is) = (&old["properties"], &new["properties"]);
-    for name in either(was, is) {
-        let (place, required) =
-            (pointer::join(&format!("{at}/properties"), &name), kind::is_required(new, &name));
-        match (was.get(&name), is.get(&name)) {
-            (None, _) => say(
-                &place,
-                format!("`{name}` is new{}", if required { ", and required" } else { "" }),
-                required,
-            ),
-            (_, None) => say(&place, format!("`{name}` is gone"), true),
-            (Some(was), Some(is)) => {
-                if required != kind::is_required(old, &name) {
-                    say(
-                        &place,
-                        format!("`{name}` is now {}", if required { "required" } else { "optional" }),
-                        required,
-                    );
-                }
-                inner.push((was, is, place));
-            }
-        }
-    }
-    for keyword in either(old, new)
-        .into_iter()
-        .filter(|keyword| keyword != "properties" && old.get(keyword) != new.get(keyword))
-    {
-        let (was, is, place) = (&old[&keyword], &new[&keyword], pointer::join(at, &keyword));
-        let holds = |value| {
-            walk::holds(&keyword, value).is_some() && !["not", "if", "oneOf"].contains(&keyword.as_str())
-        };
-        match (was, is) {
-            _ if keyword == "required" => {
-                let undeclared =
-                    |name: &&str| new["properties"].get(name).is_none() && !kind::is_required(old, name);
-                let added: Vec<_> = is
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str)
-                    .filter(undeclared)
-                    .collect();
-                added.iter().for_each(|name| say(&place, format!("`{name}` is now required"), true));
-            }
-            (Value::Object(_), Value::Object(_))
-                if holds(was) && matches!(walk::holds(&keyword, was), Some(walk::Holds::One)) =>
-            {
-                inner.push((was, is, place))
-            }
-            (Value::Array(was_all), Value::Array(all)) if holds(was) && was_all.len() == all.len() => {
-                inner.extend(
-                    was_all
-                        .iter()
-                        .zip(all)
-                        .enumerate()
-                        .map(|(index, (was, is))| (was, is, pointer::join(&place, index))),
-                );
-            }
-            _ => {
-                let (message, breaking) = describe(&keyword, old, new);
-                say(&place, message, breaking);
-            }
-        }
-    }
-    inner.into_iter().for_each(|(was, is, at)| compare(was, is, &at, found));
-}
-
-/// Where it cannot be told whether a change breaks a call, it is taken to.
-fn describe(keyword: &str, old: &Value, new: &Value) -> (String, bool) {
-    let short = |value: &Value| {
-        Some(Json::from(value).spaced()).filter(|text| text.len() <= 40 && keyword != "description")
-    };
-    let (was, is) = (old.get(keyword), new.get(keyword));
-    let lost = |from: &Value, to: &Value| -> Vec<_> {
-        let kept = |value: &&Value| to.as_array().is_some_and(|all| all.contains(value));
-        from.as_array()
-            .into_iter()
-            .flatten()
-            .filter(|value| !kept(value))
-            .map(|value| Json::from(value).text_or_json())
-            .collect()
-    };
-    let breaking = match (keyword, was, is) {
-        _ if WORDING.contains(&keyword) || keyword.starts_with("x-") || keyword == "$schema" => false,
-        (_, _, None)
-        | ("additionalProperties", _, Some(Value::Bool(true)))
-        | ("uniqueItems", _, Some(Value::Bool(false))) => false,
-        (_, None, _) => true,
-        ("type", ..) => kind::types(old).iter().any(|own| {
-            !kind::types(new).iter().any(|other| other == own || (*own, *other) == ("integer", "number"))
-        }),
-        ("enum" | "anyOf", Some(was), Some(is)) => !lost(was, is).is_empty(),
-        (_, Some(was), Some(is)) if keyword.starts_with("min") || keyword == "exclusiveMinimum" => {
-            is.as_f64() > was.as_f64()
-        }
-        (_, Some(was), Some(is)) if keyword.starts_with("max") || keyword == "exclusiveMaximum" => {
-            is.as_f64() < was.as_f64()
-        }
-        _ => true,
-    };
-    let message = match (was, is) {
-        (Some(was), Some(is)) if keyword == "enum" => {
-            let parts = [("loses", lost(was, is)), ("gains", lost(is, was))]
-                .into_iter()
-                .filter(|(_, values)| !values.is_empty());
-            let parts: Vec<_> =
-                parts.map(|(verb, values)| format!("{verb} {}", names::listed(&values))).collect();
-            format!(
-                "`enum` {}",
-                if parts.is_empty() { "changes order".to_owned() } else { parts.join(", and ") }
-            )
-        }
-        (Some(was), Some(is)) => short(was).zip(short(is)).map_or_else(
-            || format!("`{keyword}` differs"),
-            |(was, is)| format!("`{keyword}` was `{was}`, and is `{is}`"),
-        ),
-        (None, is) => format!(
-            "`{keyword}` is new{}",
-            is.and_then(short).map(|is| format!(": `{is}`")).unwrap_or_default()
-        ),
-        (_, None) => format!("`{keyword}` is gone"),
-    };
-    (message, breaking)
-}
-
-#[cfg(test)]
-mod tests {
-    use toolroom_testing::setup;
-
-    use super::*;
-    use crate::import::import;
-
-    fn between(old: &str, new: &str) -> Vec<String> {
-        let [old, new] = [old, new].map(|text| import(text, None).unwrap().project);
-        let found = diff(
-            &old.tools,
-            &new.tools,
-            &setup(&new, toolroom_model::catalog::Dialect::Anthropic),
-            &mut Counter::default(),
-        );
-        assert_eq!(
-            found.after - found.before,
-            found.tools.iter().map(|tool| tool.after - tool.before).sum::<i64>()
-        );
-        found
-            .tools
-            .iter()
-            .flat_map(|tool| &tool.changes)
-            .map(|change| format!("{}{}", if change.breaking { "! " } else { "" }, change.message))
-            .collect()
-    }
-
-    #[test]
-    fn what_narrows_breaks_and_what_widens_does_not() {
-        let narrow = "{name: 'f', parameters: {properties: {a: {type: 'integer', maximum: 5, enum: [1, 2]}, b: {$ref: '#/$defs/B'}}, required: ['a'], $defs: {B: {minLength: 2}}}}";
-        let wide = "{name: 'f', parameters: {properties: {a: {type: 'number', maximum: 9, enum: [1, 2, 3]}, b: {description: 'B.'}, c: {}}}}";
-        assert!(between(narrow, wide).iter().all(|change| !change.starts_with('!')));
-        assert_eq!(
-            between(wide, narrow),
-            [
-                "! `a` is now required",
-                "! `c` is gone",
-                "! `type` was `\"number\"`, and is `\"integer\"`",
-                "! `maximum` was `9`, and is `5`",
-                "! `enum` loses `3`",
-                "! `minLength` is new: `2`",
-                "`description` is gone",
-            ]
-        );
-    }
-
-    #[test]
-    fn tools_are_added_removed_renamed_and_reordered() {
-        let old =
-            "[{name: 'a', description: 'A.'}, {name: 'b', description: 'B.'}, {name: 'c'}, {name: 'd'}]";
-        assert_eq!(between(old, old), [""; 0]);
-        assert_eq!(
-            between(
-                old,
-                "[{name: 'z', description: 'A.'}, {name: 'd'}, {name: 'c'}, {name: 'n', description: 'N.'}]"
-            ),
-            [
-                "! It was named `a`",
-                "The tools change order here, which loses a cache",
-                "It is new",
-                "! It is gone"
-            ]
-        );
-    }
 }
