@@ -2,5 +2,6 @@
 //! [`write_back`] splices edits into its code. This crate works on text, and starts no process.
 
 pub mod mcp;
+mod merge;
 pub mod refresh;
 pub mod write_back;

@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 use toolroom_formats::diff;
 use toolroom_formats::diff::Difference;
 use toolroom_json::{Error, Ordered, bail, pointer};
-use toolroom_model::tool::Tool;
+use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::{Clash, Project, ProjectEdit, Source, ToolEdit};
 
-/// The place of a conflict in the tool's own description. Any other is a pointer into its schema.
-const DESCRIPTION: &str = "description";
+use crate::merge::merge;
+
+/// The place of a conflict over a tool's name. Any other is a pointer into its schema, or a path among its
+/// [`fields`] such as `description` or `options/callers`.
+const NAME: &str = "name";
 
 /// One tool after a refresh.
 #[derive(Debug, Serialize)]
@@ -103,31 +106,36 @@ pub(crate) fn merge_tool(
     theirs: &Tool,
 ) -> Result<Refreshed, Error> {
     let (mine, mut conflicts) = (project.tools[position].clone(), Vec::new());
-    let mut merged = |at, part: fn(&Tool) -> Value| {
-        merge([base, &mine, theirs].map(|tool| Some(part(tool))), at, &mut conflicts).unwrap_or_default()
-    };
-    let description = merged(DESCRIPTION, |tool| tool.description.as_str().into());
-    let mut tool = Tool {
-        description: description.as_str().unwrap_or_default().to_owned(),
-        schema: Ordered(merged("", |tool| tool.schema.0.clone())),
-        extras: theirs.extras.clone(),
-        ..Tool::clone(&mine)
-    };
-    if mine.options == base.options {
-        tool.options = theirs.options;
-    }
-    if (&mine.examples, &mine.provided) == (&base.examples, &base.provided) {
-        (tool.examples, tool.provided) = (theirs.examples.clone(), theirs.provided.clone());
-    }
-    project.tools[position] = Arc::new(tool);
-    if mine.name == base.name && project.tool_named(&theirs.name).is_none() {
-        project.apply(&ProjectEdit::Tool {
-            tool: mine.id,
-            edit: ToolEdit::Rename { name: theirs.name.clone() },
-        })?;
+    let all = [base, &mine, theirs];
+    let fields = merge(all.map(fields).each_ref(), &mut conflicts);
+    conflicts.iter_mut().for_each(|at| *at = at.split_off(1));
+    let schema = Ordered(merge(all.map(|tool| &tool.schema.0), &mut conflicts));
+    project.tools[position] = Arc::new(Tool { schema, ..with_fields(&mine, fields)? });
+    if theirs.name != base.name && theirs.name != mine.name {
+        if mine.name == base.name && project.tool_named(&theirs.name).is_none() {
+            rename(project, mine.id, &theirs.name)?;
+        } else {
+            conflicts.push(NAME.to_owned());
+        }
     }
     let name = project.tools[position].name.clone();
     Ok(Refreshed { name, theirs: diff::changes(base, theirs), mine: diff::changes(base, &mine), conflicts })
+}
+
+/// What a source says of a tool, besides its name and its schema.
+fn fields(Tool { description, options, examples, provided, extras, .. }: &Tool) -> Value {
+    json!({"description": description, "options": options, "examples": examples, "provided": provided, "extras": extras})
+}
+
+fn with_fields(tool: &Tool, mut fields: Value) -> Result<Tool, Error> {
+    fields[NAME] = tool.name.as_str().into();
+    let Tool { description, options, examples, provided, extras, .. } = serde_json::from_value(fields)
+        .map_err(|why| Error::new(format!("`{}` cannot be merged: {why}", tool.name)))?;
+    Ok(Tool { description, options, examples, provided, extras, ..tool.clone() })
+}
+
+fn rename(project: &mut Project, tool: ToolId, name: &str) -> Result<(), Error> {
+    project.apply(&ProjectEdit::Tool { tool, edit: ToolEdit::Rename { name: name.to_owned() } }).map(drop)
 }
 
 /// Settles a conflict in the source's favour. After a refresh, `imported` has the source's version.
@@ -142,58 +150,103 @@ pub fn take_theirs(project: &mut Project, imported: &[Arc<Tool>], name: &str, at
     let Some(theirs) = linked.or(base.map(|base| &imported[base])) else {
         bail!("`{name}` has no imported version")
     };
-    let tool = Arc::make_mut(tool);
-    match pointer::split(at) {
-        None if at == DESCRIPTION => tool.description.clone_from(&theirs.description),
-        None => tool.schema.clone_from(&theirs.schema),
-        Some((parent, key)) => match (tool.schema.0.pointer_mut(parent), theirs.schema.pointer(at)) {
-            (Some(Value::Object(parent)), Some(value)) => drop(parent.insert(key, value.clone())),
-            (Some(Value::Object(parent)), None) => drop(parent.shift_remove(&key)),
-            _ => bail!("`{name}` no longer has `{parent}`"),
-        },
+    if at == NAME {
+        let id = tool.id;
+        return rename(project, id, &theirs.name);
     }
+    let tool = Arc::make_mut(tool);
+    if at.is_empty() || at.starts_with('/') {
+        return take(&mut tool.schema.0, &theirs.schema, at);
+    }
+    let mut own = fields(tool);
+    take(&mut own, &fields(theirs), &format!("/{at}"))?;
+    *tool = with_fields(tool, own)?;
     Ok(())
 }
 
-/// A three-way merge. `None` is a member that is absent.
-fn merge([base, mine, theirs]: [Option<Value>; 3], at: &str, conflicts: &mut Vec<String>) -> Option<Value> {
-    let ordered = |value: &Option<Value>| value.clone().map(Ordered);
-    if ordered(&mine) == ordered(&base) {
-        return theirs;
+/// Makes `mine` have what `theirs` has at a pointer, or lack it likewise.
+fn take(mine: &mut Value, theirs: &Value, at: &str) -> Result<(), Error> {
+    if let (Some(own), Some(value)) = (mine.pointer_mut(at), theirs.pointer(at)) {
+        own.clone_from(value);
+        return Ok(());
     }
-    match (base, mine, theirs) {
-        (base, mine, theirs) if theirs == base || theirs == mine => mine,
-        (base, Some(Value::Object(mine)), Some(Value::Object(theirs))) => {
-            let base = base.unwrap_or_default();
-            let keys = mine.keys().chain(theirs.keys().filter(|key| !mine.contains_key(*key)));
-            let member = |key: &String| {
-                Some((
-                    key.clone(),
-                    merge(
-                        [base.get(key), mine.get(key), theirs.get(key)].map(Option::<&Value>::cloned),
-                        &pointer::join(at, key),
-                        conflicts,
-                    )?,
-                ))
-            };
-            Some(keys.filter_map(member).collect::<Map<_, _>>().into())
+    let (parent, key) = pointer::split(at).unwrap_or_default();
+    let Some(Value::Object(members)) = mine.pointer_mut(parent) else {
+        bail!("The tool no longer has `{parent}`")
+    };
+    match theirs.pointer(at) {
+        Some(value) => members.insert(key, value.clone()),
+        None => members.shift_remove(&key),
+    };
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use toolroom_formats::import::import;
+    use toolroom_model::tool::Callers;
+
+    use super::*;
+
+    /// A project that imported `first`, was edited, and is refreshed from `second`.
+    fn refreshed(first: &str, edit: fn(&mut Tool), second: &str) -> (Project, Vec<Arc<Tool>>, Vec<String>) {
+        let mut project = import(first, None).unwrap().project;
+        let mut imported = project.tools.clone();
+        let mut source = Source { tools: vec![imported[0].name.clone()], ..Source::default() };
+        edit(Arc::make_mut(&mut project.tools[0]));
+        let listed = import(second, None).unwrap().project.tools;
+        let (report, _) = refresh_source(&mut source, &mut project, &mut imported, &listed).unwrap();
+        (project, imported, report.iter().flat_map(|tool| tool.describe("There")).collect())
+    }
+
+    #[test]
+    fn options_examples_and_other_fields_are_merged_one_by_one() {
+        let edit = |tool: &mut Tool| {
+            tool.options.cache = true;
+            tool.examples.push(r#"{"a": 2}"#.to_owned());
+            tool.extras.values_mut().for_each(|extras| extras.0["title"] = "Mine".into());
+        };
+        let (project, _, printed) = refreshed(
+            "{name: 'f', input_schema: {}, input_examples: [{a: 1}], title: 'F'}",
+            edit,
+            "{name: 'f', input_schema: {}, input_examples: [{a: 3}], title: 'F', icons: [], strict: true}",
+        );
+        let tool = &project.tools[0];
+        assert!(tool.options.cache && tool.options.strict);
+        assert_eq!(tool.examples, [r#"{"a": 2}"#, r#"{"a": 3}"#]);
+        assert_eq!(**tool.extras.values().next().unwrap(), json!({"title": "Mine", "icons": []}));
+        assert_eq!(
+            printed,
+            [
+                "There, `f`: Strict is on.",
+                "There, `f`: Its examples differ.",
+                "There, `f`: Its other fields differ."
+            ]
+        );
+    }
+
+    #[test]
+    fn what_both_changed_is_said_to_stay_and_can_be_taken() {
+        let edit = |tool: &mut Tool| {
+            (tool.name, tool.options.callers) = ("mine".to_owned(), Callers::Both);
+            tool.schema.0["anyOf"][0]["title"] = "Mine".into();
+        };
+        let (mut project, imported, printed) = refreshed(
+            "{name: 'f', description: 'F.', input_schema: {anyOf: [{type: 'object'}, {}]}}",
+            edit,
+            "{name: 'g', description: 'F.', input_schema: {anyOf: [{type: 'object', title: 'G'}, {title: 'H'}]}, allowed_callers: ['code_execution']}",
+        );
+        assert_eq!(
+            project.tools[0].schema["anyOf"],
+            json!([{"type": "object", "title": "Mine"}, {"title": "H"}])
+        );
+        for at in ["options/callers", "/anyOf/0/title", "name"] {
+            assert!(
+                printed.contains(&format!("Both sides changed `{at}` of `mine`. Your version stays.")),
+                "{at}"
+            );
+            take_theirs(&mut project, &imported, "mine", at).unwrap();
         }
-        (base, Some(Value::Array(mine)), Some(Value::Array(theirs)))
-            if at.ends_with("/required") || at.ends_with("/enum") =>
-        {
-            let was_there = |value: &Value| {
-                base.as_ref().and_then(Value::as_array).is_some_and(|all| all.contains(value))
-            };
-            let kept = mine.iter().filter(|value| theirs.contains(value) || !was_there(value));
-            Some(
-                kept.chain(theirs.iter().filter(|value| !mine.contains(value) && !was_there(value)))
-                    .cloned()
-                    .collect(),
-            )
-        }
-        (_, mine, _) => {
-            conflicts.push(at.to_owned());
-            mine
-        }
+        assert!(project.tools[0].sends_as(&imported[0]));
     }
 }
