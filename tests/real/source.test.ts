@@ -37,10 +37,10 @@ async function read(input) {
   return folder;
 }
 
-async function roundTrip(input, source) {
+async function roundTrip(input, source, reword = rewordAll) {
   const project = await read(input);
   const before = readProject(project).tools;
-  editProject(project, rewordAll);
+  editProject(project, reword);
   const plan = (await toolroom(["apply", project, "--source", source, "--json"])).json();
   expect(
     mismatches(before, readProject(project).tools, plan.written, readProject(await read(input)).tools),
@@ -66,6 +66,26 @@ test.for(readdirSync(SAMPLES))("every description of %s is written, and nothing 
     name.endsWith(".py") ? 'return "The next high tide."' : "import",
   );
 });
+
+const INDENTS = { tabs: ["\t", "\t\t", "\t\t\t"], mixed: ["    ", "\t", "\t    "] };
+const PYTHON = readdirSync(SAMPLES).filter((name) => name.endsWith(".py"));
+
+test.for(PYTHON.flatMap((name) => Object.keys(INDENTS).map((indents) => [name, indents])))(
+  "paragraphs read back from %s with %s, beside an import of another framework",
+  SLOW,
+  async ([name, indents]) => {
+    const folder = codeFolder();
+    const path = join(folder, name);
+    const code = readFileSync(join(SAMPLES, name), "utf8");
+    const indented = code.replace(/^( {4})+/gm, (spaces) => INDENTS[indents][spaces.length / 4 - 1]);
+    writeFileSync(path, `from agents import Runner\n${indented}`);
+    const { left } = await roundTrip([path, "--run"], folder, ({ tools }) => {
+      for (const tool of tools)
+        tool.description = `About ${tool.name}.\n\nA second paragraph,\nin two lines.`;
+    });
+    expect(left).toEqual([]);
+  },
+);
 
 test.for(["filesystem", "memory", "everything"])(
   "the published server-%s has none written wrongly",

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::framework::Framework;
+use super::indentation::{dedented, deepened, depth, indent_of, indented, margin, without_common_indent};
 use super::literal::{self, Literal, Splice, is_hidden};
 
 /// A line that one of the docstring parsers takes for the start of a section, with what follows it.
@@ -15,22 +17,6 @@ static SECTION: LazyLock<Regex> = LazyLock::new(|| {
     );
     Regex::new(&pattern).expect("the pattern is valid")
 });
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Framework {
-    FastMcp,
-    McpSdk,
-    Agents,
-    LangChain {
-        parses_docstring: bool,
-    },
-    PydanticAi,
-    Anthropic,
-    /// The docstring is a model's, and describes its schema.
-    Pydantic,
-    /// The file gets its decorator from another, so a text must read the same in all of them.
-    Unknown,
-}
 
 pub(super) struct Docstring {
     /// Of the function or the class.
@@ -52,44 +38,32 @@ pub(super) struct KeywordPlace {
 pub(super) struct Entry {
     pub(super) text: Range<usize>,
     /// The indentation of its further lines, unless the framework would join them into one.
-    indent: Option<usize>,
+    indent: Option<String>,
 }
 
-impl Framework {
-    pub(super) fn imported_by(file: &str) -> Self {
-        let imported = |line: &str| {
-            let module = line.strip_prefix("from ").or(line.strip_prefix("import "))?.split(' ').next()?;
-            Some(match module.split('.').next()? {
-                "fastmcp" => Self::FastMcp,
-                "mcp" if line.contains("FastMCP") || line.contains("MCPServer") => Self::McpSdk,
-                "agents" => Self::Agents,
-                "langchain" | "langchain_core" => Self::LangChain { parses_docstring: false },
-                "pydantic_ai" => Self::PydanticAi,
-                _ => return None,
-            })
-        };
-        let mut all = file.lines().filter_map(imported);
-        all.next().filter(|&first| all.all(|other| other == first)).unwrap_or(Self::Unknown)
-    }
+/// Makes a description of a whole docstring.
+type Reading = fn(&str) -> String;
 
-    /// That of a function, in a file that imports `self`.
-    pub(super) fn of_decorator(self, decorator: &str) -> Self {
-        match (decorator.split('(').next().unwrap_or_default().rsplit('.').next(), self) {
-            (Some("function_tool"), _) => Self::Agents,
-            (Some("beta_tool" | "beta_async_tool"), _) => Self::Anthropic,
-            (Some("tool_plain"), _) => Self::PydanticAi,
-            _ if decorator.contains("parse_docstring=True") => Self::LangChain { parses_docstring: true },
-            _ => self,
+impl Framework {
+    /// The ways in which it may take a docstring whole. Each depends on whether Python has dedented it.
+    fn whole_readings(self) -> &'static [Reading] {
+        // The first two are the MCP SDK's, and the others LangChain's.
+        const ALL: &[Reading] = &[
+            |doc| doc.to_owned(),
+            dedented,
+            |doc| without_common_indent(doc).trim().to_owned(),
+            |doc| without_common_indent(&dedented(doc)).trim().to_owned(),
+        ];
+        match self {
+            Self::McpSdk => &ALL[..2],
+            Self::LangChain { parses_docstring: false } => &ALL[2..],
+            Self::Unknown => ALL,
+            _ => &[],
         }
     }
 
     fn reads_sections(self) -> bool {
         !matches!(self, Self::McpSdk | Self::Pydantic | Self::LangChain { parses_docstring: false })
-    }
-
-    /// Whether a parameter's text in the docstring wins over its annotation.
-    pub(super) fn prefers_docstring(self) -> bool {
-        matches!(self, Self::Agents | Self::LangChain { .. })
     }
 }
 
@@ -100,13 +74,17 @@ impl Docstring {
 
     /// Whether the framework makes `description` of it. Some of them reflow the text.
     pub(super) fn gives(&self, description: &str) -> bool {
-        self.is_taken_raw(description) || self.summary(description).is_some()
+        !self.whole_readings(description).is_empty() || self.summary(description).is_some()
     }
 
-    /// The MCP SDK takes `__doc__` as it is, which Python dedents from 3.13 on.
-    fn is_taken_raw(&self, description: &str) -> bool {
-        matches!(self.framework, Framework::McpSdk | Framework::Unknown)
-            && (self.value() == description || dedented(self.value()) == description)
+    /// Those of the framework's whole readings that give `description`.
+    fn whole_readings(&self, description: &str) -> Vec<Reading> {
+        self.framework
+            .whole_readings()
+            .iter()
+            .copied()
+            .filter(|read| read(self.value()) == description)
+            .collect()
     }
 
     /// The part that says `description`: all of it, or what comes before a section.
@@ -116,57 +94,68 @@ impl Docstring {
         let end = ends
             .filter(|_| self.framework != Framework::McpSdk)
             .find(|&end| has_same_words(&value[..end], description))?;
-        Some(
-            (value.len() - value.trim_start().len()).min(value[..end].trim_end().len())
-                ..value[..end].trim_end().len(),
-        )
+        Some(trimmed(&value[..end]))
     }
 
     /// Writes into the docstring if the text will read back from there, and otherwise into the decorator.
     pub(super) fn describe(&self, file: &str, old: &str, new: &str) -> Option<Splice> {
-        self.describe_in_place(file, old, new).or_else(|| {
+        let in_decorator = || {
             let KeywordPlace { at, around: [before, after] } =
                 *self.keyword.as_ref().filter(|_| !new.is_empty())?;
-            let keyword =
-                if self.framework == Framework::Agents { "description_override" } else { "description" };
-            Some(Splice { range: at..at, text: format!("{before}{keyword}={}{after}", literal::quoted(new)) })
-        })
-    }
-
-    fn describe_in_place(&self, file: &str, old: &str, new: &str) -> Option<Splice> {
-        let (literal, value) = (self.literal.as_ref().filter(|_| !old.is_empty())?, self.value());
-        let line =
-            &file[file[..literal.range.start].rfind('\n').map_or(0, |end| end + 1)..literal.range.start];
-        let indent = margin(value).unwrap_or(line.len() - line.trim_start().len());
-        let ((_, returns), (summary, new_returns)) = (without_returns(old), without_returns(new));
-        let is_flush =
-            margin(summary).is_none_or(|margin| margin == 0) && !new.starts_with(' ') && !new.contains('\t');
-        let is_summary = || returns == new_returns && is_flush && self.reads_back(summary);
-        if !self.is_taken_raw(old) {
-            return literal.replace_part(
-                file,
-                self.summary(old).filter(|_| is_summary())?,
-                &indented(summary, indent),
-            );
-        }
-        let text = match (value == old, dedented(value) == old) {
-            _ if self.summary(old).is_some() && !value.contains('\n') && !is_summary() => return None,
-            (true, false) => new.to_owned(),
-            _ if !is_flush => return None,
-            // Which Python reads it is not known, and lines without indentation read the same in all.
-            (true, true) => new.to_owned(),
-            _ => indented(new, indent) + &" ".repeat(if new.ends_with('\n') { indent } else { 0 }),
+            let text = format!("{before}{}={}{after}", self.framework.keyword()?, literal::quoted(new));
+            Some(Splice { range: at..at, text })
         };
-        literal.replace_part(file, 0..value.len(), &text)
+        let literal = self.literal.as_ref().filter(|_| !old.is_empty());
+        let Some(literal) = literal else { return in_decorator() };
+        let line = file[..literal.range.start].rsplit('\n').next().unwrap_or_default();
+        let in_place = |indent: &str| self.describe_in_place(file, old, new, indent);
+        // Python before 3.13 keeps the indentation, so some frameworks need lines without any. That is the last resort.
+        let has_own_indent = margin(new).is_some_and(|margin| !margin.is_empty());
+        in_place(margin(self.value()).unwrap_or(indent_of(line)))
+            .or_else(|| in_place("").filter(|_| has_own_indent))
+            .or_else(in_decorator)
+            .or_else(|| in_place(""))
     }
 
-    fn reads_back(&self, summary: &str) -> bool {
+    /// There is none unless `new` comes back in every way in which `old` may have been read.
+    fn describe_in_place(&self, file: &str, old: &str, new: &str, indent: &str) -> Option<Splice> {
+        let (value, whole) = (self.value(), self.whole_readings(old));
+        let is_parsed = match self.framework {
+            Framework::McpSdk | Framework::LangChain { parses_docstring: false } => false,
+            _ => whole.is_empty() || dedented(value).trim() == old,
+        };
+        let (part, text) = match is_parsed {
+            true => (self.summary(old)?, without_returns(new).0),
+            false if whole.is_empty() => return None,
+            false => (if old == old.trim() { trimmed(value) } else { 0..value.len() }, new),
+        };
+        let written = indented(text, indent) + if text.ends_with('\n') { indent } else { "" };
+        let with = |text: &str| [&value[..part.start], text, &value[part.end..]].concat();
+        // The rest must be left as it would be around a summary of one word.
+        let is_parsed_back = || {
+            without_returns(old).1 == without_returns(new).1
+                && self.keeps_summary(old, text)
+                && dedented(&with(&written)).trim() == dedented(&with("\0")).replacen('\0', text, 1).trim()
+        };
+        let reads_back =
+            whole.iter().all(|read| read(&with(&written)) == new) && (!is_parsed || is_parsed_back());
+        self.literal.as_ref().filter(|_| reads_back)?.replace_part(file, part, &written)
+    }
+
+    /// Whether the framework's parser, which gave `old`, leaves this summary as it is.
+    fn keeps_summary(&self, old: &str, summary: &str) -> bool {
+        // LangChain joins paragraphs, and Anthropic puts one blank line after the first.
+        let suits_langchain = !summary.contains("\n\n");
+        let suits_anthropic = summary.split_once('\n').is_none_or(|(_, rest)| {
+            rest.strip_prefix('\n').is_some_and(|rest| !rest.starts_with([' ', '\n']))
+        });
         let keeps_lines = match self.framework {
-            Framework::LangChain { parses_docstring: true } => !summary.contains("\n\n"),
-            // It puts one blank line after the first.
-            Framework::Anthropic => summary.split_once('\n').is_none_or(|(_, rest)| {
-                rest.strip_prefix('\n').is_some_and(|rest| !rest.starts_with([' ', '\n']))
-            }),
+            Framework::LangChain { .. } => suits_langchain,
+            Framework::Anthropic => suits_anthropic,
+            // A decorator would say so if LangChain parsed the docstring.
+            Framework::Unknown => {
+                suits_anthropic && (suits_langchain || self.keyword.is_some() || old.contains("\n\n"))
+            }
             _ => true,
         };
         is_tidy(summary)
@@ -178,21 +167,27 @@ impl Docstring {
     pub(super) fn entry(&self, parameter: &str) -> Option<Entry> {
         let (value, name) = (self.value(), regex::escape(parameter));
         let styles = format!(
-            r"(?m)^( *)(?:(?<sphinx>:param (?:[^:\n]+ )?{name}:)|{name}(?: ?\([^\n]*?\))?:|{name}(?: : [^\n]*)?$)\s*"
+            r"(?m)^([ \t]*)(?:(?<sphinx>:param (?:[^:\n]+ )?{name}:)|{name}(?: ?\([^\n]*?\))?:|{name}(?: : [^\n]*)?$)\s*"
         );
         let first = section_starts(value).next().filter(|_| self.framework.reads_sections())?;
         let found = Regex::new(&styles).ok()?.captures_at(value, first)?;
-        let (own, start) = (found[1].len(), found.get(0)?.end());
+        let (own, start) = (&found[1], found.get(0)?.end());
         let mut lines = value[start..].split_inclusive('\n');
         let first_line = lines.next()?.len();
         let more: usize =
-            lines.take_while(|line| line.trim().is_empty() || indentation(line) > own).map(str::len).sum();
+            lines.take_while(|line| line.trim().is_empty() || depth(line) > depth(own)).map(str::len).sum();
         let keeps_lines = found.name("sphinx").is_none()
             && !matches!(self.framework, Framework::LangChain { .. } | Framework::Unknown);
-        let step = Some(own - margin(value).unwrap_or(0).min(own)).filter(|&step| step > 0).unwrap_or(4);
+        let step = depth(own).saturating_sub(margin(value).map_or(0, depth));
+        let indent = match found[0].rsplit_once('\n') {
+            // The text would be the next entry's, since this one has none.
+            Some((_, indent)) if depth(indent) <= depth(own) => return None,
+            Some((_, indent)) => indent.to_owned(),
+            None => deepened(own, if step > 0 { step } else { 4 }),
+        };
         Some(Entry {
             text: start..value[..start + first_line + more].trim_end().len(),
-            indent: keeps_lines.then_some(own + step),
+            indent: keeps_lines.then_some(indent),
         })
     }
 
@@ -201,7 +196,7 @@ impl Docstring {
     }
 
     pub(super) fn describe_entry(&self, file: &str, entry: &Entry, new: &str) -> Option<Splice> {
-        let indent = if new.contains('\n') { entry.indent? } else { 0 };
+        let indent = if new.contains('\n') { entry.indent.as_deref()? } else { "" };
         let reads_back = is_tidy(new) && new.lines().all(|line| !line.starts_with(' '));
         self.literal.as_ref().filter(|_| reads_back)?.replace_part(
             file,
@@ -211,16 +206,21 @@ impl Docstring {
     }
 }
 
+/// Where the text is, without the white space around it.
+fn trimmed(text: &str) -> Range<usize> {
+    let end = text.trim_end().len();
+    end - text.trim().len()..end
+}
+
 /// Besides the known words, griffe takes any title with a colon for a section if an indented line follows.
 fn section_starts(text: &str) -> impl Iterator<Item = usize> {
     let lines: Vec<_> = text
         .split_inclusive('\n')
         .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)))
         .collect();
-    let opens = |pair: &&[(usize, &str)]| {
-        pair[0].1.contains(':')
-            && indentation(pair[1].1) > indentation(pair[0].1).max(margin(text).unwrap_or(0))
-    };
+    let margin = margin(text).map_or(0, depth);
+    let opens =
+        |pair: &&[(usize, &str)]| pair[0].1.contains(':') && depth(pair[1].1) > depth(pair[0].1).max(margin);
     let titles = lines.windows(2).filter(opens).map(|pair| pair[0].0);
     let starts: std::collections::BTreeSet<_> =
         SECTION.find_iter(text).map(|found| found.start()).chain(titles).collect();
@@ -243,27 +243,4 @@ fn has_same_words(a: &str, b: &str) -> bool {
 fn is_tidy(text: &str) -> bool {
     let is_tidy_line = |line: &str| line == line.trim_end() && !line.contains(is_hidden);
     !text.is_empty() && text == text.trim() && text.split('\n').all(is_tidy_line)
-}
-
-fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start_matches(' ').len()
-}
-
-/// The least indentation of the lines after the first.
-fn margin(text: &str) -> Option<usize> {
-    text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indentation).min()
-}
-
-fn dedented(text: &str) -> String {
-    let margin = margin(text).unwrap_or(0);
-    let line = |(index, line): (usize, &str)| {
-        line[indentation(line).min(if index == 0 { usize::MAX } else { margin })..].to_owned()
-    };
-    text.split_inclusive('\n').enumerate().map(line).collect()
-}
-
-fn indented(text: &str, indent: usize) -> String {
-    let line =
-        |(index, line): (usize, &str)| " ".repeat(if index == 0 || line == "\n" { 0 } else { indent }) + line;
-    text.split_inclusive('\n').enumerate().map(line).collect()
 }

@@ -31,11 +31,10 @@ pub(super) fn between(
     let (mut rewordings, mut others) = (Vec::new(), Vec::new());
     for (tool, base) in tools.iter().zip(diff::match_with_renames(imported, tools)) {
         let Some(base) = base.map(|index| &imported[index]) else { continue };
-        let places = [None].into_iter().chain(walk::all(&tool.schema).into_iter().map(|(at, _)| Some(at)));
         // The options are Toolroom's own, so a change to them is nothing for the code.
         let mut reworded =
             Tool { options: tool.options, examples: tool.examples.clone(), ..Tool::clone(base) };
-        for pointer in places {
+        for pointer in places(tool) {
             if let Some((old, new)) =
                 description(base, &pointer).zip(description(tool, &pointer)).filter(|(old, new)| old != new)
             {
@@ -50,6 +49,18 @@ pub(super) fn between(
         others.extend(diff::changes(&reworded, tool).into_iter().map(|change| (base.name.clone(), change)));
     }
     (rewordings, others)
+}
+
+/// Each description that a tool has, as a rewording to itself.
+pub(super) fn unchanged(tool: &Tool) -> impl Iterator<Item = Rewording> {
+    places(tool).filter_map(|pointer| {
+        let text = description(tool, &pointer).filter(|text| !text.is_empty())?;
+        Some(Rewording { tool: tool.name.clone(), pointer, old: text.to_owned(), new: text.to_owned() })
+    })
+}
+
+fn places(tool: &Tool) -> impl Iterator<Item = Option<String>> {
+    [None].into_iter().chain(walk::all(&tool.schema).into_iter().map(|(at, _)| Some(at)))
 }
 
 /// There is none if the schema has no such place.

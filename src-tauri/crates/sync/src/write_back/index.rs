@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::framework::Modules;
 use super::syntax::{Group, Kind, Node, Outline};
 use super::{SourceFile, document, javascript, python};
 
@@ -21,9 +22,14 @@ pub(super) struct Index<'a> {
     definitions: HashMap<String, Vec<(usize, InFile<Node>)>>,
 }
 
-pub(super) fn outline(SourceFile { path, text }: &SourceFile) -> Option<Outline> {
+/// `number` is that of the file among the `modules`.
+pub(super) fn outline(
+    SourceFile { path, text }: &SourceFile,
+    number: usize,
+    modules: &Modules,
+) -> Option<Outline> {
     match path.rsplit_once('.')?.1 {
-        "py" => python::outline(text),
+        "py" => python::outline(text, number, modules),
         "ts" | "mts" | "cts" => javascript::outline(text, false),
         "js" | "mjs" | "cjs" | "jsx" | "tsx" => javascript::outline(text, true),
         "json" => document::json_outline(text),
@@ -40,11 +46,12 @@ impl<'a> Index<'a> {
         let may_matter = |(_, file): &(usize, &SourceFile)| {
             mention.as_ref().is_none_or(|mention| mention.is_match(&file.text))
         };
+        let modules = Modules::of(files);
         let outlines: Vec<_> = files
             .iter()
             .enumerate()
             .filter(may_matter)
-            .filter_map(|(number, file)| Some((number, outline(file)?)))
+            .filter_map(|(number, file)| Some((number, outline(file, number, &modules)?)))
             .collect();
         let mut index = Self { files, tools: Vec::new(), definitions: HashMap::new() };
         for (file, outline) in &outlines {

@@ -59,7 +59,7 @@ impl Literal {
     /// Replaces a part of the value. A raw string cannot hold every text.
     pub(super) fn replace_part(&self, file: &str, part: Range<usize>, new: &str) -> Option<Splice> {
         let fits_raw = || {
-            let is_plain = |c: char| !is_hidden(c) || c == '\n' && self.quote.len() == 3;
+            let is_plain = |c: char| !is_hidden(c) || matches!(c, '\n' | '\t') && self.quote.len() == 3;
             new.chars().all(is_plain) && !new.contains(self.quote) && !new.ends_with(['\\', '"', '\''])
         };
         let text = match self.is_raw {
@@ -136,6 +136,8 @@ fn escape(text: &str, quote: &str, line_end: &str) -> String {
             '$' if is_template && next == Some('{') => out += "\\$",
             '\n' if is_triple || is_template => out += line_end,
             '\n' => out += "\\n",
+            // A tab that indents a line is written as the code around it has it.
+            '\t' if out.trim_end_matches([' ', '\t']).ends_with('\n') => out.push(c),
             '\t' => out += "\\t",
             _ if is_hidden(c) => out += &format!("\\u{:04x}", u32::from(c)),
             _ => out.push(c),

@@ -129,7 +129,7 @@ impl<'a> Locator<'a> {
         }
         match place.slot.rewrite(&self.files[place.file].text, &rewording.old, &rewording.new) {
             Some(splices) => Ok((location, splices)),
-            None => obstacle("The framework would not read this text back from a docstring", Some(location)),
+            None => obstacle(place.slot.limitation(), Some(location)),
         }
     }
 

@@ -7,6 +7,8 @@ mod compiled;
 mod docstring;
 mod document;
 mod edits;
+mod framework;
+mod indentation;
 mod index;
 mod javascript;
 mod literal;
@@ -21,6 +23,7 @@ mod tests;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use framework::Modules;
 use literal::Splice;
 use locate::{Location, Locator, Obstacle};
 use serde::Serialize;
@@ -84,7 +87,7 @@ pub fn plan(imported: &[Arc<Tool>], tools: &[Arc<Tool>], files: &[SourceFile]) -
     let locator = Locator::of(files, &known);
     let mut outcomes: Vec<_> = rewordings.iter().map(|rewording| locator.locate(rewording)).collect();
     refuse_shared_texts(imported, &rewordings, files, &mut outcomes);
-    refuse_what_reads_back_wrongly(&known, &rewordings, files, &mut outcomes);
+    refuse_what_reads_back_wrongly(imported, &locator, &known, &rewordings, files, &mut outcomes);
 
     let changed = spliced(files, &outcomes).into_iter().map(|(number, file)| [files[number].clone(), file]);
     let mut plan = WritePlan {
@@ -162,29 +165,45 @@ fn refuse_shared_texts(
     }
 }
 
-/// Reads the files as they would be, and takes out each rewording that is not then found with its new text.
+/// Reads the files as they would be. A rewording is taken out unless it is then found with its new text, and its
+/// tool's other descriptions are found as they were `before`.
 fn refuse_what_reads_back_wrongly(
+    imported: &[Arc<Tool>],
+    before: &Locator,
     known: &HashSet<&str>,
     rewordings: &[Rewording],
     files: &[SourceFile],
     outcomes: &mut [Outcome],
 ) {
-    let (mut after, mut broken) = (files.to_vec(), HashSet::new());
-    let is_sound = |file: &SourceFile| index::outline(file).is_some_and(|outline| !outline.has_errors);
+    let (mut after, mut broken, modules) = (files.to_vec(), HashSet::new(), Modules::of(files));
     for (number, file) in spliced(files, outcomes) {
+        let is_sound = |file: &SourceFile| {
+            index::outline(file, number, &modules).is_some_and(|outline| !outline.has_errors)
+        };
         broken.extend((!is_sound(&file) && is_sound(&files[number])).then_some(number));
         after[number] = file;
     }
     let locator = Locator::of(&after, known);
+    let written = rewordings.iter().zip(&*outcomes).filter(|(_, outcome)| outcome.is_ok());
+    let replaced: HashSet<_> = written.map(|(one, _)| (&*one.tool, &*one.old)).collect();
+    let reworded: HashSet<_> = replaced.iter().map(|(tool, _)| *tool).collect();
+    let all =
+        imported.iter().filter(|tool| reworded.contains(&*tool.name)).flat_map(|tool| edits::unchanged(tool));
+    let is_lost = |one: &Rewording| {
+        !replaced.contains(&(&*one.tool, &*one.old)) && before.has(one) && !locator.has(one)
+    };
+    let damaged: HashSet<_> = all.filter(is_lost).map(|one| one.tool).collect();
     for (rewording, outcome) in rewordings.iter().zip(outcomes) {
         let Ok((location, _)) = *outcome else { continue };
         let reads_back = files[location.0].is_compiled() || locator.has(rewording);
-        if !reads_back || broken.contains(&location.0) {
-            *outcome = Err(Obstacle {
-                why: "The text would not read back as it was written".to_owned(),
-                location: Some(location),
-            });
-        }
+        let why = match reads_back && !broken.contains(&location.0) {
+            false => "The text would not read back as it was written",
+            true if damaged.contains(&rewording.tool) => {
+                "Another description of the tool would no longer read as it does"
+            }
+            true => continue,
+        };
+        *outcome = Err(Obstacle { why: why.to_owned(), location: Some(location) });
     }
 }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::docstring::{Docstring, Entry};
+use super::framework::Framework;
 use super::index::{InFile, Index};
 use super::literal::{self, Literal, Splice};
 use super::scalar::Scalar;
@@ -38,7 +39,8 @@ pub(super) struct Place {
     pub(super) slot: Slot,
 }
 
-/// Of several places that describe one thing, the last kind here wins.
+/// Of several places that describe one thing, the last kind here wins. Where the framework is not known, a
+/// parameter's places all rank as keywords, so that only the imported text decides among them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Precedence {
     Class,
@@ -75,6 +77,18 @@ impl Slot {
             Self::Docstring(docstring) => docstring.gives(text),
             Self::Entry(docstring, entry) => docstring.entry_says(entry, text),
             Self::SharedConstant(_) | Self::Computed => false,
+        }
+    }
+
+    /// Why a text would not read back from here.
+    pub(super) fn limitation(&self) -> &'static str {
+        match self {
+            Self::Docstring(docstring) | Self::Entry(docstring, _)
+                if docstring.framework == Framework::Unknown =>
+            {
+                "The code does not show which framework reads this docstring, and some would not read this text back"
+            }
+            _ => "The framework would not read this text back from a docstring",
         }
     }
 
@@ -157,10 +171,10 @@ impl Search<'_> {
 
     fn docstring(&mut self, file: usize, docstring: &Rc<Docstring>) {
         self.add(file, docstring.at, Precedence::Docstring, Slot::Docstring(docstring.clone()));
-        let precedence = if docstring.framework.prefers_docstring() {
-            Precedence::PreferredDocstring
-        } else {
-            Precedence::Docstring
+        let precedence = match docstring.framework {
+            Framework::Agents | Framework::LangChain { .. } => Precedence::PreferredDocstring,
+            Framework::Unknown => Precedence::Keyword,
+            _ => Precedence::Docstring,
         };
         for name in &docstring.parameters {
             let (Some(entry), Some(literal)) = (docstring.entry(name), &docstring.literal) else { continue };
@@ -198,10 +212,14 @@ impl Search<'_> {
     fn keywords(&mut self, file: usize, group: &Group) {
         for (key, node) in &group.entries {
             match (key, key.as_word().unwrap_or_default(), node) {
-                (Key::Annotation { wins: true }, ..) => {
-                    self.description(file, node, Precedence::PreferredAnnotation)
+                (Key::Annotation(framework), ..) => {
+                    let precedence = match framework {
+                        Framework::Agents => Precedence::PreferredAnnotation,
+                        Framework::Unknown => Precedence::Keyword,
+                        _ => Precedence::Annotation,
+                    };
+                    self.description(file, node, precedence)
                 }
-                (Key::Annotation { wins: false }, ..) => self.description(file, node, Precedence::Annotation),
                 (.., Node::Docstring(docstring)) if docstring.literal.is_some() => {
                     self.add(file, docstring.at, Precedence::Class, Slot::Docstring(docstring.clone()));
                 }

@@ -4,27 +4,37 @@ use std::rc::Rc;
 
 use tree_sitter::Node as Syntax;
 
-use super::docstring::{Docstring, Framework, KeywordPlace};
+use super::docstring::{Docstring, KeywordPlace};
+use super::framework::{Framework, Modules};
 use super::literal::{Language, Literal};
 use super::syntax::{self, DEEPEST, Key, Kind, Node, Outline, children};
 
-pub(super) fn outline(text: &str) -> Option<Outline> {
+/// `text` is that of the file with this number among the `modules`.
+pub(super) fn outline(text: &str, file: usize, modules: &Modules) -> Option<Outline> {
     let tree = syntax::parse(text, tree_sitter_python::LANGUAGE)?;
-    let mut reader =
-        PythonParser { text, outline: Outline::default(), depth: 0, framework: Framework::imported_by(text) };
+    let mut reader = PythonParser {
+        text,
+        file,
+        modules,
+        outline: Outline::default(),
+        depth: 0,
+        framework: Framework::Unknown,
+    };
     reader.read(tree.root_node());
     Some(Outline { has_errors: tree.root_node().has_error(), ..reader.outline })
 }
 
-struct PythonParser<'a> {
+struct PythonParser<'a, 'm> {
     text: &'a str,
+    file: usize,
+    modules: &'a Modules<'m>,
     outline: Outline,
     depth: usize,
-    /// That of the function which is being read, or else the file's.
+    /// That of the function which is being read.
     framework: Framework,
 }
 
-impl<'a> PythonParser<'a> {
+impl<'a> PythonParser<'a, '_> {
     fn source(&self, syntax: Syntax) -> &'a str {
         &self.text[syntax.byte_range()]
     }
@@ -110,11 +120,10 @@ impl<'a> PythonParser<'a> {
         let arguments = rest
             .iter()
             .flat_map(|&one| if one.kind() == "type_parameter" { children(one) } else { vec![one] });
-        let (is_annotated, wins) =
-            (self.last_name(*name) == "Annotated", self.framework == Framework::Agents);
+        let (is_annotated, framework) = (self.last_name(*name) == "Annotated", self.framework);
         let entry = |(index, argument)| match self.read(argument) {
             text @ (Node::Text(_) | Node::Template { .. }) if is_annotated && index > 0 => {
-                (Key::Annotation { wins }, text)
+                (Key::Annotation(framework), text)
             }
             other => (Key::Position, other),
         };
@@ -143,16 +152,8 @@ impl<'a> PythonParser<'a> {
         let node = match syntax.kind() {
             "class_definition" => self.class(syntax)?,
             _ => {
-                let decorators = children(whole).into_iter().filter(|child| child.kind() == "decorator");
-                let decorator = decorators.filter_map(|decorator| children(decorator).first().copied()).find(
-                    |&decorator| {
-                        self.last_name(decorator.child_by_field_name("function").unwrap_or(decorator))
-                            .contains("tool")
-                    },
-                );
-                let outer = self.framework;
-                self.framework =
-                    decorator.map_or(outer, |decorator| outer.of_decorator(self.source(decorator)));
+                let (decorator, framework) = self.tool_decorator(whole).unzip();
+                let outer = std::mem::replace(&mut self.framework, framework.unwrap_or(Framework::Unknown));
                 let function = self.function(syntax, name, decorator);
                 self.framework = outer;
                 function?
@@ -160,6 +161,29 @@ impl<'a> PythonParser<'a> {
         };
         self.outline.definitions.push((name.to_owned(), at, node.clone()));
         Some(node)
+    }
+
+    /// The decorator that makes a tool of a function: a known framework's, or else one that is named like it.
+    fn tool_decorator<'t>(&self, definition: Syntax<'t>) -> Option<(Syntax<'t>, Framework)> {
+        let callee = |decorator: Syntax<'t>| decorator.child_by_field_name("function").unwrap_or(decorator);
+        let decorators = children(definition).into_iter().filter(|child| child.kind() == "decorator");
+        let decorators: Vec<_> =
+            decorators.filter_map(|decorator| children(decorator).first().copied()).collect();
+        let known = decorators.iter().find_map(|&decorator| {
+            Some((
+                decorator,
+                self.modules.framework(self.file, decorator.start_byte(), self.source(callee(decorator)))?,
+            ))
+        });
+        let named =
+            || decorators.iter().find(|&&decorator| self.last_name(callee(decorator)).contains("tool"));
+        let (decorator, framework) = known.or_else(|| Some((*named()?, Framework::Unknown)))?;
+        // Only LangChain has this keyword.
+        let parses_docstring = self.source(decorator).replace(' ', "").contains("parse_docstring=True");
+        Some((
+            decorator,
+            if parses_docstring { Framework::LangChain { parses_docstring } } else { framework },
+        ))
     }
 
     fn function(&mut self, syntax: Syntax, name: &str, decorator: Option<Syntax>) -> Option<Node> {
@@ -178,12 +202,16 @@ impl<'a> PythonParser<'a> {
         let parameters: Vec<_> =
             children(syntax.child_by_field_name("parameters")?).into_iter().map(parameter).collect();
         let names = parameters.iter().filter_map(|(key, _)| key.as_word().map(str::to_owned)).collect();
-        let keyword =
-            decorator.map(|decorator| match arguments.map(|all| (all, children(all).last().copied())) {
+        // Unpacked arguments may hold the keyword already.
+        let unpacks =
+            arguments.is_some_and(|all| children(all).iter().any(|one| one.kind() == "dictionary_splat"));
+        let keyword = decorator.filter(|_| !unpacks).map(|decorator| {
+            match arguments.map(|all| (all, children(all).last().copied())) {
                 None => KeywordPlace { at: decorator.end_byte(), around: ["(", ")"] },
                 Some((all, None)) => KeywordPlace { at: all.start_byte() + 1, around: ["", ""] },
                 Some((_, Some(last))) => KeywordPlace { at: last.end_byte(), around: [", ", ""] },
-            });
+            }
+        });
         let body = syntax.child_by_field_name("body")?;
         let docstring = Docstring {
             at,

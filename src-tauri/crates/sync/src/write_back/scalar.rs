@@ -30,6 +30,11 @@ impl Scalar {
         };
         let fits_block =
             || !new.is_empty() && new == new.trim() && !new.contains(|c| c != '\n' && is_hidden(c));
+        // The header of a block may have a comment after it.
+        let header =
+            file[self.range.clone()].lines().next().filter(|_| matches!(self.style, Style::Block(_)));
+        let comment =
+            header.and_then(|header| Some(&header[header.find([' ', '\t'])?..])).unwrap_or_default();
         let text = match self.style {
             Style::Plain if is_plain() => new.to_owned(),
             Style::SingleQuoted if is_one_line => format!("'{}'", new.replace('\'', "''")),
@@ -37,9 +42,9 @@ impl Scalar {
                 let line = |line: &str| {
                     [line_end(file), &" ".repeat(if line.is_empty() { 0 } else { indent }), line].concat()
                 };
-                format!("|-{}", new.split('\n').map(line).collect::<String>())
+                format!("|-{comment}{}", new.split('\n').map(line).collect::<String>())
             }
-            _ => quoted(new),
+            _ => quoted(new) + comment,
         };
         Splice { range: self.range.clone(), text }
     }

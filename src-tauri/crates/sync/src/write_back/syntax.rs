@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::docstring::Docstring;
+use super::framework::Framework;
 use super::literal::Literal;
 use super::scalar::Scalar;
 
@@ -55,9 +56,7 @@ pub(super) enum Key {
     Position,
     Word(String),
     /// The text in Python's `Annotated[T, "text"]`, which in some frameworks wins over `Field`.
-    Annotation {
-        wins: bool,
-    },
+    Annotation(Framework),
 }
 
 /// What was found in one file.

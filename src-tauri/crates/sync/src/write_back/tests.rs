@@ -5,6 +5,8 @@ use toolroom_formats::import::import;
 use super::literal::{Language, Literal};
 use super::*;
 
+const FASTMCP: &str = "from fastmcp import FastMCP\nmcp = FastMCP()";
+
 fn tool(description: &str, port: &str) -> Value {
     let properties = json!({"port": {"type": "string", "description": port}});
     json!({"name": "get_tide", "description": description, "parameters": {"type": "object", "properties": properties}})
@@ -35,15 +37,18 @@ fn assert_written(path: &str, marked: &str) {
 fn the_place_that_wins_is_written_and_the_same_words_elsewhere_stay() {
     let function = |import: &str, decorator: &str, field: &str, summary: &str, entry: &str| {
         format!(
-            "from {import} import x\n\n@{decorator}\ndef get_tide(port: Annotated[str, Field(description='{field}')]):\n    \"\"\"{summary}\n\n    Args:\n        port (str): {entry}\n    \"\"\"\n    log('Tide.', description='Port.')\n\n@mcp.tool\ndef get_wind(port: str = Field(description='Port.')):\n    'Tide.'\n"
+            "{import}\n\n@{decorator}\ndef get_tide(port: Annotated[str, Field(description='{field}')]):\n    \"\"\"{summary}\n\n    Args:\n        port (str): {entry}\n    \"\"\"\n    log('Tide.', description='Port.')\n\n@mcp.tool\ndef get_wind(port: str = Field(description='Port.')):\n    'Tide.'\n"
         )
     };
-    assert_written("a.py", &function("fastmcp", "mcp.tool", "<P>", "<T>", "Port."));
+    assert_written("a.py", &function(FASTMCP, "mcp.tool", "<P>", "<T>", "Port."));
     assert_written(
         "a.py",
-        &function("fastmcp", "mcp.tool(description='<T>')", "<P>", "Tide.", "Port.").replace('\n', "\r\n"),
+        &function(FASTMCP, "mcp.tool(description='<T>')", "<P>", "Tide.", "Port.").replace('\n', "\r\n"),
     );
-    assert_written("a.py", &function("agents", "function_tool", "Port.", "<T>", "<P>"));
+    assert_written(
+        "a.py",
+        &function("from agents import function_tool", "function_tool", "Port.", "<T>", "<P>"),
+    );
     assert_written(
         "a.py",
         "class Port(BaseModel):\n    port: str = Field(..., description=\"<P>\")\nclass Names(str, Enum):\n    TIDE = 'get_tide'\nTEXT = r'<T>'\nTool(name=Names.TIDE.value, description=TEXT, inputSchema=Port.model_json_schema())",
@@ -70,7 +75,7 @@ fn the_place_that_wins_is_written_and_the_same_words_elsewhere_stay() {
     );
     assert_written(
         "a.yaml",
-        "paths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: |-\n        <T>\n\n      # Tide.\n      parameters:\n        - $ref: '#/components/parameters/Port'\ncomponents:\n  parameters:\n    Port: {name: port, in: query, description: '<P>'}\n",
+        "paths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: |- # Short.\n        <T>\n\n      # Tide.\n      parameters:\n        - $ref: '#/components/parameters/Port'\ncomponents:\n  parameters:\n    Port: {name: port, in: query, description: '<P>'}\n",
     );
     assert_written(
         "a.go",
@@ -80,12 +85,113 @@ fn the_place_that_wins_is_written_and_the_same_words_elsewhere_stay() {
 
 #[test]
 fn a_text_that_a_docstring_would_cut_goes_into_the_decorator() {
-    let file = "from fastmcp import FastMCP\n@mcp.tool\ndef get_tide(port):\n    \"\"\"Tide.\n\n    Args:\n        port: Port.\n    \"\"\"\n";
+    let file = "from fastmcp import FastMCP\nmcp = FastMCP()\n@mcp.tool\ndef get_tide(port):\n    \"\"\"Tide.\n\n    Args:\n        port: Port.\n    \"\"\"\n";
     let expected = file
         .replace("@mcp.tool", r#"@mcp.tool(description="A.\nArgs: b")"#)
         .replace("Port.", "One.\n            Two.");
     assert_eq!(reworded("a.py", file, "A.\nArgs: b", "One.\nTwo."), (expected, vec![]));
     assert_eq!(reworded("a.py", file, "A.\n\nB.", "Port.").0, file.replace("Tide.", "A.\n\n    B."));
+}
+
+#[test]
+fn new_lines_are_indented_as_the_docstring_is() {
+    for [one, two, three] in [
+        ["\t", "\t\t", "\t\t\t"],
+        ["  ", "    ", "      "],
+        ["\t", "\t    ", "\t        "],
+        ["    ", "\t", "\t    "],
+    ] {
+        for quotes in ["\"\"\"", "r\"\"\""] {
+            let file = |tool: &str, port: &str| {
+                format!(
+                    "{FASTMCP}\n@mcp.tool\ndef get_tide(port):\n{one}{quotes}{tool}\n\n{one}Args:\n{two}port: {port}\n{one}\"\"\"\n"
+                )
+            };
+            assert_eq!(
+                reworded("a.py", &file("Tide.", "Port."), "A.\n\nB.", "One.\nTwo."),
+                (file(&format!("A.\n\n{one}B."), &format!("One.\n{three}Two.")), vec![])
+            );
+        }
+    }
+    let numpy = format!(
+        "{FASTMCP}\n@mcp.tool\ndef get_tide(port):\n\t'''Tide.\n\n\tParameters\n\t----------\n\tport : str\n\t  Port.\n\t'''\n"
+    );
+    assert_eq!(reworded("a.py", &numpy, "Tide.", "One.\nTwo.").0, numpy.replace("Port.", "One.\n\t  Two."));
+}
+
+#[test]
+fn a_docstring_that_is_taken_whole_reads_back_in_the_python_that_read_it() {
+    let written = |header: &str, docstring: &str, old: &str, new: &str| {
+        let file = format!("{header}\ndef get_tide(port):\n\t'''{docstring}'''\n");
+        let plan = plan_for("a.py", &file, &tool(old, ""), &tool(new, ""));
+        plan.files[0][1].text.strip_prefix(header).unwrap().replace("\ndef get_tide(port):\n\t", " ")
+    };
+    let sdk = "from mcp.server.fastmcp import FastMCP\ns = FastMCP()\n@s.tool";
+    let langchain = "from langchain_core.tools import tool\n@tool";
+    for header in [sdk, langchain] {
+        assert_eq!(written(header, "A.\n\tB.", "A.\nB.", "A.\nC."), " '''A.\n\tC.'''\n");
+        assert_eq!(written(header, "A.\n\tB.", "A.\n\tB.", "A.\n\tC."), " '''A.\n\tC.'''\n");
+        assert_eq!(written(header, "A.", "A.", "A.\nC."), "(description=\"A.\\nC.\") '''A.'''\n");
+    }
+    assert_eq!(written(langchain, "\n\tA.\n\t", "A.", "A.\nC."), " '''\n\tA.\n\tC.\n\t'''\n");
+}
+
+#[test]
+fn the_framework_is_that_of_what_the_decorator_is_bound_to() {
+    let keyword = |header: &str, app: &str| {
+        let indent = if header.contains("def ") { "  " } else { "" };
+        let text = format!("from agents import Agent\n{header}\n{indent}def get_tide(port):\n    'Tide.'\n");
+        let files = [("pkg/tools.py", &*text), ("pkg/app.py", app)]
+            .map(|(path, text)| SourceFile { path: path.to_owned(), text: text.to_owned() });
+        let [old, new] = ["Tide.", "A.\nArgs: b"]
+            .map(|text| import(&tool(text, "").to_string(), None).unwrap().project.tools);
+        let plan = plan(&old, &new, &files);
+        match &plan.files[..] {
+            [[_, after]] => {
+                after.text.split(['(', '=']).rfind(|word| word.starts_with("descr")).unwrap().to_owned()
+            }
+            _ => plan.left[0].why.split(" which").next().unwrap().to_owned(),
+        }
+    };
+    let subclass =
+        "import fastmcp as f\nclass Mine(f.FastMCP[int]): pass\ndef make() -> Mine: pass\nmcp = make()";
+    for (header, app) in [
+        ("from app import mcp\n@mcp.tool", FASTMCP),
+        ("from .app import mcp as server\n@server.tool()", subclass),
+        ("from . import app\n@app.mcp.tool", FASTMCP),
+        ("from pkg.app import *\n@mcp.tool", FASTMCP),
+        ("from fastmcp import FastMCP\ndef add(mcp: FastMCP):\n  @mcp.tool", ""),
+        ("from app import Agent as A\nagent = A()\n@agent.tool_plain", "from pydantic_ai import Agent"),
+    ] {
+        assert_eq!(keyword(header, app), "description", "{header}");
+    }
+    for (header, app) in [
+        ("from agents import function_tool as expose\nfrom fastmcp import FastMCP\n@timed\n@expose", ""),
+        ("from app import tool\n@tool", "from agents.decorators import tool"),
+    ] {
+        assert_eq!(keyword(header, app), "description_override", "{header}");
+    }
+    for (header, app) in [
+        ("from elsewhere import mcp\n@mcp.tool", FASTMCP),
+        ("from app import mcp\ndef add(mcp):\n  @mcp.tool", FASTMCP),
+        ("from app import mcp\ntool = mcp.tool(name='get_tide')\n@tool", FASTMCP),
+        ("from app import mcp\n@mcp.tool", "from .tools import mcp"),
+        ("from livekit.agents import function_tool\n@function_tool", ""),
+    ] {
+        assert_eq!(keyword(header, app), "The code does not show", "{header}");
+    }
+}
+
+#[test]
+fn for_an_unknown_framework_only_what_all_would_read_is_written() {
+    let file = |field: &str| {
+        format!(
+            "@mcp.tool\ndef get_tide(port = Field(description='{field}')):\n    '''<T>\n\n    Args:\n        port: <P>\n    '''\n"
+        )
+    };
+    assert_written("a.py", &file("Another."));
+    let both = file("Port.").replace("<T>", "Tide.").replace("<P>", "Port.");
+    assert!(reworded("a.py", &both, "Tide.", "A port.").1[0].contains("which one counts is unclear"));
 }
 
 #[test]
