@@ -3,7 +3,7 @@
 use toolroom_cycle::stepping::{Cursor, Draft};
 use toolroom_cycle::{Action, Driver, Halt, Replies, Results};
 use toolroom_json::{Error, bail};
-use toolroom_model::conversation::Call;
+use toolroom_model::conversation::{Call, StepId};
 use toolroom_model::request::Request;
 use toolroom_model::tool::Tool;
 
@@ -20,6 +20,9 @@ pub(crate) struct RunningOn {
     driver: Driver,
     /// The place and the drafts as they were when it began to wait.
     waiting_at: Cursor,
+    /// The reply and the position of the call that was answered last. No call is answered twice, so each turn of the
+    /// loop gets further or ends it.
+    answered: Option<(StepId, usize)>,
 }
 
 /// The window's source of results: the tools on MCP servers that the user always allows.
@@ -57,7 +60,8 @@ pub(super) fn start(project: &mut OpenProject, app: &mut App) -> Result<(), Erro
     }
     let replies = if is_connected { Replies::Model { limit: MOST_ROUNDS } } else { Replies::User };
     let waiting_at = project.document.conversation().cursor.clone();
-    project.running_on = Some(RunningOn { conversation, driver: Driver::new(replies), waiting_at });
+    project.running_on =
+        Some(RunningOn { conversation, driver: Driver::new(replies), waiting_at, answered: None });
     go_on(project, app).inspect_err(|_| project.running_on = None)
 }
 
@@ -85,13 +89,23 @@ pub(super) fn resume(project: &mut OpenProject, app: &mut App) {
 /// Takes steps until something must be waited for, or the model has answered.
 fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
     loop {
-        let (setup, unanswered) = (project.setup(app), step::draft(project).lacking());
-        let steps = project.tree().steps(project.document.conversation().cursor.at());
-        let Some(RunningOn { driver, waiting_at, .. }) = &mut project.running_on else { return Ok(()) };
+        let (setup, draft) = (project.setup(app), step::draft(project));
+        let at = project.document.conversation().cursor.at();
+        let steps = project.tree().steps(at);
+        let Some(RunningOn { driver, waiting_at, answered, .. }) = &mut project.running_on else {
+            return Ok(());
+        };
         waiting_at.clone_from(&project.document.conversation().cursor);
         let results = AllowedTools { app, stops_at_breakpoints: driver.requests() > 0 };
-        let index = unanswered.unwrap_or_default();
-        match driver.next(&Request { setup: &setup, steps: &steps }, unanswered, &results) {
+        let index = draft.lacking().unwrap_or_default();
+        let action = driver.next(&Request { setup: &setup, steps: &steps }, draft.lacking(), &results);
+        if let Action::Answer(call, _) | Action::Fetch(call) = &action
+            && answered.replace((at, index)) == Some((at, index))
+            && draft.answer(index).is_some()
+        {
+            bail!("Stopped at `{}`: its result is an error or a decline without words. Write why", call.name);
+        }
+        match action {
             Action::Request => return replies::ask(project, app, Vec::new()),
             Action::Answer(_, answer) => project.edit(|project| step::answer(project, index, answer))?,
             Action::Fetch(_) => return servers::run_call(project, app, index),
