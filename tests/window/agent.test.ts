@@ -137,3 +137,52 @@ test("Budget names what the agent changed between two requests", async () => {
   await window.click("Budget", ".header");
   await window.sees("main", "Before request 2: The system prompt was edited");
 });
+
+test("while the agent waits only the held step can be edited, and the agent gets it as it is shown", async () => {
+  const server = await provider(call("c1", "Hull"), call("c2", "Leith"));
+  const { window, env } = await connected(server);
+  await window.select("Pause", "Pause at every step");
+  const running = agent(env);
+  await goOn(window, "Paused before the request");
+  await goOn(window, "Paused before the reply");
+  await goOn(window, "Paused before the request");
+  await window.sees(".action-bar", "Paused before the reply");
+  const editors = ".step_transcript :is([aria-label^='Edit'], [aria-label^='Retry'], [aria-label^='Add or'])";
+  expect(await window.count(editors)).toBe(0);
+  await window.command("Step back");
+  await window.sees(".notice", "only the step that it waits for can be changed");
+
+  await window.click("Remove the call to get_tide");
+  await goOn(window, "Paused before the reply");
+  await window.sees(".notice", "Write the model's text, or add a call");
+  await window.fill("The model's text", "One port is enough.");
+  await goOn(window, "Paused before the reply");
+  const last = (await running).at(-1);
+  expect([last.content, last.tool_calls, server.requests.length]).toEqual([
+    "One port is enough.",
+    undefined,
+    2,
+  ]);
+  await expect.poll(() => window.count(editors)).toBeGreaterThan(0);
+});
+
+test("an edit to a paused reply is on show again when the agent retries, and is what it gets", async () => {
+  const server = await provider(answer);
+  const { window, env } = await connected(server);
+  await window.select("Pause", "Pause at every step");
+  const leaving = new AbortController();
+  const impatient = agent(env, undefined, { signal: leaving.signal }).catch(() => "gave up");
+  await goOn(window, "Paused before the request");
+  await window.sees(".action-bar", "Paused before the reply");
+  await window.fill("The model's text", "At nine.");
+  await window.settled();
+  leaving.abort();
+  expect(await impatient).toBe("gave up");
+  await window.sees(".notice", "What you wrote is kept");
+
+  const running = agent(env);
+  await window.sees(".action-bar", "You are the model.");
+  expect(await (await window.control("The model's text")).getValue()).toBe("At nine.");
+  await goOn(window, "You are the model.");
+  expect([(await running).at(-1).content, server.requests.length]).toEqual(["At nine.", 1]);
+});

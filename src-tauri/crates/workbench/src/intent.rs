@@ -159,6 +159,7 @@ pub(crate) enum Output {
 
 pub(crate) fn route(session: &mut Session, intent: Intent) -> Result<Option<Output>, Error> {
     let Session { app, project, .. } = session;
+    agent::check_allowed(project, &intent)?;
     let edited = |edited| Some(Output::Edited(edited));
     match intent {
         Intent::Hello | Intent::Sync => {}

@@ -32,7 +32,7 @@ use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
-use crate::session::{Session, check, opening, run_on, sources};
+use crate::session::{Session, agent, check, opening, run_on, sources};
 use crate::view::Reviews;
 
 pub use intent::Intent;
@@ -101,6 +101,7 @@ impl Workbench {
         let Session { app, project, .. } = &mut *session;
         check::load_when_shown(project, app);
         sources::watch(project);
+        agent::keep_held_on_show(project);
         run_on::stop_if_disturbed(project, app);
         let (change, notices) =
             (project.history.latest().filter(|&id| Some(id) > before), std::mem::take(&mut app.notices));

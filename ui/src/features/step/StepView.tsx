@@ -33,6 +33,7 @@ export function StepView() {
 
 function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { stepping: Stepping }) {
   const request = useView(shownRequest);
+  const isWriting = request?.isBeingWritten ?? true;
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const toEnd = () => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
@@ -55,9 +56,14 @@ function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { st
             </Button>
           </div>
         )}
-        <Turns turns={turns} answering={composer.type === "results"} editable />
+        <Turns
+          turns={turns}
+          answering={isWriting && composer.type === "results"}
+          editable
+          locked={!!request}
+        />
         <Flights flights={flights} />
-        {flights.every(({ failure }) => failure) && request?.isBeingWritten !== false && (
+        {flights.every(({ failure }) => failure) && isWriting && (
           <Composer key={at} composer={composer} first={turns.length === 0} />
         )}
         {!request && <RequestLine />}

@@ -33,22 +33,30 @@ interface Props {
   /** The last turn's calls are waiting for their results. */
   answering?: boolean;
   editable?: boolean;
+  /** An agent waits in the conversation, so the steps that are taken stay as they are. */
+  locked?: boolean;
 }
 
-export function Turns({ turns, answering = false, editable = false }: Props & { turns: Turn[] }) {
+export function Turns({
+  turns,
+  answering = false,
+  editable = false,
+  locked = false,
+}: Props & { turns: Turn[] }) {
   return turns.map((turn, index) => (
     <TurnCard
       key={turn.id}
       turn={turn}
       answering={answering && index === turns.length - 1}
       editable={editable}
+      locked={locked}
     />
   ));
 }
 
 const edit = (id: number, call?: number) => sendAndFocus(step({ type: "edit", step: id }), call);
 
-const TurnCard = memo(({ turn, answering, editable }: Props & { turn: Turn }) => {
+const TurnCard = memo(({ turn, answering, editable, locked }: Props & { turn: Turn }) => {
   switch (turn.type) {
     case "message":
       return (
@@ -61,7 +69,9 @@ const TurnCard = memo(({ turn, answering, editable }: Props & { turn: Turn }) =>
             <Images images={turn.images} of="Attachment" />
           </div>
           <Tokens count={turn.tokens} />
-          {editable && <IconButton icon={Pencil} label="Edit this question" onClick={() => edit(turn.id)} />}
+          {editable && !locked && (
+            <IconButton icon={Pencil} label="Edit this question" onClick={() => edit(turn.id)} />
+          )}
         </article>
       );
     case "system":
@@ -86,13 +96,13 @@ const TurnCard = memo(({ turn, answering, editable }: Props & { turn: Turn }) =>
         </article>
       );
     case "reply":
-      return <ReplyCard reply={turn} answering={answering} editable={editable} />;
+      return <ReplyCard reply={turn} answering={answering} editable={editable} locked={locked} />;
   }
 });
 
 const ALTERATIONS = { editedResult: "sent your result", projectDescriptions: "sent your descriptions" };
 
-function ReplyCard({ reply, answering, editable }: Props & { reply: Reply }) {
+function ReplyCard({ reply, answering, editable, locked }: Props & { reply: Reply }) {
   const { id, model, alterations, blocks, stop, detail, usage, estimate, output, results } = reply;
   const onWire = useView((view) => view.options.wire.request === id);
   const showRequest = () => {
@@ -130,20 +140,24 @@ function ReplyCard({ reply, answering, editable }: Props & { reply: Reply }) {
               label="Make this a check"
               onClick={() => send(step({ type: "makeCheck", reply: id }))}
             />
-            <IconButton
-              icon={RotateCcw}
-              label="Retry this reply"
-              onClick={() => sendAndFocus(step({ type: "retry", step: id }))}
-            />
-            <IconButton icon={Pencil} label="Edit this reply" onClick={() => edit(id)} />
+            {!locked && (
+              <>
+                <IconButton
+                  icon={RotateCcw}
+                  label="Retry this reply"
+                  onClick={() => sendAndFocus(step({ type: "retry", step: id }))}
+                />
+                <IconButton icon={Pencil} label="Edit this reply" onClick={() => edit(id)} />
+              </>
+            )}
           </span>
         )}
       </header>
       <Blocks
-        trim={editable ? (call) => openTrimmer(id, call) : undefined}
+        trim={editable && (answering || !locked) ? (call) => openTrimmer(id, call) : undefined}
         blocks={blocks}
         answering={answering}
-        editResults={editable && results !== null ? (call) => edit(results, call) : undefined}
+        editResults={editable && !locked && results !== null ? (call) => edit(results, call) : undefined}
       />
       {STOPS[stop] && (
         <p className="callout warn">

@@ -1,8 +1,13 @@
+mod agents;
 mod figures;
+mod loopback;
 mod model;
 mod projects;
 mod replies;
+mod run_on;
 mod saving;
+mod servers;
+mod sources;
 
 use std::fs;
 use std::path::PathBuf;

@@ -2,14 +2,21 @@
 //!
 //! Every text that the test writes is a marker that occurs nowhere else, so the model can tell whose it is.
 
+mod features;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use features::Outside;
 use regex::Regex;
 use toolroom_model::conversation::log::Log;
 use toolroom_runtime::document::{Document, Trees};
 
 use super::*;
+
+/// The acts with these numbers neither leave the project nor touch its files.
+const ACTS_WITHIN_A_PROJECT: u8 = 14;
+const ACTS: u8 = 23;
 
 #[derive(Clone, Default)]
 struct Expected {
@@ -19,8 +26,9 @@ struct Expected {
     saved: Option<String>,
 }
 
-struct Model {
+struct Model<'a> {
     window: TestWindow,
+    outside: &'a Outside,
     projects: BTreeMap<PathBuf, Expected>,
     random: Rng,
     written: u32,
@@ -35,7 +43,7 @@ fn contents(document: &Document, trees: &Trees) -> String {
     document.project.to_text() + &conversations.collect::<String>()
 }
 
-impl Model {
+impl Model<'_> {
     fn current(&mut self) -> &mut Expected {
         self.projects.entry(self.window.path("")).or_default()
     }
@@ -52,12 +60,16 @@ impl Model {
         contents(&project.document, &project.trees)
     }
 
-    /// Many random steps are refused, such as Advance with nothing written, and must then change nothing.
-    fn try_step(&self, intent: Value) {
+    /// Many random intents are refused, such as Advance with nothing written, and must then change nothing.
+    fn try_intent(&self, intent: Value) {
         let before = self.shown();
-        if self.window.attempt(json!({"type": "step", "intent": intent})).refusal.is_some() {
+        if self.window.attempt(intent).refusal.is_some() {
             assert_eq!(self.shown(), before);
         }
+    }
+
+    fn try_step(&self, intent: Value) {
+        self.try_intent(json!({"type": "step", "intent": intent}));
     }
 
     /// Leaving a project saves it as it is on show.
@@ -75,8 +87,8 @@ impl Model {
         self.random.choice(all.as_array().unwrap()).unwrap()["id"].clone()
     }
 
-    fn act(mut self) -> Self {
-        match self.random.u8(..20) {
+    fn act(mut self, choice: u8) -> Self {
+        match choice {
             0 | 1 => {
                 let marker = self.marker();
                 self.window.set_system(&marker);
@@ -126,7 +138,8 @@ impl Model {
                 self.expect_what_was_left();
             }
             18 => self.change_outside(),
-            _ => self.window.workbench.flush().unwrap(),
+            19 => self.window.workbench.flush().unwrap(),
+            _ => self = self.use_feature(),
         }
         self
     }
@@ -160,13 +173,15 @@ impl Model {
 #[test]
 fn after_any_intents_nothing_shown_as_saved_is_missing_and_no_project_has_anothers_things() {
     let marker = Regex::new(r"marker\d+").unwrap();
+    let outside = &Outside::new();
     for seed in 0..12 {
         println!("seed {seed}");
         let (window, random) = (TestWindow::new(), Rng::with_seed(seed));
-        let mut model = Model { window, projects: BTreeMap::new(), random, written: 0 };
+        let mut model = Model { window, outside, projects: BTreeMap::new(), random, written: 0 };
         for _ in 0..60 {
             model.check(&marker);
-            model = model.act();
+            let choice = model.random.u8(..ACTS);
+            model = model.act(choice);
         }
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct AgentView {
     received: u32,
     /// What to try, or why some requests were not recorded.
     notes: Vec<String>,
-    /// Oldest first.
+    /// Those that wait for the user come first, and otherwise the oldest. A conversation shows its first.
     waiting: Vec<WaitingRequest>,
 }
 
@@ -60,7 +60,7 @@ pub(super) fn build(project: &OpenProject) -> Option<AgentView> {
             None => WaitingOn::Provider,
             Some(Hold::Request(_)) => WaitingOn::PausedRequest,
             Some(Hold::Reply(..)) => WaitingOn::PausedReply,
-            Some(Hold::Playing(_)) => WaitingOn::Playing,
+            Some(Hold::Playing(..)) => WaitingOn::Playing,
         },
         is_being_written: request.conversation == shown.id
             && request.draft_after(project) == Some(shown.cursor.at()),
@@ -71,6 +71,8 @@ pub(super) fn build(project: &OpenProject) -> Option<AgentView> {
             providers.push(dialect);
         }
     }
+    let mut pending: Vec<_> = agent.pending.iter().collect();
+    pending.sort_by_key(|(_, request)| request.hold.is_none());
     let nothing = (agent.received == 0).then(|| proxy::NOTHING_ARRIVED.to_owned());
     Some(AgentView {
         variables: agent.environment(),
@@ -80,6 +82,6 @@ pub(super) fn build(project: &OpenProject) -> Option<AgentView> {
         controls: agent.controls.clone(),
         received: agent.received,
         notes: nothing.into_iter().chain(agent.notes.clone()).collect(),
-        waiting: agent.pending.iter().map(waiting).collect(),
+        waiting: pending.into_iter().map(waiting).collect(),
     })
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tokio::sync::oneshot::Sender;
 use toolroom_cycle::stepping::{Cursor, Draft, DraftCall, DraftEdit};
 use toolroom_json::{Error, bail, names};
-use toolroom_model::conversation::{Reply, Step, StepId, Stop, Tree};
+use toolroom_model::conversation::{Call, Reply, Step, StepId, Stop, Tree};
 use toolroom_runtime::proxy;
 use toolroom_runtime::proxy::{Canned, Decision, RequestId};
 
@@ -17,8 +17,8 @@ use crate::session::{OpenProject, saving};
 pub(crate) enum Hold {
     /// Before the request goes on. If it ends with results, they can be edited.
     Request(Sender<Decision>),
-    /// The user writes the reply.
-    Playing(Sender<Decision>),
+    /// The user writes the reply, perhaps as an edit of one that an earlier attempt at this request got.
+    Playing(Sender<Decision>, Option<StepId>),
     /// Before this reply goes back. Its text and calls can be edited.
     Reply(Sender<Option<Canned>>, StepId),
 }
@@ -38,8 +38,8 @@ pub enum Fault {
 }
 
 impl Hold {
-    pub(super) fn into_playing(self) -> Self {
-        if let Self::Request(decide) = self { Self::Playing(decide) } else { self }
+    pub(super) fn into_playing(self, reply: Option<StepId>) -> Self {
+        if let Self::Request(decide) = self { Self::Playing(decide, reply) } else { self }
     }
 }
 
@@ -47,9 +47,19 @@ impl PendingRequest {
     /// The step that the user's draft follows, unless there is nothing to write.
     pub(crate) fn draft_after(&self, project: &OpenProject) -> Option<StepId> {
         let (tree, step) = (&project.trees[&self.conversation], self.position.step);
-        match self.hold.as_ref()? {
-            Hold::Request(_) => matches!(**tree.step(step)?, Step::Results { .. }).then(|| tree.parent(step)),
-            Hold::Playing(_) | Hold::Reply(..) => Some(step),
+        let Hold::Request(_) = self.hold.as_ref()? else { return Some(step) };
+        let Step::Results { results } = &**tree.step(step)? else { return None };
+        // An edit takes the place of one of the agent's results, so the editor must have exactly those.
+        let calls: Vec<_> = tree.step(tree.parent(step))?.reply()?.calls().collect();
+        let is_answered = |call: &&Call| results.iter().any(|result| result.call == call.id);
+        (calls.len() == results.len() && calls.iter().all(is_answered)).then(|| tree.parent(step))
+    }
+
+    /// The provider's reply that the draft stands in place of.
+    pub(super) fn held_reply(&self) -> Option<StepId> {
+        match self.hold {
+            Some(Hold::Reply(_, reply) | Hold::Playing(_, Some(reply))) => Some(reply),
+            _ => None,
         }
     }
 
@@ -58,25 +68,39 @@ impl PendingRequest {
         let (tree, index) =
             (&project.trees[&self.conversation], project.document.position(&self.conversation)?);
         let mut cursor = project.document.conversations[index].cursor.clone();
-        cursor.visit(
-            tree,
-            if let Some(Hold::Reply(_, reply)) = self.hold { reply } else { self.position.step },
-        );
+        cursor.visit(tree, self.held_reply().unwrap_or(self.position.step));
         cursor.visit(tree, self.draft_after(project).unwrap_or(self.position.step));
         Ok(cursor)
     }
 
-    /// The step that the user has written, if there is one to write and its conversation still exists.
-    fn written(&self, project: &OpenProject) -> Result<Option<Step>, Error> {
-        let (Some(after), Ok(cursor)) = (self.draft_after(project), self.cursor(project)) else {
-            return Ok(None);
-        };
-        let tree = &project.trees[&self.conversation];
-        let draft = cursor.draft(tree);
-        if draft.lacking().is_some() {
-            bail!("Every call needs a result, and an error needs words");
-        }
-        Ok(draft.preview(&tree.steps(after), &self.setup))
+    /// What the editor has, if there is something to write and its conversation still exists.
+    fn draft(&self, project: &OpenProject) -> Option<Draft> {
+        self.draft_after(project)?;
+        Some(self.cursor(project).ok()?.draft(&project.trees[&self.conversation]))
+    }
+
+    /// The draft as a step, unless it is blank.
+    fn written(&self, project: &OpenProject) -> Option<Step> {
+        let steps = project.trees[&self.conversation].steps(self.draft_after(project)?);
+        self.draft(project)?.preview(&steps, &self.setup)
+    }
+
+    /// A reply to this request as the user has rewritten it, unless it is as it came.
+    pub(super) fn edit_of(&self, reply: StepId, project: &OpenProject) -> Option<Reply> {
+        let (tree, mut cursor) = (&project.trees[&self.conversation], self.cursor(project).ok()?);
+        cursor.visit(tree, reply);
+        cursor.visit(tree, self.position.step);
+        let written = cursor.draft(tree).preview(&tree.steps(self.position.step), &self.setup);
+        tree.step(reply)?
+            .reply()?
+            .edited_to(written.as_ref().and_then(Step::reply).unwrap_or(&Reply::default()))
+    }
+
+    /// The reply that the draft makes, with what can stay of a held one.
+    fn written_reply(&self, project: &OpenProject) -> Option<Reply> {
+        let edited = self.held_reply().and_then(|reply| self.edit_of(reply, project));
+        let reply = edited.or_else(|| self.written(project)?.reply().cloned())?;
+        (!reply.text().trim().is_empty() || reply.calls().next().is_some()).then_some(reply)
     }
 
     fn set_cursor(
@@ -86,12 +110,14 @@ impl PendingRequest {
     ) -> Result<(), Error> {
         let (mut cursor, index) = (self.cursor(project)?, project.document.position(&self.conversation)?);
         change(&mut cursor, &project.trees[&self.conversation])?;
-        project.document.conversations[index].cursor = cursor;
-        saving::save_soon(project);
+        if project.document.conversations[index].cursor != cursor {
+            project.document.conversations[index].cursor = cursor;
+            saving::save_soon(project);
+        }
         Ok(())
     }
 
-    fn discard_draft(&self, project: &mut OpenProject) {
+    pub(super) fn discard_draft(&self, project: &mut OpenProject) {
         if self.draft_after(project).is_some() {
             drop(self.set_cursor(project, |cursor, tree| {
                 cursor.discard_draft(tree);
@@ -105,18 +131,41 @@ pub(super) fn pending(agent: &mut Agent, id: RequestId) -> Result<&mut PendingRe
     agent.pending.get_mut(&id).ok_or_else(|| Error::new("The agent is no longer waiting for that"))
 }
 
-/// Opens the editor for a request that is held. A draft from an earlier attempt stays.
-pub(super) fn show(agent: &mut Agent, project: &mut OpenProject, id: RequestId) -> Result<(), Error> {
-    let request = pending(agent, id)?;
-    let mut draft = request.cursor(project)?.draft(&project.trees[&request.conversation]);
-    let is_reply = !matches!(request.hold, Some(Hold::Request(_)));
-    request.set_cursor(project, |cursor, tree| {
-        if is_reply {
-            draft.apply(&DraftEdit::SetByHand { on: true }, &request.setup)?;
-            cursor.set_draft(tree, draft);
+/// Like [`pending`], but not if its conversation shows another request, since its draft is then out of sight.
+fn shown<'a>(
+    agent: &'a mut Agent,
+    project: &OpenProject,
+    id: RequestId,
+) -> Result<&'a mut PendingRequest, Error> {
+    let conversation = pending(agent, id)?.conversation.clone();
+    let is_behind = agent.waiting_in(&conversation).is_some_and(|(first, _)| first != id);
+    if is_behind && project.document.position(&conversation).is_ok() {
+        bail!("Another request of this conversation comes first");
+    }
+    pending(agent, id)
+}
+
+/// Puts each conversation in which a request is held at that step, with its editor open. A draft from an earlier
+/// attempt stays.
+pub(super) fn show(agent: &Agent, project: &mut OpenProject) {
+    for (&id, request) in agent.pending.iter().filter(|(_, request)| request.hold.is_some()) {
+        if agent.waiting_in(&request.conversation).is_some_and(|(first, _)| first != id) {
+            continue;
         }
-        Ok(())
-    })
+        // The conversation may be gone, and then the banner still offers to go on.
+        drop(request.set_cursor(project, |cursor, tree| {
+            if let mut draft @ Draft::Reply { by_hand: false, .. } = cursor.draft(tree)
+                && !matches!(request.hold, Some(Hold::Request(_)))
+            {
+                draft.apply(&DraftEdit::SetByHand { on: true }, &request.setup)?;
+                cursor.set_draft(tree, draft);
+            }
+            Ok(())
+        }));
+        if project.document.conversation().id == request.conversation {
+            project.options.step.compared.clear();
+        }
+    }
 }
 
 pub(super) fn go_on(
@@ -125,42 +174,37 @@ pub(super) fn go_on(
     app: &App,
     id: RequestId,
 ) -> Result<(), Error> {
-    let request = pending(agent, id)?;
-    match (&request.hold, request.written(project)?) {
-        (None, _) => bail!("The provider has that request, and has not replied yet"),
-        (Some(Hold::Request(_)), results) => {
-            results.into_iter().try_for_each(|results| take_results(agent, project, app, id, results))?;
+    let request = shown(agent, project, id)?;
+    match request.hold {
+        None => bail!("The provider has that request, and has not replied yet"),
+        Some(Hold::Request(_)) => {
+            take_results(agent, project, app, id)?;
             traffic::pass_on(agent, project, app, id)
         }
-        (Some(Hold::Playing(_)), Some(Step::Reply(reply))) => {
-            alter(agent, project, app, id)?;
-            respond(agent, project, id, reply)
+        Some(Hold::Reply(_, reply)) if request.edit_of(reply, project).is_none() => {
+            release(agent, project, id)
         }
-        (Some(Hold::Playing(_)), _) => bail!("Write the model's text, or add a call"),
-        (Some(Hold::Reply(_, step)), written) => {
-            let tree = &project.trees[&request.conversation];
-            let edited = tree.step(*step).and_then(|step| step.reply()?.edited_to(written?.reply()?));
-            match edited {
-                Some(reply) => respond(agent, project, id, reply),
-                None => release(agent, project, id),
-            }
+        Some(Hold::Reply(..) | Hold::Playing(..)) => {
+            let Some(reply) = request.written_reply(project) else {
+                bail!("Write the model's text, or add a call")
+            };
+            respond(agent, project, app, id, reply)
         }
     }
 }
 
 /// Results that differ from the agent's become a branch beside them, which its later requests follow.
-fn take_results(
-    agent: &mut Agent,
-    project: &mut OpenProject,
-    app: &App,
-    id: RequestId,
-    results: Step,
-) -> Result<(), Error> {
+fn take_results(agent: &mut Agent, project: &mut OpenProject, app: &App, id: RequestId) -> Result<(), Error> {
     let request = pending(agent, id)?;
+    let Some(draft) = request.draft(project) else { return Ok(()) };
     let (conversation, original) = (request.conversation.clone(), request.position);
     let tree = &project.trees[&conversation];
+    let results = request.written(project).unwrap_or(Step::Results { results: Vec::new() });
     let is_edited = !tree.step(original.step).is_some_and(|known| known.has_results_of(&results));
     if is_edited {
+        if draft.lacking().is_some() {
+            bail!("Every call needs a result, and an error needs words");
+        }
         // This is tried first, so that an edit which the request cannot take changes nothing.
         let mut steps = tree.steps(tree.parent(original.step));
         let edited = steps.push_mut(Arc::new(results.clone())).clone();
@@ -199,9 +243,13 @@ pub(super) fn alter(
 fn respond(
     agent: &mut Agent,
     project: &mut OpenProject,
+    app: &App,
     id: RequestId,
     mut reply: Reply,
 ) -> Result<(), Error> {
+    if matches!(pending(agent, id)?.hold, Some(Hold::Playing(..))) {
+        alter(agent, project, app, id)?;
+    }
     let (response, provider_id) = proxy::answer(&pending(agent, id)?.received, &reply)?;
     // It is the user's reply from here on, even if parts of it were the model's.
     reply.origin = None;
@@ -219,12 +267,15 @@ fn finish(
 ) {
     let Some(mut request) = agent.pending.remove(&id) else { return };
     // After an error the agent asks again, and the draft is still wanted.
-    if reply.stop != Stop::Failed {
-        request.discard_draft(project);
+    match reply.stop {
+        Stop::Failed => agent.remember_unsent(&request),
+        _ => request.discard_draft(project),
     }
     traffic::add_reply(agent, project, &request, reply, provider_id);
     match request.hold.take() {
-        Some(Hold::Request(decide) | Hold::Playing(decide)) => drop(decide.send(Decision::Respond(response))),
+        Some(Hold::Request(decide) | Hold::Playing(decide, _)) => {
+            drop(decide.send(Decision::Respond(response)))
+        }
         Some(Hold::Reply(release, _)) => drop(release.send(Some(response))),
         None => {}
     }
@@ -245,11 +296,12 @@ fn release(agent: &mut Agent, project: &mut OpenProject, id: RequestId) -> Resul
 pub(super) fn provoke(
     agent: &mut Agent,
     project: &mut OpenProject,
+    app: &App,
     id: RequestId,
     fault: Fault,
 ) -> Result<(), Error> {
-    let request = pending(agent, id)?;
-    if !matches!(request.hold, Some(Hold::Playing(_) | Hold::Reply(..))) {
+    let request = shown(agent, project, id)?;
+    if !matches!(request.hold, Some(Hold::Playing(..) | Hold::Reply(..))) {
         bail!("It is not the model's turn");
     }
     let mut draft = request.cursor(project)?.draft(&project.trees[&request.conversation]);
@@ -268,12 +320,12 @@ pub(super) fn provoke(
         }
         Fault::ParallelCalls => calls.resize(calls.len().max(1) + 1, first),
         Fault::CutOff => {
-            let Some(Step::Reply(mut reply)) = request.written(project)? else {
+            let Some(mut reply) = request.written_reply(project) else {
                 bail!("Write the part that arrives first")
             };
             (reply.stop, reply.detail) =
                 (Stop::CutOff, Some("The reply reached the output limit.".to_owned()));
-            return respond(agent, project, id, reply);
+            return respond(agent, project, app, id, reply);
         }
         Fault::RateLimit => {
             let response =

@@ -1,5 +1,6 @@
 //! An outside agent that is connected to the window: its requests are recorded, and can be paused or answered here.
 
+mod guard;
 mod holding;
 mod traffic;
 
@@ -12,7 +13,7 @@ use toolroom_capture::agent::{Received, Route};
 use toolroom_capture::matching::{Position, Threads};
 use toolroom_json::{Error, bail, names};
 use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::Step;
+use toolroom_model::conversation::{Step, StepId};
 use toolroom_model::setup::Setup;
 use toolroom_project::Edited;
 use toolroom_runtime::connection::check_address;
@@ -24,6 +25,7 @@ use toolroom_runtime::{files, input};
 use super::OpenProject;
 use crate::app::App;
 
+pub(crate) use guard::check_allowed;
 pub(crate) use holding::{Fault, Hold};
 
 #[derive(Deserialize)]
@@ -94,6 +96,8 @@ pub(crate) struct Agent {
     conversations: Vec<String>,
     /// The results that the user wrote in place of the agent's.
     edited: Vec<Arc<Step>>,
+    /// The held replies that the agent never got, each with its conversation. The user may have edited them.
+    unsent: Vec<(String, StepId)>,
     joined: input::JoinedTools,
     listening: Option<Task>,
 }
@@ -111,9 +115,24 @@ pub(crate) struct PendingRequest {
 }
 
 impl Agent {
+    /// The request that a conversation shows: the oldest that is held there, or else the oldest.
+    pub(crate) fn waiting_in(&self, conversation: &str) -> Option<(RequestId, &PendingRequest)> {
+        let own = self.pending.iter().filter(|(_, request)| request.conversation == conversation);
+        own.min_by_key(|(_, request)| request.hold.is_none()).map(|(&id, request)| (id, request))
+    }
+
+    fn remember_unsent(&mut self, request: &PendingRequest) {
+        self.unsent.extend(request.held_reply().map(|reply| (request.conversation.clone(), reply)));
+    }
+
     pub(crate) fn environment(&self) -> Vec<(String, String)> {
         self.proxy.environment(|_| None)
     }
+}
+
+/// Brings each held step back into view, after an undo or a change from outside.
+pub(crate) fn keep_held_on_show(project: &mut OpenProject) {
+    drop(with_agent(project, |_, _| Ok(())));
 }
 
 pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentIntent) -> Result<Edited, Error> {
@@ -128,10 +147,13 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentInte
             with_agent(project, |agent, project| holding::go_on(agent, project, app, request))?
         }
         AgentIntent::Forward { request } => {
-            with_agent(project, |agent, project| traffic::forward(agent, project, app, request))?
+            with_agent(project, |agent, project| match holding::pending(agent, request)?.hold {
+                Some(Hold::Request(_)) => bail!("That request is paused. Send it on first"),
+                _ => traffic::forward(agent, project, app, request),
+            })?
         }
         AgentIntent::Provoke { request, fault } => {
-            with_agent(project, |agent, project| holding::provoke(agent, project, request, fault))?
+            with_agent(project, |agent, project| holding::provoke(agent, project, app, request, fault))?
         }
         AgentIntent::KeepForTests { id } => {
             let notice = project.edit(|project| keep_for_tests(project, &id))?;
@@ -141,13 +163,14 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentInte
     Ok(Edited::default())
 }
 
-/// The agent is taken out of the project meanwhile, so that both can be changed.
+/// The agent is taken out of the project meanwhile, so that both can be changed. Whatever is then held is put on show.
 fn with_agent(
     project: &mut OpenProject,
     work: impl FnOnce(&mut Agent, &mut OpenProject) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let Some(mut agent) = project.agent.take() else { bail!("No agent is connected") };
     let outcome = work(&mut agent, project);
+    holding::show(&agent, project);
     project.agent = Some(agent);
     outcome
 }
@@ -169,6 +192,7 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
         threads: Threads::default(),
         conversations: Vec::new(),
         edited: Vec::new(),
+        unsent: Vec::new(),
         joined: input::JoinedTools::default(),
         listening: Some(traffic::listen(project, events)),
     });
@@ -176,8 +200,7 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
 }
 
 fn keep_for_tests(project: &mut OpenProject, id: &str) -> Result<String, Error> {
-    if project.agent.iter().flat_map(|agent| agent.pending.values()).any(|request| request.conversation == id)
-    {
+    if project.agent.as_ref().is_some_and(|agent| agent.waiting_in(id).is_some()) {
         bail!("The agent is waiting in this conversation. Keep it once it has its reply");
     }
     let OpenProject { document, trees, .. } = project;

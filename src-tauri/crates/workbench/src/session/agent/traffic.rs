@@ -39,7 +39,8 @@ fn take(agent: &mut Agent, project: &mut OpenProject, app: &mut App, event: Even
             take_reply(agent, project, id, *reply, provider_id, release)
         }
         Event::Left { id } => {
-            if agent.pending.remove(&id).is_some_and(|request| request.hold.is_some()) {
+            if let Some(request) = agent.pending.remove(&id).filter(|request| request.hold.is_some()) {
+                agent.remember_unsent(&request);
                 app.notices.push(
                     "The agent stopped waiting. What you wrote is kept, and is there if it asks again."
                         .to_owned(),
@@ -87,7 +88,7 @@ fn take_request(
         agent.threads.extend(project.trees.entry(conversation.clone()).or_default(), from, request, known);
     let is_paused = agent.controls.pause.stops_after(&project.trees[&conversation], position.step);
     let (setup, arrived) = (request.setup.clone(), SystemTime::now());
-    let request = PendingRequest {
+    let mut request = PendingRequest {
         received,
         conversation,
         position,
@@ -97,8 +98,23 @@ fn take_request(
     };
     agent.received += 1;
     follow(agent, project, &request.conversation, position.step);
+    let is_resumed = resume_edit(agent, project, &mut request);
     agent.pending.insert(id, request);
-    if is_paused { holding::show(agent, project, id) } else { pass_on(agent, project, app, id) }
+    if is_paused || is_resumed { Ok(()) } else { pass_on(agent, project, app, id) }
+}
+
+/// If the user was editing the reply to an earlier attempt at this request, holds it for that edit, and says so.
+fn resume_edit(agent: &mut Agent, project: &OpenProject, request: &mut PendingRequest) -> bool {
+    let tree = &project.trees[&request.conversation];
+    let answers_it = |(conversation, reply): &mut (String, StepId)| {
+        *conversation == request.conversation && tree.parent(*reply) == request.position.step
+    };
+    let Some((_, reply)) = agent.unsent.extract_if(.., answers_it).last() else { return false };
+    let is_edited = agent.controls.pause != Pause::Never && request.edit_of(reply, project).is_some();
+    if is_edited {
+        request.hold = request.hold.take().map(|hold| hold.into_playing(Some(reply)));
+    }
+    is_edited
 }
 
 /// Takes a request that is no longer paused to whoever replies: the user, or the provider.
@@ -112,8 +128,8 @@ pub(super) fn pass_on(
         return forward(agent, project, app, id);
     }
     let request = holding::pending(agent, id)?;
-    request.hold = request.hold.take().map(Hold::into_playing);
-    holding::show(agent, project, id)
+    request.hold = request.hold.take().map(|hold| hold.into_playing(None));
+    Ok(())
 }
 
 /// If the request cannot be altered as the user asked, it stays held and nothing is sent.
@@ -127,7 +143,7 @@ pub(super) fn forward(
     let hold = agent.controls.pause != Pause::Never;
     let request = holding::pending(agent, id)?;
     match request.hold.take() {
-        Some(Hold::Request(decide) | Hold::Playing(decide)) => {
+        Some(Hold::Request(decide) | Hold::Playing(decide, _)) => {
             drop(decide.send(Decision::Forward { body, hold }))
         }
         other => {
@@ -154,9 +170,9 @@ fn take_reply(
     match release {
         Some(release) if is_paused => {
             request.hold = Some(Hold::Reply(release, step));
+            // What the user wrote before asking the provider must not hide its reply.
+            request.discard_draft(project);
             agent.pending.insert(id, request);
-            // The conversation may have been deleted, and then the banner still offers to go on.
-            drop(holding::show(agent, project, id));
         }
         release => drop(release.map(|release| release.send(None))),
     }
