@@ -13,7 +13,7 @@ measured: boolean,
  */
 calibrated: boolean,
 /**
- * In percent: the median and the 95th percentile. Absent where nothing is known.
+ * For this request, in percent: the median and the 95th percentile. Absent where nothing is known.
  */
 error: [number, number] | null,
 /**
