@@ -26,7 +26,15 @@ async function imported(log, flags = [], options = {}) {
       .trim()
       .split("\n")
       .flatMap((line) => JSON.parse(line).step?.is ?? []);
-  return { ...outcome, folder, conversations: existsSync(stored) ? readdirSync(stored).map(stepsIn) : [] };
+  return {
+    ...outcome,
+    folder,
+    conversations: existsSync(stored)
+      ? readdirSync(stored)
+          .filter((name) => name.endsWith(".jsonl"))
+          .map(stepsIn)
+      : [],
+  };
 }
 
 const questions = ({ conversations }) => conversations.map(([{ message }]) => message.text);
@@ -44,9 +52,13 @@ test.for([
   ["vercel.otlp.json", "error"],
 ])("the three requests in %s are one conversation, with their tools and usage", async ([name, outcome]) => {
   const { out, err, folder, conversations } = await imported(sample(name));
-  expect([out, err]).toEqual([`Added 1 conversation and 2 tools to ${folder}.\n`, ""]);
+  expect([out, err]).toEqual([
+    `Added 1 conversation and 2 tools to ${folder}.\n`,
+    expect.stringMatching(/^[^\n]*git ignores their files[^\n]*\n$/),
+  ]);
   const project = readProject(folder);
-  expect(project).toMatchObject({ model: "gpt-5", system: "You are a harbour clerk." });
+  expect(project).toMatchObject({ model: "gpt-5", system: "" });
+  expect(filesHolding(folder, "You are a harbour clerk.")).toEqual([expect.stringContaining("recording.")]);
   expect(project.tools).toMatchObject([
     { name: "get_tide", description: tide.description, schema: tide.input_schema },
     { name: "get_wind" },
@@ -74,10 +86,14 @@ test("Claude Code's log gives its conversation, its error and its tools", async 
 
 test("Codex's log gives its conversation and usage, and says how to get the tools", async () => {
   const { folder, conversations, err } = await imported(sample("codex.jsonl"));
-  expect(readdirSync(join(folder, "conversations"))).toEqual(["when-is-high-tide-at-hull.jsonl"]);
+  expect(readdirSync(join(folder, "conversations"))).toEqual([
+    ".gitignore",
+    expect.stringMatching(/^recording\.[-\da-f]+\.jsonl$/),
+  ]);
   expect(conversations[0].flatMap(({ reply }) => reply?.usage.input ?? [])).toEqual([412, 412, 412]);
   expect(callsIn(conversations[0]).map(({ id }) => id)).toEqual(["call_1", "call_2"]);
-  expect(readProject(folder)).toMatchObject({ model: "gpt-5", system: "You are a harbour clerk." });
+  expect(readProject(folder)).toMatchObject({ model: "gpt-5", system: "" });
+  expect(filesHolding(folder, "You are a harbour clerk.")).toEqual([expect.stringContaining("recording.")]);
   expect(err).toContain("Codex does not log the definitions");
 });
 

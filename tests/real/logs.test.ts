@@ -12,7 +12,7 @@ const sample = (name) => join(root, "tests/fixtures/logs", name);
 async function conversationsIn(log) {
   const folder = scratch();
   expect((await toolroom(["import", log, "-o", folder])).code).toBe(0);
-  const names = readdirSync(join(folder, "conversations"));
+  const names = readdirSync(join(folder, "conversations")).filter((name) => name.endsWith(".jsonl"));
   return names.map((name) => readFileSync(join(folder, "conversations", name), "utf8"));
 }
 

@@ -55,7 +55,8 @@ let isDraining = false;
 
 /** Whatever drives the window can wait for this mark to go, which means that the page is up to date. */
 function markBusy() {
-  if (isDraining || engine.getState().view?.stale.length) document.body.dataset.busy = "yes";
+  const { view } = engine.getState();
+  if (isDraining || view?.stale.length || view?.project.importing) document.body.dataset.busy = "yes";
   else delete document.body.dataset.busy;
 }
 

@@ -36,7 +36,7 @@ function projectEntries(): Entry[] {
 }
 
 export function Header() {
-  const { name, folder, saving, canUndo, canRedo } = useView((view) => view.project);
+  const { name, folder, saving, importing, canUndo, canRedo } = useView((view) => view.project);
   const mode = useView((view) => view.selection.view);
   return (
     <header className={css.header}>
@@ -44,7 +44,7 @@ export function Header() {
         <Menu label={`Project ${folder}`} className="button quiet" entries={projectEntries}>
           <strong className="ellipsis">{name}</strong>
         </Menu>
-        <span className={`${css.saving} hint`}>{SAVING[saving.type]}</span>
+        <span className={`${css.saving} hint`}>{importing ? "importing" : SAVING[saving.type]}</span>
       </div>
       <Tabs label="View" value={mode} options={VIEWS} onChange={run} />
       <span>

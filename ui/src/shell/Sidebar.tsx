@@ -210,6 +210,11 @@ function Conversation({
       hint: "Git no longer ignores it",
       run: () => send(toAgent({ type: "keepForTests", id })),
     },
+    isRecording && {
+      label: "Use its system prompt",
+      hint: "Git then sees the prompt",
+      run: () => send(toAgent({ type: "useSystemPrompt", id })),
+    },
     { label: "Delete", run: () => send(step({ type: "deleteConversation", id })) },
   ];
   return (

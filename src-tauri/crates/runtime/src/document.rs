@@ -20,8 +20,9 @@ use crate::files;
 
 pub const UNTITLED: &str = "New conversation";
 
-/// The id of a recording starts with this, by which git ignores its file. No title gives an id with a dot.
-pub const RECORDING_PREFIX: &str = "recording.";
+/// The id of a conversation that was recorded or taken from a log starts with this, by which git ignores its file.
+/// No title gives an id with a dot.
+pub(crate) const RECORDING_PREFIX: &str = "recording.";
 
 /// Each conversation's steps, by its id. They are only ever added to, so undo leaves them alone.
 pub type Trees = HashMap<String, Tree>;
@@ -166,6 +167,16 @@ impl Document {
         self.imported = all.into();
     }
 
+    /// For a project that has no record of its imports, as when a first import was interrupted: takes the `listed`
+    /// tools that it has for their imported versions. Whatever differs is then the project's own edit.
+    pub(crate) fn recover_import(&mut self, listed: &[Arc<Tool>]) {
+        if self.imported.is_empty() {
+            let present =
+                listed.iter().zip(self.project.differs_from(listed)).filter(|(_, differs)| differs.is_some());
+            self.imported = present.map(|(tool, _)| tool.clone()).collect();
+        }
+    }
+
     /// Notes that the `taken` tools came from `source`, which has so far ignored all of them.
     pub(crate) fn remember_source(&mut self, source: &Source, taken: &[Arc<Tool>]) {
         let is_taken = |name: &String| taken.iter().any(|tool| tool.name == *name);
@@ -193,6 +204,7 @@ impl Document {
         listed: &[Arc<Tool>],
     ) -> Result<(Vec<Refreshed>, Vec<String>), Error> {
         if !self.sources.iter().any(|known| known.is(source)) {
+            self.recover_import(listed);
             let is_listed =
                 |tool: &&Arc<Tool>| tool.remote.is_none() && listed.iter().any(|same| same.name == tool.name);
             let own: Vec<_> = self.imported.iter().filter(is_listed).cloned().collect();
@@ -256,8 +268,13 @@ impl Document {
     }
 }
 
-/// Ids sort by time, and two programs that record into one project do not pick the same.
-pub fn new_recording_id() -> String {
+pub fn is_recording(id: &str) -> bool {
+    id.starts_with(RECORDING_PREFIX)
+}
+
+/// Ids sort by time, and two programs that record into one project do not pick the same. They say nothing of what
+/// the conversation holds.
+pub(crate) fn new_recording_id() -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     format!("{RECORDING_PREFIX}{}-{:06x}", now.as_millis(), fastrand::u32(..1 << 24))
 }

@@ -1,6 +1,7 @@
-//! Reading and writing files, with errors that name the file.
+//! Reading and writing files, with errors that name the file. None of it may happen under the engine's lock.
 
 use std::fmt::Display;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -10,6 +11,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use toolroom_json::{Error, bail, limits};
 use toolroom_model::tool::{Answer, Image};
+
+use crate::locked::assert_unlocked;
 
 /// For `map_err`: puts the path before the cause.
 pub fn at<E: Display>(path: &Path) -> impl Fn(E) -> Error {
@@ -44,6 +47,7 @@ fn as_image(bytes: &[u8]) -> Option<Image> {
 
 /// At most `limit` bytes of a user's file. `-` is standard input.
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
+    assert_unlocked();
     let source: Box<dyn Read> = if path == Path::new("-") {
         Box::new(std::io::stdin())
     } else {
@@ -67,11 +71,26 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, Error> {
 
 /// Where the path leads once its symbolic links are followed, or the path itself if nothing is there yet.
 pub fn real_path(path: &Path) -> PathBuf {
+    assert_unlocked();
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// A short name that every path to one place has.
+pub(crate) fn path_id(path: &Path) -> String {
+    let mut hasher = DefaultHasher::new();
+    real_path(path).hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// One of our own files. Whatever Toolroom saved it opens again, so the limit on the size of an input does not apply.
+pub(crate) fn read_own(path: &Path) -> std::io::Result<Vec<u8>> {
+    assert_unlocked();
+    std::fs::read(path)
 }
 
 /// Replaces the file whole or not at all. A symbolic link keeps pointing at it.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Error> {
+    assert_unlocked();
     let write = || {
         let mut file = AtomicWriteFile::open(real_path(path))?;
         file.write_all(text.as_bytes())?;
@@ -81,6 +100,7 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Error> {
 }
 
 pub(crate) fn append(path: &Path, text: &str) -> Result<(), Error> {
+    assert_unlocked();
     let write = || {
         let mut file = std::fs::OpenOptions::new().append(true).open(path)?;
         file.write_all(text.as_bytes())?;
@@ -93,6 +113,7 @@ pub(crate) fn append(path: &Path, text: &str) -> Result<(), Error> {
 pub type Stamp = Option<(u64, SystemTime)>;
 
 pub fn stamp(path: &Path) -> Stamp {
+    assert_unlocked();
     path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
@@ -103,6 +124,7 @@ pub(crate) fn with_slashes(path: &Path) -> String {
 
 /// The names of what is in a folder. There are none if it is missing.
 pub(crate) fn names_in(folder: &Path) -> Vec<String> {
+    assert_unlocked();
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }
@@ -118,7 +140,7 @@ pub(crate) fn copy_folder(from: &Path, to: &Path, wanted: impl Fn(&str) -> bool)
 
 /// One of our own JSON files, or the default if there is none yet.
 pub(crate) fn read_json<T: serde::de::DeserializeOwned + Default>(path: &Path) -> Result<T, Error> {
-    match std::fs::read(path) {
+    match read_own(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(T::default()),
         bytes => {
             serde_json::from_str(&decode(&bytes.map_err(at(path))?).map_err(at(path))?).map_err(at(path))

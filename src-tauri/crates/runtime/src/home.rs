@@ -1,11 +1,10 @@
 //! The user's own folders, for everything that belongs to no project.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use toolroom_json::Error;
 
-use crate::files::{at, real_path};
+use crate::files::{at, path_id};
 
 /// Where Toolroom keeps what is the user's.
 #[derive(Clone)]
@@ -38,9 +37,8 @@ impl Home {
 
     /// Where the programs that have `project` open meet. Only this user can enter it.
     pub(crate) fn meeting_place(&self, project: &Path) -> Result<PathBuf, Error> {
-        let (mut hasher, mut builder) = (DefaultHasher::new(), std::fs::DirBuilder::new());
-        real_path(project).hash(&mut hasher);
-        let folder = self.data.join("open").join(format!("{:016x}", hasher.finish()));
+        let folder = self.data.join("open").join(path_id(project));
+        let mut builder = std::fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&folder).map_err(at(&folder)).map(|()| folder.clone())

@@ -6,6 +6,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use crate::files::real_path;
 use crate::home::Home;
 
 const LOCK_FILE: &str = "open.lock";
@@ -14,6 +15,8 @@ const RAISE_FILE: &str = "raise";
 
 /// This window owns the project for as long as this is kept.
 pub struct Ownership {
+    /// With its symbolic links followed.
+    pub folder: PathBuf,
     /// Absent where the user's folder cannot hold a lock. The project then opens unguarded.
     held: Option<(File, PathBuf)>,
 }
@@ -25,14 +28,15 @@ pub struct OtherWindow {
 
 impl Ownership {
     pub fn take(home: &Home, project: &Path) -> Result<Self, OtherWindow> {
+        let folder = real_path(project);
         let open =
             |folder: PathBuf| Some((File::create(folder.join(LOCK_FILE)).ok()?, folder.join(RAISE_FILE)));
         let Some((lock, raise_file)) = home.meeting_place(project).ok().and_then(open) else {
-            return Ok(Self { held: None });
+            return Ok(Self { folder, held: None });
         };
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => Err(OtherWindow { raise_file }),
-            _ => Ok(Self { held: Some((lock, raise_file)) }),
+            _ => Ok(Self { folder, held: Some((lock, raise_file)) }),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use toolroom_eval::Candidate;
 use toolroom_json::Error;
 use toolroom_model::catalog::{Model, Models};
@@ -12,11 +13,12 @@ use toolroom_tokens::Calibrations;
 
 use crate::checks::{CheckSettings, ConnectedModel};
 use crate::connection::Connection;
-use crate::files;
 use crate::files::at;
+use crate::folder_lock::FolderLock;
 use crate::home::Home;
 use crate::reader::ToolCommand;
 use crate::server::Server;
+use crate::{files, merge};
 
 const MOST_RECENT: usize = 10;
 
@@ -30,9 +32,10 @@ impl Home {
         &self,
         change: impl FnOnce(&mut Preferences) -> Result<(), Error>,
     ) -> Result<Preferences, Error> {
+        std::fs::create_dir_all(self.config()).map_err(at(self.config()))?;
+        let _lock = FolderLock::take(self.config())?;
         let mut preferences = self.preferences()?;
         change(&mut preferences)?;
-        std::fs::create_dir_all(self.config()).map_err(at(self.config()))?;
         files::replace(&self.config().join("settings.json"), &files::to_json(&preferences)?)?;
         Ok(preferences)
     }
@@ -126,6 +129,33 @@ impl Preferences {
 
     pub fn replier(&self) -> Option<&Connection> {
         self.connection(self.replies_from.as_ref()?).ok()
+    }
+
+    /// Makes the change that led from `before` to `after`, and leaves what it did not touch.
+    pub fn repeat_change(&mut self, before: &Self, after: &Self) -> Result<(), Error> {
+        let (before, after) = (json!(before), json!(after));
+        let fields = |value: &Value| Vec::from_iter(value.as_object().cloned().unwrap_or_default());
+        let join_fields = |all: [&Value; 3]| {
+            let [base, mine, theirs] = all.map(fields);
+            Value::from_iter(merge::by_key([&base[..], &mine, &theirs], |(name, _)| name.clone()))
+        };
+        let stored = json!(self);
+        let mut joined = join_fields([&before, &after, &stored]);
+        // A list or a table that both changed is joined item by item.
+        for (name, value) in joined.as_object_mut().into_iter().flatten() {
+            match [&before[name], &after[name], &stored[name]] {
+                [Value::Array(base), Value::Array(mine), Value::Array(theirs)] => {
+                    *value = merge::by_key([&base[..], mine, theirs], |item| {
+                        item.get("id").unwrap_or(item).to_string()
+                    })
+                    .into();
+                }
+                all @ [_, Value::Object(_), Value::Object(_)] => *value = join_fields(all),
+                _ => {}
+            }
+        }
+        *self = serde_json::from_value(joined).map_err(|error| Error::new(error.to_string()))?;
+        Ok(())
     }
 
     pub fn remember(&mut self, folder: &Path) {

@@ -8,6 +8,8 @@ use tokio::runtime::Handle;
 use tokio::task::{AbortHandle, JoinError};
 use toolroom_json::Error;
 
+use crate::locked::Locked;
+
 /// What the engine asks of the window that hosts it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WindowRequest {
@@ -68,7 +70,7 @@ impl<State: Send + 'static> Tasks<State> {
     pub fn new(state: Weak<Mutex<State>>, runtime: Handle, window: Window) -> Self {
         let access = move |apply: &mut dyn FnMut(&mut State)| {
             if let Some(state) = state.upgrade() {
-                apply(&mut state.lock());
+                apply(&mut Locked::new(&state));
             }
         };
         Self { runtime, access: Arc::new(access), window }

@@ -14,6 +14,7 @@ use toolroom_model::setup::Provider;
 use toolroom_model::tool::{ToolId, to_mcp};
 use toolroom_project::Edited;
 use toolroom_runtime::document::ViewName;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::settings::Layout;
 
 use crate::analysis::code;
@@ -157,8 +158,8 @@ pub(crate) enum Output {
     },
 }
 
-pub(crate) fn route(session: &mut Session, intent: Intent) -> Result<Option<Output>, Error> {
-    let Session { app, project, .. } = session;
+pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Option<Output>, Error> {
+    let Session { app, project, .. } = &mut **session;
     agent::check_allowed(project, &intent)?;
     let edited = |edited| Some(Output::Edited(edited));
     match intent {
@@ -177,7 +178,7 @@ pub(crate) fn route(session: &mut Session, intent: Intent) -> Result<Option<Outp
         }),
         Intent::Findings { intent } => findings::handle(project, intent),
         Intent::Preview { of } => {
-            project.preview = of.map(|subject| preview::of(project, app, subject)).transpose()?
+            session.project.preview = of.map(|subject| preview::of(session, subject)).transpose()?
         }
         Intent::RememberLayout { layout } => app.change_preferences(|preferences| {
             preferences.layout = layout;
@@ -185,11 +186,11 @@ pub(crate) fn route(session: &mut Session, intent: Intent) -> Result<Option<Outp
         })?,
         Intent::Copy { what } => return export(session, &what).map(Some),
         Intent::Project { intent } => opening::handle(session, intent)?,
-        Intent::Design { intent } => return design::handle(project, app, intent).map(edited),
-        Intent::Step { intent } => return step::handle(project, app, intent).map(edited),
+        Intent::Design { intent } => return design::handle(session, intent).map(edited),
+        Intent::Step { intent } => return step::handle(session, intent).map(edited),
         Intent::Budget { intent } => return budget::handle(project, app, intent).map(edited),
         Intent::Agent { intent } => return agent::handle(project, app, intent).map(edited),
-        Intent::Source { intent } => return sources::handle(project, app, intent).map(edited),
+        Intent::Source { intent } => return sources::handle(session, intent).map(edited),
         Intent::Improve { intent } => return improve::handle(project, app, intent).map(edited),
         Intent::Offer { intent } => return offered::handle(project, intent).map(edited),
         Intent::Check { intent } => check::handle(project, app, intent)?,
@@ -199,15 +200,16 @@ pub(crate) fn route(session: &mut Session, intent: Intent) -> Result<Option<Outp
             return Ok(saved.map(|id| Output::SavedConnection { id }));
         }
         Intent::Server { intent } => {
-            return Ok(servers::handle(project, app, intent)?.map(|id| Output::SavedServer { id }));
+            return Ok(servers::handle(session, intent)?.map(|id| Output::SavedServer { id }));
         }
-        Intent::Serve { intent } => serving::handle(project, app, intent)?,
+        Intent::Serve { intent } => serving::handle(session, intent)?,
     }
     Ok(None)
 }
 
 /// It is made afresh, since what a pane shows may be stale.
-fn export(Session { app, project, .. }: &Session, what: &Export) -> Result<Output, Error> {
+fn export(session: &mut Locked<Session>, what: &Export) -> Result<Output, Error> {
+    let Session { app, project, .. } = &**session;
     let options = &project.options.wire;
     let shown = || ShownRequest::new(options, &project.document, project.tree(), &app.settings);
     let exported =
@@ -228,7 +230,8 @@ fn export(Session { app, project, .. }: &Session, what: &Export) -> Result<Outpu
             exported(program, &notes)
         }
         Export::AgentConfig => {
-            exported(serving::agent_config(project.saver.folder().unwrap_or(Path::new(""))), &[])
+            let folder = project.saver.folder().unwrap_or(Path::new("")).to_owned();
+            exported(session.unlocked(|| serving::agent_config(&folder)), &[])
         }
         Export::Tools { tool, dialect } => {
             let project = &project.document.project;

@@ -5,7 +5,8 @@
 //! the view.
 //!
 //! Slow work (figures, requests, the keychain, saving) runs in the background and holds up no intent. When
-//! it changes something, the window is asked to send [`Intent::Sync`].
+//! it changes something, the window is asked to send [`Intent::Sync`]. An intent that must wait for a file lets go
+//! of the session meanwhile, through [`Locked::unlocked`].
 
 mod analysis;
 mod app;
@@ -28,11 +29,12 @@ use serde_json::value::{RawValue, to_raw_value};
 use tokio::runtime::Handle;
 use toolroom_json::Error;
 use toolroom_runtime::home::Home;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
-use crate::session::{Session, agent, check, opening, run_on, sources};
+use crate::session::{Session, agent, check, opening, run_on, saving, sources};
 use crate::view::Reviews;
 
 pub use intent::Intent;
@@ -82,9 +84,10 @@ impl Workbench {
         let shared = Arc::new_cyclic(|session| {
             Mutex::new(Session::new(home, Tasks::new(session.clone(), runtime, window.clone())))
         });
-        let mut session = shared.lock();
+        let mut session = Locked::new(&shared);
         let analysis = Analysis::start(session.app.caches.clone(), window.clone());
         opening::open_first(&mut session, input)?;
+        session::sync_settings(&mut session);
         // The window takes longer to appear, so the first figures are usually ready when its page asks.
         analysis.figures(&session);
         drop(session);
@@ -92,19 +95,29 @@ impl Workbench {
     }
 
     pub fn dispatch(&self, intent: Intent) -> Update {
-        let (mut page, mut session) = (self.page.lock(), self.session.lock());
+        let mut page = self.page.lock();
+        let mut session = Locked::new(&self.session);
         if matches!(intent, Intent::Hello) {
             page.view = Box::default();
         }
-        let before = session.project.history.latest();
+        // The id of a new connection or server names its secrets, so it must be free in the file as it is now.
+        if matches!(intent, Intent::Connection { .. } | Intent::Server { .. })
+            || session.app.settings_file.has_failed()
+        {
+            session::sync_settings(&mut session);
+        }
+        let (before, settings) = (session.project.history.latest(), session.app.settings.clone());
         let outcome = intent::route(&mut session, intent);
+        let change = session.project.history.latest().filter(|&id| Some(id) > before);
+        if !Arc::ptr_eq(&settings, &session.app.settings) {
+            session::sync_settings(&mut session);
+        }
+        sources::watch(&mut session);
         let Session { app, project, .. } = &mut *session;
         check::load_when_shown(project, app);
-        sources::watch(project);
         agent::keep_held_on_show(project);
         run_on::stop_if_disturbed(project, app);
-        let (change, notices) =
-            (project.history.latest().filter(|&id| Some(id) > before), std::mem::take(&mut app.notices));
+        let notices = std::mem::take(&mut app.notices);
 
         self.window.mark_synced();
         let view = view::build(&session, &self.analysis.figures(&session), &mut page.reviews);
@@ -118,6 +131,9 @@ impl Workbench {
 
     /// Saves now. Says why if something is not on disk.
     pub fn flush(&self) -> Result<(), Error> {
-        self.session.lock().save_all()
+        let _no_intent_under_way = self.page.lock();
+        let mut session = Locked::new(&self.session);
+        session::sync_settings(&mut session);
+        saving::save_all(&mut session)
     }
 }

@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use toolroom_capture::agent::Received;
 use toolroom_capture::logs::Taken;
 use toolroom_cycle::stepping::Cursor;
 use toolroom_dialect::pasted::Repairs;
@@ -19,11 +18,13 @@ use toolroom_model::setup::{Provider, Setup};
 use toolroom_model::tool::Tool;
 use toolroom_project::{Clash, Project, Source};
 
-use crate::document::{Document, Trees, title_for, title_of};
+use crate::document::{Conversation, Document, Trees, is_recording, new_recording_id, title_for, title_of};
 use crate::reader::ToolCommand;
-use crate::store::{PROJECT_FILE, Store};
+use crate::recording::{PRIVACY, without_private_text};
+use crate::store::{PROJECT_FILE, Store, change_or_create};
 use crate::{files, store};
 
+pub(crate) use crate::store::change_folder;
 pub use log::Log;
 
 /// A project, from wherever it came.
@@ -190,48 +191,6 @@ pub fn import_log_into(taken: Taken, clash: Clash, folder: &Path) -> Result<(Str
     change_or_create(folder, |document, trees| add_log(document, trees, taken, clash))
 }
 
-fn change_or_create<T>(
-    folder: &Path,
-    change: impl FnOnce(&mut Document, &mut Trees) -> Result<T, Error>,
-) -> Result<T, Error> {
-    if folder.join(PROJECT_FILE).exists() {
-        return change_folder(folder, change);
-    }
-    let (mut document, mut trees) = (Document::default(), Trees::new());
-    let outcome = change(&mut document, &mut trees)?;
-    document.tidy(&mut trees);
-    Store::create(folder, &document, &trees).map(|_| outcome)
-}
-
-/// The names of the tools that an agent has brought so far. A tool that the user deletes does not come back.
-#[derive(Default)]
-pub struct JoinedTools(Option<HashSet<String>>);
-
-impl JoinedTools {
-    /// What a request adds to the project, if anything. The first also brings its model and system prompt.
-    pub fn new_in(&mut self, received: &Received) -> Option<Imported> {
-        let (is_first, known) = (self.0.is_none(), self.0.get_or_insert_default());
-        let mut project = received.project.clone();
-        project.tools.retain(|tool| known.insert(tool.name.clone()));
-        (is_first || !project.tools.is_empty()).then(|| Imported { project, ..Imported::default() })
-    }
-}
-
-/// Opens the project, changes it and saves it.
-pub(crate) fn change_folder<T>(
-    folder: &Path,
-    change: impl FnOnce(&mut Document, &mut Trees) -> Result<T, Error>,
-) -> Result<T, Error> {
-    let store::Opened { mut store, mut document, mut trees, .. } = Store::open(folder)?;
-    let outcome = change(&mut document, &mut trees)?;
-    if store.outside_change().is_some() {
-        bail!("{} changed meanwhile. Try again", folder.display());
-    }
-    store.save_project(&document.project)?;
-    store.save_rest(&document, &trees)?;
-    Ok(outcome)
-}
-
 /// Writes `fixed` where `read` came from. Of a file that is not a project, only the schemas that differ are touched.
 pub fn save_fixed(path: &Path, read: &Project, fixed: &Project) -> Result<(), Error> {
     if let Some(folder) = store::folder_of(path) {
@@ -287,16 +246,24 @@ pub fn add_import(
                 .to_owned(),
         );
     }
+    // An interrupted import may have added a tool and not its imported version.
+    let remembered: HashSet<_> = document.imported.iter().map(|tool| &tool.name).collect();
+    let present = project.tools.iter().zip(document.project.differs_from(&project.tools));
+    let mut linked: Vec<_> = present
+        .filter(|(tool, differs)| *differs == Some(false) && !remembered.contains(&tool.name))
+        .map(|(tool, _)| tool.clone())
+        .collect();
     let (taken, about_names) = document.project.absorb(&project, clash)?;
     notes.extend(about_names);
-    document.remember_import(&taken);
-    source.iter().for_each(|source| document.remember_source(source, &taken));
+    linked.extend_from_slice(&taken);
+    document.remember_import(&linked);
+    source.iter().for_each(|source| document.remember_source(source, &linked));
     document.selection.tool = taken.first().map(|tool| tool.id).or(document.selection.tool);
     add_history(document, trees, steps, &project);
     Ok((taken.len(), notes))
 }
 
-/// Adds the conversations and their tools. Gives what was added, in words, and notes.
+/// Adds the conversations, as recordings, and their tools. Gives what was added, in words, and notes.
 pub fn add_log(
     document: &mut Document,
     trees: &mut Trees,
@@ -306,17 +273,26 @@ pub fn add_log(
     // A log repeats the project's own tools as a matter of course, so that gets no note.
     let mut differs = document.project.differs_from(&imported.project.tools).into_iter();
     imported.project.tools.retain(|_| differs.next() != Some(Some(false)));
-    let (tools, notes) = add_import(document, trees, imported, clash)?;
+    imported.project = without_private_text(imported.project);
+    let (tools, mut notes) = add_import(document, trees, imported, clash)?;
+    if !trees.keys().any(|id| is_recording(id)) {
+        notes.push(PRIVACY.to_owned());
+    }
     let added = format!(
         "{} and {}",
         names::counted(conversations.len(), "conversation"),
         names::counted(tools, "tool")
     );
-    for (question, tree) in conversations {
-        document.start_conversation(trees, &title_of(&question), None);
-        let conversation = document.conversation_mut();
-        conversation.cursor = Cursor::at_end(&tree);
-        trees.insert(conversation.id.clone(), tree);
+    let stem = new_recording_id();
+    for (number, (question, tree)) in conversations.into_iter().enumerate() {
+        let id = format!("{stem}-{number:04}");
+        document.selection.conversation.clone_from(&id);
+        document.conversations.push(Conversation {
+            id: id.clone(),
+            title: title_of(&question),
+            cursor: Cursor::at_end(&tree),
+        });
+        trees.insert(id, tree);
     }
     Ok((added, notes))
 }

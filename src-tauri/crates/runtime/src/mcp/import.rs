@@ -7,8 +7,7 @@ use toolroom_json::{Error, names};
 use super::{Session, SignIn, count_instructions};
 use crate::home::Home;
 use crate::server::Server;
-use crate::store::PROJECT_FILE;
-use crate::{files, input, keys};
+use crate::{files, keys, store};
 
 /// A server as the user typed it at the command line, which also allows it.
 pub struct TypedServer<'a> {
@@ -60,10 +59,7 @@ pub async fn import_from(
     if server.id.is_empty() {
         server.id = free_id(&listing.name);
     }
-    if !folder.join(PROJECT_FILE).exists() {
-        input::import_into(Default::default(), Default::default(), folder)?;
-    }
-    let (changes, mut notes) = input::change_folder(folder, |document, _| {
+    let (changes, mut notes) = store::change_or_create(folder, |document, _| {
         let setup = document.project.setup(&preferences.models(), None, None);
         server.instructions = count_instructions(&listing.instructions, &setup);
         document.refresh(&preferences.link_name(&server, &document.project), &listing.tools)

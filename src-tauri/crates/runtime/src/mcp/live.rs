@@ -71,6 +71,7 @@ impl Inbox {
 
     /// The calls that wait, oldest first. This also clears away those whose agent has gone.
     pub fn waiting(&self) -> Vec<WaitingCall> {
+        crate::locked::assert_unlocked();
         let mut entries: Vec<_> = fs::read_dir(&self.folder).into_iter().flatten().flatten().collect();
         entries.sort_by_key(|entry| entry.metadata().and_then(|about| about.modified()).ok());
         let read = |path: PathBuf| {

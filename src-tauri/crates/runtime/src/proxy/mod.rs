@@ -131,7 +131,3 @@ async fn accept(listener: TcpListener, shared: Arc<Shared>) {
 /// What to tell someone whose agent has sent nothing that could be recorded.
 pub const NOTHING_ARRIVED: &str = "No request for a model has arrived. If the agent has sent one, it \
     was probably started without the variables, or it sets a base URL of its own, which wins over them.";
-
-/// Said once, before a project gets its first recording.
-pub const PRIVACY: &str = "Recordings hold everything that the agent sends and gets, which may be your users' data. \
-    Git ignores their files, and no key or header is stored.";

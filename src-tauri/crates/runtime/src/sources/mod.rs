@@ -135,7 +135,7 @@ pub async fn refresh(
             "The project does not know where its tools came from. Name the file too, as in `import FILE --refresh`"
         );
     }
-    input::change_folder(folder, |document, _| {
+    store::change_folder(folder, |document, _| {
         let mut reports = Vec::new();
         for (source, imported) in sources {
             let (tools, notes) = document.refresh_from(&source, &imported.project.tools)?;

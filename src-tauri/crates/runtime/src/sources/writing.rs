@@ -21,16 +21,28 @@ pub fn apply(project: &Path, source: &Path, is_dry_run: bool) -> Result<WritePla
     let Some(folder) = store::folder_of(project) else {
         bail!("{} is not a project's folder", project.display())
     };
-    let document = Store::open(&folder)?.document;
+    let mut document = Store::open(&folder)?.document;
+    let mut in_source = Vec::new();
+    if document.imported.is_empty()
+        && source.is_file()
+        && let Ok(imported) = input::import_file(source, None)
+    {
+        in_source = imported.project.tools;
+    }
+    document.recover_import(&in_source);
     if document.imported.is_empty() {
-        bail!("{} has no imported tools, so there is nothing to find its edits by", folder.display());
+        bail!(
+            "{0} has no imported tools, so there is nothing to find its edits by. To link it to its code and keep \
+             its edits, run `toolroom import FILE --refresh -o {0}`",
+            project.display()
+        );
     }
     let (root, plan) = plan(&document, source)?;
     if !is_dry_run && !plan.written.is_empty() {
-        replace_files(&root, &plan.files)?;
-        input::change_folder(&folder, |document, _| {
+        store::change_folder(&folder, |document, _| {
+            document.recover_import(&in_source);
             document.reword_imported(plan.written.iter().map(|edit| edit.rewording.clone()));
-            Ok(())
+            replace_files(&root, &plan.files)
         })?;
     }
     Ok(plan)
@@ -81,7 +93,7 @@ pub fn replace_files(root: &Path, changes: &[[SourceFile; 2]]) -> Result<(), Err
     let mut versions = Vec::new();
     for [before, after] in changes {
         let path = root.join(&before.path);
-        let now = std::fs::read_to_string(&path).map_err(at(&path))?;
+        let now = String::from_utf8(files::read_own(&path).map_err(at(&path))?).map_err(at(&path))?;
         let mark = now.strip_suffix(&before.text).filter(|mark| mark.chars().all(|c| c == BYTE_ORDER_MARK));
         let Some(mark) = mark.filter(|_| dunce::canonicalize(&path).is_ok_and(|real| real == path)) else {
             bail!("{} has changed meanwhile, so nothing was written", before.path)

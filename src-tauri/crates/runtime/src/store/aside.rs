@@ -27,6 +27,7 @@ impl Aside {
             Some((path, _)) => path.clone(),
             None => named(&names::free(STEM, |stem| named(stem).exists())),
         };
+        super::git::ignore(folder, &path.file_name().unwrap_or_default().to_string_lossy())?;
         files::replace(&path, &project.to_text())?;
         self.0 = Some((path, project.clone()));
         Ok(())

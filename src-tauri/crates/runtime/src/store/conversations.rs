@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use toolroom_cycle::stepping::Cursor;
 use toolroom_json::{Error, names};
-use toolroom_model::conversation::Tree;
 use toolroom_model::conversation::log::Log;
+use toolroom_model::conversation::{StepId, Tree};
 
-use crate::document::{Conversation, Document, RECORDING_PREFIX, Trees, UNTITLED};
+use super::git;
+use crate::document::{Conversation, Document, Trees, UNTITLED, is_recording};
 use crate::files;
 use crate::files::at;
 
@@ -23,6 +24,8 @@ struct File {
     length: u64,
     /// It does not end in a whole line of UTF-8, so it must be written afresh.
     ragged: bool,
+    /// Its last step, if it was read without a title.
+    untitled: Option<StepId>,
 }
 
 fn path(folder: &Path, id: &str) -> PathBuf {
@@ -33,6 +36,15 @@ fn length(path: &Path) -> Option<u64> {
     Some(path.metadata().ok()?.len())
 }
 
+/// Those of the files that are there, in order.
+pub(super) fn ids(folder: &Path) -> Vec<String> {
+    let names = files::names_in(&folder.join(FOLDER));
+    let mut ids: Vec<_> =
+        names.iter().filter_map(|name| Some(name.strip_suffix(".jsonl")?.to_owned())).collect();
+    ids.sort();
+    ids
+}
+
 impl Files {
     /// A file that cannot be read is left as it is, with a note.
     pub(super) fn read(
@@ -41,12 +53,8 @@ impl Files {
         trees: &mut Trees,
         notes: &mut Vec<String>,
     ) -> Self {
-        let names = files::names_in(&folder.join(FOLDER));
-        let mut ids: Vec<_> =
-            names.iter().filter_map(|name| Some(name.strip_suffix(".jsonl")?.to_owned())).collect();
-        ids.sort();
         let mut files = Self::default();
-        for id in ids {
+        for id in ids(folder) {
             let path = path(folder, &id);
             let tree = trees.entry(id.clone()).or_default();
             match read_one(&path, notes) {
@@ -84,7 +92,10 @@ impl Files {
     }
 
     fn save_one(&mut self, folder: &Path, id: &str, title: &str, tree: &Tree) -> Result<(), Error> {
-        if self.0.get(id).is_some_and(|file| file.log.holds(title, tree)) {
+        // A file without a title is shown under its id, and that is no change to write.
+        if self.0.get(id).is_some_and(|file| {
+            file.log.holds(title, tree) || title == id && file.untitled == Some(tree.newest())
+        }) {
             return Ok(());
         }
         let path = path(folder, id);
@@ -107,15 +118,15 @@ impl Files {
             let parent = folder.join(FOLDER);
             std::fs::create_dir(&parent)
                 .or_else(|error| if parent.is_dir() { Ok(()) } else { Err(at(&parent)(error)) })?;
-            if id.starts_with(RECORDING_PREFIX) {
-                ignore_recordings(&parent)?;
+            if is_recording(id) {
+                git::ignore_recordings(folder)?;
             }
             files::replace(&path, &lines)
         };
         let log = if written.is_ok() { log } else { Log::default() };
         self.0.insert(
             id.to_owned(),
-            File { log, length: length(&path).unwrap_or(0), ragged: written.is_err() },
+            File { log, length: length(&path).unwrap_or(0), ragged: written.is_err(), untitled: None },
         );
         written
     }
@@ -150,17 +161,7 @@ impl SingleConversation {
 }
 
 pub(crate) fn has_recordings(folder: &Path) -> bool {
-    files::names_in(&folder.join(FOLDER)).iter().any(|name| name.starts_with(RECORDING_PREFIX))
-}
-
-/// Adds a line to the folder's own `.gitignore`, and leaves whatever the user has there.
-fn ignore_recordings(conversations: &Path) -> Result<(), Error> {
-    let (path, line) = (conversations.join(".gitignore"), format!("{RECORDING_PREFIX}*"));
-    match path.exists().then(|| files::read_text(&path)).transpose()? {
-        Some(text) if text.lines().any(|known| known.trim() == line) => Ok(()),
-        Some(_) => files::append(&path, &format!("\n{line}\n")),
-        None => files::replace(&path, &format!("# Recordings may hold users' data.\n{line}\n")),
-    }
+    ids(folder).iter().any(|id| is_recording(id))
 }
 
 /// Copies the files whose steps were never read: those that could not be, and those that were added since.
@@ -169,11 +170,15 @@ pub(super) fn copy_unopened(old: &Path, new: &Path, trees: &Trees) -> Result<(),
         let id = name.strip_suffix(".jsonl");
         id.is_some_and(|id| trees.get(id).is_none_or(|tree| tree.newest() == 0) && !path(new, id).exists())
     };
+    if has_recordings(old) {
+        std::fs::create_dir_all(new.join(FOLDER)).map_err(at(new))?;
+        git::ignore_recordings(new)?;
+    }
     files::copy_folder(&old.join(FOLDER), &new.join(FOLDER), is_unopened)
 }
 
 fn read_one(path: &Path, notes: &mut Vec<String>) -> Result<(Option<String>, Tree, File), Error> {
-    let bytes = std::fs::read(path).map_err(at(path))?;
+    let bytes = files::read_own(path).map_err(at(path))?;
     // A crash can cut the last line in the middle of a character.
     let cut = std::str::from_utf8(&bytes)
         .err()
@@ -185,5 +190,6 @@ fn read_one(path: &Path, notes: &mut Vec<String>) -> Result<(Option<String>, Tre
         loaded.torn.then(|| format!("The last line of {} was cut short, and is left out.", path.display())),
     );
     let ragged = loaded.torn || !text.ends_with('\n') || text.as_bytes() != bytes;
-    Ok((loaded.title, loaded.tree, File { log: loaded.log, length: bytes.len() as u64, ragged }))
+    let untitled = loaded.title.is_none().then(|| loaded.tree.newest());
+    Ok((loaded.title, loaded.tree, File { log: loaded.log, length: bytes.len() as u64, ragged, untitled }))
 }

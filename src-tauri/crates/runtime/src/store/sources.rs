@@ -37,13 +37,8 @@ pub(crate) fn read(folder: &Path) -> Result<Vec<Source>, Error> {
     Ok(sources)
 }
 
-/// A file that cannot be read is left untouched, since it may be from a newer Toolroom. Sources that someone else
-/// has added since the `known` were read are kept.
-pub(super) fn write(folder: &Path, known: &[Source], now: &[Source]) -> Result<(), Error> {
-    let Ok(stored) = read(folder) else { return Ok(()) };
-    let theirs =
-        stored.into_iter().filter(|source| known.iter().chain(now).all(|own| own.name != source.name));
-    let mut sources: Vec<_> = now.iter().cloned().chain(theirs).collect();
+pub(super) fn write(folder: &Path, sources: &[Source]) -> Result<(), Error> {
+    let mut sources = sources.to_vec();
     let base = dunce::canonicalize(folder).map_err(at(folder))?;
     for path in sources.iter_mut().filter_map(|source| source.path.as_mut()) {
         let relative = pathdiff::diff_paths(&*path, &base).unwrap_or_else(|| path.clone());

@@ -1,6 +1,6 @@
 //! `workspace.json`: where the user was and what was half written. A project is whole without it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use toolroom_cycle::stepping::Cursor;
 use toolroom_json::{Error, names};
 use toolroom_project::check::Check;
 
+use super::git;
 use crate::document::{Conversation, Document, ToolDraft, Trees, UNTITLED, ViewName};
 use crate::files;
 
@@ -68,11 +69,30 @@ pub(super) fn read(folder: &Path) -> Result<Option<Workspace>, Error> {
 /// A file that cannot be read is first moved out of the way.
 pub(super) fn write(folder: &Path, text: &str) -> Result<(), Error> {
     if read(folder).is_err() {
-        let named = |stem: &str| folder.join(format!("{stem}.json"));
-        let free = named(&names::free("workspace.other", |stem| named(stem).exists()));
+        let name =
+            names::free("workspace.other", |stem| folder.join(format!("{stem}.json")).exists()) + ".json";
+        git::ignore(folder, &name)?;
+        let free = folder.join(name);
         std::fs::rename(folder.join(FILE), &free).map_err(files::at(&free))?;
     }
+    git::ignore(folder, FILE)?;
     files::replace(&folder.join(FILE), text)
+}
+
+/// Makes the project open at the tool and the conversations that a command added, which are all that `document` has
+/// of either. The drafts stay.
+pub(super) fn show_additions(folder: &Path, document: &Document) -> Result<(), Error> {
+    let tool = document.selection.tool.and_then(|id| document.project.tool(id));
+    if tool.is_none() && document.conversations.is_empty() {
+        return Ok(());
+    }
+    let mut workspace = read(folder).ok().flatten().unwrap_or_default();
+    workspace.tool = tool.map(|tool| tool.name.clone()).or(workspace.tool);
+    for Conversation { id, cursor, .. } in &document.conversations {
+        workspace.conversation.clone_from(id);
+        workspace.cursors.push((id.clone(), cursor.clone()));
+    }
+    write(folder, &files::to_json(&workspace)?)
 }
 
 /// Puts back whatever still fits the project.
@@ -92,7 +112,7 @@ pub(super) fn restore(folder: &Path, document: &mut Document, trees: &mut Trees,
     document.offered_checks = workspace.offered_checks;
     document.selection.tool = workspace.tool.as_deref().and_then(id_of);
     (document.selection.view, document.selection.conversation) = (workspace.view, workspace.conversation);
-    let order: Vec<_> = workspace.cursors.iter().map(|(id, _)| id.clone()).collect();
+    let order: HashMap<_, _> = workspace.cursors.iter().map(|(id, _)| id.clone()).zip(0..).collect();
     for (id, cursor) in workspace.cursors {
         match document.position(&id) {
             Ok(index) if cursor.fits(&trees[&id]) => document.conversations[index].cursor = cursor,
@@ -110,5 +130,5 @@ pub(super) fn restore(folder: &Path, document: &mut Document, trees: &mut Trees,
     }
     document
         .conversations
-        .sort_by_key(|conversation| order.iter().position(|id| *id == conversation.id).unwrap_or(usize::MAX));
+        .sort_by_key(|conversation| order.get(&conversation.id).copied().unwrap_or(usize::MAX));
 }

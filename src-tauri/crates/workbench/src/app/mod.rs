@@ -3,6 +3,7 @@
 pub(crate) mod connections;
 mod deleted;
 pub(crate) mod servers;
+mod settings_file;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use toolroom_tokens::Counter;
 pub(crate) struct App {
     pub(crate) home: Home,
     pub(crate) settings: Arc<UserSettings>,
+    pub(crate) settings_file: settings_file::SettingsFile,
     /// The last thing that was tried with each connection, by its id.
     pub(crate) connection_statuses: HashMap<String, Status>,
     /// The latest is last.
@@ -65,23 +67,19 @@ pub(crate) enum Status {
 
 impl App {
     pub(crate) fn new(home: Home, tasks: Tasks<Self>) -> Self {
-        let (preferences, notices) = match home.preferences() {
-            Ok(preferences) => (preferences, Vec::new()),
-            Err(why) => (
-                Preferences::default(),
-                vec![format!("{why}. Settings cannot be changed until that is fixed.")],
-            ),
-        };
-        Self {
+        let mut app = Self {
             home,
-            settings: Arc::new(preferences.into()),
+            settings: Arc::new(Preferences::default().into()),
+            settings_file: Default::default(),
             connection_statuses: HashMap::new(),
             deleted_connections: Vec::new(),
             servers: servers::Servers::default(),
             caches: Arc::default(),
-            notices,
+            notices: Vec::new(),
             tasks,
-        }
+        };
+        app.take_synced_settings(app.settings_sync()());
+        app
     }
 
     pub(crate) fn preferences(&self) -> &Preferences {
@@ -90,14 +88,6 @@ impl App {
 
     pub(crate) fn models(&self) -> &Models {
         &self.settings.models
-    }
-
-    pub(crate) fn change_preferences(
-        &mut self,
-        change: impl FnOnce(&mut Preferences) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        self.settings = Arc::new(self.home.update(change)?.into());
-        Ok(())
     }
 
     /// Shows the notes together as one notice, if there are any.

@@ -4,19 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use toolroom_formats::import::Imported;
-use toolroom_json::{Error, ErrorKind, bail, names};
+use toolroom_json::{Error, bail};
 use toolroom_model::tool::ToolId;
 use toolroom_project::{Clash, Edited, ProjectEdit, ToolEdit};
 use toolroom_runtime::document::{Document, ViewName};
-use toolroom_runtime::input::Opened;
-use toolroom_runtime::{files, input};
+use toolroom_runtime::locked::Locked;
 use toolroom_schema::arguments::ArgumentEdit;
 use toolroom_schema::{SchemaEdit, arguments};
 
-use super::findings::PastedRequest;
 use super::logs::{self, LogIntent};
-use super::{OpenProject, preview, sources};
+use super::{OpenProject, Session, importing, preview};
 use crate::app::{App, connections};
 
 /// Each of these is one change for undo.
@@ -61,50 +58,49 @@ pub enum DesignIntent {
     Accept,
 }
 
-pub(crate) fn handle(
-    project: &mut OpenProject,
-    app: &mut App,
-    intent: DesignIntent,
-) -> Result<Edited, Error> {
-    project.edit_field(intent.field(), |project| {
-        let document = &mut project.document;
-        match intent {
-            DesignIntent::Project { edit } => return edit_project(document, &edit),
-            DesignIntent::SetModel { model } => set_model(document, app, model.trim())?,
-            DesignIntent::TypeJson { tool, text } => type_json(document, tool, text),
-            DesignIntent::DiscardJson { tool } => document.tool_draft(tool).discard_json(),
-            DesignIntent::TryArguments { tool, edit } => {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: DesignIntent) -> Result<Edited, Error> {
+    let Session { app, project, .. } = &mut **session;
+    let field = intent.field();
+    match intent {
+        DesignIntent::Project { edit } => {
+            return project.edit_field(field, |project| edit_project(&mut project.document, &edit));
+        }
+        DesignIntent::SetModel { model } => {
+            project.edit(|project| set_model(&mut project.document, app, model.trim()))?
+        }
+        DesignIntent::TypeJson { tool, text } => project.edit_field(field, |project| {
+            type_json(&mut project.document, tool, text);
+            Ok(())
+        })?,
+        DesignIntent::DiscardJson { tool } => project.edit(|project| {
+            project.document.tool_draft(tool).discard_json();
+            Ok(())
+        })?,
+        DesignIntent::TryArguments { tool, edit } => {
+            project.edit_field(field, |OpenProject { document, .. }| {
                 let draft = document.tool_draft(tool);
                 draft.arguments = edit.apply(&draft.arguments)?.into();
-            }
-            DesignIntent::ImportText { text } => match input::open_text(&text) {
-                Err(why) if why.kind == ErrorKind::ClientConfig => {
-                    project.preview = Some(preview::of_client_config(app, &text, None)?);
-                }
-                opened => return offer(project, app, opened?),
-            },
-            DesignIntent::ImportFile { path } => match input::open_file(&path, None) {
-                Err(why) if why.kind == ErrorKind::ClientConfig => {
-                    project.preview =
-                        Some(preview::of_client_config(app, &files::read_text(&path)?, Some(&path))?);
-                }
-                Ok(Opened::Code(_)) => sources::open_code(project, app, &path)?,
-                opened => return offer(project, app, opened?),
-            },
-            DesignIntent::ImportPicked { picked, clash } => {
-                let chosen = preview::picked_import(project, &picked)?;
-                return add_import(project, app, chosen, clash).inspect(|_| project.preview = None);
-            }
-            DesignIntent::Log { intent } => logs::handle(project, intent)?,
-            DesignIntent::Accept => {
-                let changed = preview::proposed_project(project, project.preview.as_ref())?;
-                project.document.replace_project(changed);
-                project.preview = None;
-                return Ok(Edited { notice: Some("The change is made.".to_owned()), ..Edited::default() });
-            }
+                Ok(())
+            })?
         }
-        Ok(Edited::default())
-    })
+        DesignIntent::ImportText { text } => return importing::import_text(session, text),
+        DesignIntent::ImportFile { path } => return importing::import_file(session, &path),
+        DesignIntent::ImportPicked { picked, clash } => {
+            let chosen = preview::picked_import(project, &picked)?;
+            return importing::add(project, app, chosen, clash).inspect(|_| project.preview = None);
+        }
+        DesignIntent::Log { intent } => logs::handle(project, intent)?,
+        DesignIntent::Accept => {
+            let changed = preview::proposed_project(project, project.preview.as_ref())?;
+            project.edit(|project| {
+                project.document.replace_project(changed);
+                Ok(())
+            })?;
+            project.preview = None;
+            return Ok(Edited { notice: Some("The change is made.".to_owned()), ..Edited::default() });
+        }
+    }
+    Ok(Edited::default())
 }
 
 fn edit_project(document: &mut Document, edit: &ProjectEdit) -> Result<Edited, Error> {
@@ -154,48 +150,6 @@ fn type_json(document: &mut Document, tool: ToolId, text: String) {
         document.project.apply(&ProjectEdit::Tool { tool, edit }).err().map(|why| why.to_string());
     let draft = document.tool_draft(tool);
     (draft.json, draft.unapplied) = (json, unapplied);
-}
-
-/// One new tool comes in at once. With more, with a name that is taken, or with a log, the user gets to choose.
-fn offer(project: &mut OpenProject, app: &App, opened: Opened) -> Result<Edited, Error> {
-    let imported = match opened {
-        Opened::Tools(imported) => *imported,
-        Opened::Code(reader) => return Err(reader.needs_permission()),
-        Opened::Log(log) => {
-            logs::open(project, log);
-            return Ok(Edited::default());
-        }
-    };
-    let tools = &imported.project.tools;
-    if tools.len() <= 1 && !project.document.project.differs_from(tools).contains(&Some(true)) {
-        return add_import(project, app, imported, Clash::Rename);
-    }
-    project.preview = Some(preview::of_import(project, app, imported));
-    Ok(Edited::default())
-}
-
-fn add_import(
-    project: &mut OpenProject,
-    app: &App,
-    imported: Imported,
-    clash: Clash,
-) -> Result<Edited, Error> {
-    let pasted = PastedRequest::of(&imported, &project.document.project, app.models());
-    let document = &mut project.document;
-    document.selection.view = match (imported.project.checks.len(), imported.steps.len()) {
-        (1.., _) => ViewName::Check,
-        (_, 1..) => ViewName::Step,
-        _ => ViewName::Design,
-    };
-    let before = document.clone();
-    let (taken, mut notes) = input::add_import(document, &mut project.trees, imported, clash)?;
-    before.check_unfinished_json(&document.project)?;
-    project.pasted = pasted;
-    document.forget_typed_json();
-    if taken > 0 || notes.is_empty() {
-        notes.insert(0, format!("Added {}.", names::counted(taken, "tool")));
-    }
-    Ok(Edited { notice: Some(notes.join("\n")), ..Edited::default() })
 }
 
 impl DesignIntent {

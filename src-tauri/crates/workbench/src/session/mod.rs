@@ -9,11 +9,13 @@ pub(crate) mod check;
 pub(crate) mod design;
 pub(crate) mod findings;
 pub(crate) mod history;
+pub(crate) mod importing;
 pub(crate) mod improve;
 pub(crate) mod logs;
 pub(crate) mod offered;
 pub(crate) mod opening;
 pub(crate) mod preview;
+pub(crate) mod recordings;
 pub(crate) mod replies;
 pub(crate) mod right_call;
 pub(crate) mod run_on;
@@ -34,6 +36,7 @@ use toolroom_model::conversation::Tree;
 use toolroom_model::setup::Setup;
 use toolroom_runtime::document::{Document, Selection, Trees};
 use toolroom_runtime::home::Home;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::tasks::{Task, Tasks};
 
 use crate::app::App;
@@ -41,7 +44,7 @@ use crate::app::App;
 pub(crate) struct Session {
     pub(crate) app: App,
     pub(crate) project: OpenProject,
-    /// Projects that the user left while a reply was on its way. Each closes once its replies are saved.
+    /// Projects that the user left while a reply or a save was on its way. Each closes once all is saved.
     closing: Vec<OpenProject>,
 }
 
@@ -65,6 +68,7 @@ pub(crate) struct OpenProject {
     pub(crate) agent: Option<agent::Agent>,
     pub(crate) pasted: Option<findings::PastedRequest>,
     pub(crate) sources: sources::Sources,
+    pub(crate) importing: importing::Importing,
     /// What a dialog is showing.
     pub(crate) preview: Option<preview::Preview>,
     /// Present while the user picks conversations from a log.
@@ -94,11 +98,18 @@ impl Session {
         }
     }
 
-    /// Saves everything now. Says why if something is not on disk.
-    pub(crate) fn save_all(&mut self) -> Result<(), Error> {
-        let projects = std::iter::once(&mut self.project).chain(&mut self.closing);
-        projects.map(|project| saving::save_now(project, &mut self.app)).fold(Ok(()), Result::and)
+    /// The open or closing project with that serial.
+    fn find(&mut self, serial: u32) -> Option<(&mut OpenProject, &mut App)> {
+        let mut all = std::iter::once(&mut self.project).chain(&mut self.closing);
+        Some((all.find(|project| project.serial == serial)?, &mut self.app))
     }
+}
+
+/// Writes the changes to the settings that are unsaved, and takes in those that were made elsewhere.
+pub(crate) fn sync_settings(session: &mut Locked<Session>) {
+    let work = session.app.settings_sync();
+    let synced = session.unlocked(work);
+    session.app.take_synced_settings(synced);
 }
 
 impl OpenProject {
@@ -123,6 +134,7 @@ impl OpenProject {
             agent: None,
             pasted: None,
             sources: Default::default(),
+            importing: Default::default(),
             preview: None,
             log_picker: None,
             tasks,
@@ -176,12 +188,11 @@ impl OpenProject {
         finish: impl FnOnce(&mut Self, &mut App, Result<T, Error>) + Send + 'static,
     ) -> Task {
         let serial = self.serial;
-        self.tasks.spawn(work, move |Session { app, project, closing }, outcome| {
-            if let Some(own) = std::iter::once(project).chain(&mut *closing).find(|one| one.serial == serial)
-            {
+        self.tasks.spawn(work, move |session, outcome| {
+            if let Some((own, app)) = session.find(serial) {
                 finish(own, app, outcome);
             }
-            closing.retain(|left| left.replies.are_awaited() || !left.saver.is_saved());
+            session.closing.retain(|left| left.replies.are_awaited() || !left.saver.is_saved());
         })
     }
 }

@@ -9,7 +9,7 @@ use toolroom_project::Edited;
 use toolroom_project::check::Check;
 use toolroom_runtime::document::{Document, ViewName};
 
-use super::OpenProject;
+use super::{OpenProject, recordings};
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -30,9 +30,15 @@ pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<E
     } else {
         None
     };
+    let offered = &project.document.offered_checks;
+    let kept = match intent {
+        OfferIntent::Keep { check } => offered.get(check..=check).unwrap_or_default(),
+        OfferIntent::KeepAll => offered,
+        _ => &[],
+    };
+    let mut notice = recordings::warning_for_checks(project, kept);
     project.edit_field(field, |OpenProject { document, trees, .. }| {
         let Document { project, offered_checks: offered, conversations, selection, .. } = document;
-        let mut notice = None;
         match intent {
             OfferIntent::FromConversations => {
                 let found =

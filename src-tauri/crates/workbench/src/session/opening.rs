@@ -8,6 +8,8 @@ use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail, names};
 use toolroom_runtime::document::{Document, Trees};
 use toolroom_runtime::examples::EXAMPLES;
+use toolroom_runtime::home::Home;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::ownership::{OtherWindow, Ownership};
 use toolroom_runtime::reader::is_code;
 use toolroom_runtime::store::{Opened, Store};
@@ -15,7 +17,7 @@ use toolroom_runtime::{files, input, store};
 
 use super::findings::PastedRequest;
 use super::saving::{self, SaveState};
-use super::{OpenProject, Session, serving, sources};
+use super::{OpenProject, Session, importing, serving};
 use crate::app::App;
 
 #[derive(Deserialize)]
@@ -46,7 +48,7 @@ pub enum ProjectIntent {
 #[error("{} is open in another window, which has been brought to the front", .0.display())]
 pub struct AlreadyOpen(PathBuf);
 
-pub(crate) fn handle(session: &mut Session, intent: ProjectIntent) -> Result<(), Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: ProjectIntent) -> Result<(), Error> {
     match intent {
         ProjectIntent::New => {
             let (document, trees, _) = input::new_document(Imported::default());
@@ -54,19 +56,18 @@ pub(crate) fn handle(session: &mut Session, intent: ProjectIntent) -> Result<(),
         }
         ProjectIntent::Open { path } => open(session, &path),
         ProjectIntent::OpenExample { id } => open_example(session, &id),
-        ProjectIntent::Save => saving::save_now(&mut session.project, &mut session.app),
+        ProjectIntent::Save => saving::save_now(session),
         ProjectIntent::SaveAs { path } => save_as(session, &path),
-        ProjectIntent::Resolve { mine } => saving::resolve(&mut session.project, &mut session.app, mine),
+        ProjectIntent::Resolve { mine } => saving::resolve(session, mine),
     }
 }
 
 /// Opens `input`, or else the last project, or else the first example. Any other failure becomes a notice.
-pub(crate) fn open_first(session: &mut Session, input: Option<&Path>) -> Result<(), AlreadyOpen> {
+pub(crate) fn open_first(session: &mut Locked<Session>, input: Option<&Path>) -> Result<(), AlreadyOpen> {
     let last = session.app.preferences().recent.first().cloned();
     for path in input.into_iter().chain(last.as_deref()) {
-        if let Some(folder) = store::folder_of(path) {
-            own_or_raise(session, &folder)?;
-        }
+        let owner = Owner::of(session);
+        session.unlocked(|| store::folder_of(path).map(|folder| owner.take_or_raise(&folder)).transpose())?;
         match open(session, path) {
             Ok(()) => return Ok(()),
             Err(why) => session.app.notices.push(format!("{why}.")),
@@ -78,21 +79,23 @@ pub(crate) fn open_first(session: &mut Session, input: Option<&Path>) -> Result<
     Ok(())
 }
 
-fn open(session: &mut Session, path: &Path) -> Result<(), Error> {
-    if let Some(folder) = store::folder_of(path) {
+fn open(session: &mut Locked<Session>, path: &Path) -> Result<(), Error> {
+    if let Some(folder) = session.unlocked(|| store::folder_of(path)) {
         return open_folder(session, &folder);
     }
-    let needs_run = is_code(path) && matches!(input::open_file(path, None), Ok(input::Opened::Code(_)));
-    let imported = if needs_run { Imported::default() } else { input::import_file(path, None)? };
+    let needs_run = is_code(path)
+        && session.unlocked(|| matches!(input::open_file(path, None), Ok(input::Opened::Code(_))));
+    let imported =
+        if needs_run { Imported::default() } else { session.unlocked(|| input::import_file(path, None))? };
     let pasted = PastedRequest::of(&imported, &imported.project, session.app.models());
     let (document, trees, notes) = input::new_document(imported);
     open_copy(session, &path.file_stem().unwrap_or_default().to_string_lossy(), document, trees)?;
     session.project.pasted = pasted;
     session.app.notify_of(&notes);
-    if needs_run { sources::open_code(&mut session.project, &mut session.app, path) } else { Ok(()) }
+    if needs_run { importing::import_file(session, path).map(drop) } else { Ok(()) }
 }
 
-fn open_example(session: &mut Session, id: &str) -> Result<(), Error> {
+fn open_example(session: &mut Locked<Session>, id: &str) -> Result<(), Error> {
     let Some(example) = EXAMPLES.iter().find(|example| example.id == id) else {
         bail!("There is no example `{id}`")
     };
@@ -100,81 +103,117 @@ fn open_example(session: &mut Session, id: &str) -> Result<(), Error> {
     open_copy(session, example.id, document, trees)
 }
 
-fn open_folder(session: &mut Session, folder: &Path) -> Result<(), Error> {
+fn open_folder(session: &mut Locked<Session>, folder: &Path) -> Result<(), Error> {
     save_before_leaving(session)?;
+    let real = session.unlocked(|| files::real_path(folder));
+    let is_there = |project: &OpenProject| project.saver.ownership().is_some_and(|own| own.folder == real);
     // A project that waits for a reply is not read again, or the reply would have nowhere to go.
-    let is_there = |project: &OpenProject| project.saver.ownership_of(folder).is_some();
     if let Some(index) = session.closing.iter().position(is_there) {
         let project = session.closing.remove(index);
         switch_to(session, project);
-    } else if !(is_there(&session.project) && session.project.replies.are_awaited()) {
-        let ownership = own_or_raise(session, folder)?;
-        adopt(session, Store::open(folder)?, ownership);
+    } else if !(is_there(&session.project) && is_busy(&session.project)) {
+        let (owner, revision) = (Owner::of(session), session.project.saver.revision());
+        let ownership = session.unlocked(|| owner.take_or_raise(folder))?;
+        let opened = session.unlocked(|| Store::open(folder))?;
+        if !is_there(&session.project) || session.project.saver.revision() == revision {
+            adopt(session, opened, ownership);
+        }
     }
     Ok(())
 }
 
 /// Gives the document a folder among the user's unfiled projects. So that copies do not pile up, an
 /// earlier one is used again if it holds nothing that this one does not.
-fn open_copy(session: &mut Session, name: &str, document: Document, trees: Trees) -> Result<(), Error> {
+fn open_copy(
+    session: &mut Locked<Session>,
+    name: &str,
+    document: Document,
+    trees: Trees,
+) -> Result<(), Error> {
     save_before_leaving(session)?;
-    let projects = session.app.home.projects();
-    let mut untouched = None;
-    let name = names::free(&files::slug(name), |name| {
-        let folder = projects.join(name);
-        untouched = folder.exists().then(|| untouched_copy(session, &folder, &document, &trees)).flatten();
-        folder.exists() && untouched.is_none()
-    });
-    let (store, ownership) = match untouched {
-        Some(found) => found,
-        None => {
-            let store = Store::create(&projects.join(name), &document, &trees)?;
-            let ownership = own_or_raise(session, &store.folder)?;
-            (store, ownership)
-        }
-    };
+    let mut owner = Owner::of(session);
+    // A folder that is still to be written to then counts as another window's.
+    owner.held.take_if(|_| is_busy(&session.project));
+    let (store, ownership) = session.unlocked(|| unfiled_copy(&owner, name, &document, &trees))?;
     adopt(session, Opened { store, document, trees, notes: Vec::new() }, ownership);
     Ok(())
 }
 
-fn untouched_copy(
-    session: &Session,
-    folder: &Path,
+fn unfiled_copy(
+    owner: &Owner,
+    name: &str,
     document: &Document,
     trees: &Trees,
-) -> Option<(Store, Arc<Ownership>)> {
-    let is_in_use =
-        session.project.saver.ownership_of(folder).is_some() && session.project.replies.are_awaited();
-    let ownership = own(session, folder).ok().filter(|_| !is_in_use)?;
-    Some((Store::open(folder).ok().filter(|found| found.holds_only(document, trees))?.store, ownership))
+) -> Result<(Store, Arc<Ownership>), Error> {
+    let untouched_copy = |folder: &Path| {
+        let ownership = owner.take(folder).ok()?;
+        Some((Store::open(folder).ok().filter(|found| found.holds_only(document, trees))?.store, ownership))
+    };
+    let projects = owner.home.projects();
+    let mut untouched = None;
+    let name = names::free(&files::slug(name), |name| {
+        let folder = projects.join(name);
+        untouched = folder.exists().then(|| untouched_copy(&folder)).flatten();
+        folder.exists() && untouched.is_none()
+    });
+    if let Some(found) = untouched {
+        return Ok(found);
+    }
+    let store = Store::create(&projects.join(name), document, trees)?;
+    let ownership = owner.take_or_raise(&store.folder)?;
+    Ok((store, ownership))
 }
 
 /// Writes the project, with its runs, into another folder and goes on there. The old folder stays as it is.
-fn save_as(session: &mut Session, folder: &Path) -> Result<(), Error> {
-    let project = &session.project;
-    let store = Store::copy(project.saver.folder(), folder, &project.document, &project.trees)?;
-    let ownership = own_or_raise(session, &store.folder)?;
-    let Session { app, project, .. } = session;
+fn save_as(session: &mut Locked<Session>, folder: &Path) -> Result<(), Error> {
+    let (owner, project) = (Owner::of(session), &session.project);
+    let (document, trees, revision) =
+        (project.document.clone(), project.trees.clone(), project.saver.revision());
     let old_folder = project.saver.folder().map(Path::to_owned);
+    let store = session.unlocked(|| Store::copy(old_folder.as_deref(), folder, &document, &trees))?;
+    let ownership = session.unlocked(|| owner.take_or_raise(&store.folder))?;
+    let Session { app, project, .. } = &mut **session;
+    let has_changed = project.saver.revision() != revision;
     saving::attach(project, store, ownership);
+    if has_changed {
+        saving::save_soon(project);
+    }
     remember(app, project);
     // A run that is under way writes to the old folder, so it stops here and can be resumed in the new one.
     project.checks = Default::default();
-    serving::follow_project(project, app, old_folder.as_deref())
+    serving::follow_project(session, old_folder.as_deref())
 }
 
-fn own(session: &Session, folder: &Path) -> Result<Arc<Ownership>, OtherWindow> {
-    let held = session.project.saver.ownership_of(folder);
-    held.map_or_else(|| Ownership::take(&session.app.home, folder).map(Arc::new), Ok)
+/// What it takes to own a folder, apart from the session.
+struct Owner {
+    home: Home,
+    /// That of the open project.
+    held: Option<Arc<Ownership>>,
 }
 
-fn own_or_raise(session: &Session, folder: &Path) -> Result<Arc<Ownership>, AlreadyOpen> {
-    own(session, folder).inspect_err(OtherWindow::raise).map_err(|_| AlreadyOpen(folder.to_owned()))
+impl Owner {
+    fn of(session: &Session) -> Self {
+        Self { home: session.app.home.clone(), held: session.project.saver.ownership().cloned() }
+    }
+
+    fn take(&self, folder: &Path) -> Result<Arc<Ownership>, OtherWindow> {
+        let held = self.held.clone().filter(|held| held.folder == files::real_path(folder));
+        held.map_or_else(|| Ownership::take(&self.home, folder).map(Arc::new), Ok)
+    }
+
+    fn take_or_raise(&self, folder: &Path) -> Result<Arc<Ownership>, AlreadyOpen> {
+        self.take(folder).inspect_err(OtherWindow::raise).map_err(|_| AlreadyOpen(folder.to_owned()))
+    }
 }
 
-fn save_before_leaving(Session { app, project, .. }: &mut Session) -> Result<(), Error> {
-    if project.saver.folder().is_some()
-        && let Err(why) = saving::save_now(project, app)
+/// Whether a reply or a change has yet to reach its folder.
+fn is_busy(project: &OpenProject) -> bool {
+    project.replies.are_awaited() || project.saver.state == SaveState::Pending
+}
+
+fn save_before_leaving(session: &mut Locked<Session>) -> Result<(), Error> {
+    if session.project.saver.folder().is_some()
+        && let Err(why) = saving::save_now(session)
     {
         bail!("This project is not saved: {why}. Use “Save as” first");
     }
@@ -197,7 +236,7 @@ fn switch_to(session: &mut Session, project: OpenProject) {
             .notices
             .push("The agent is disconnected, since it belonged to the project that you left.".to_owned());
     }
-    if left.replies.are_awaited() {
+    if is_busy(&left) {
         // It keeps only what it needs to take the replies and save them.
         let OpenProject { serial, document, trees, saver, replies, tasks, .. } = left;
         session.closing.push(OpenProject {

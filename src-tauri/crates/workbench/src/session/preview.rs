@@ -11,13 +11,16 @@ use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail, names};
 use toolroom_lint::{FixId, LintFinding, Scope, Standing};
 use toolroom_model::request::Request;
+use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::Project;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::server::Server;
 use toolroom_runtime::{input, mcp};
 use toolroom_sync::refresh::Refreshed;
+use toolroom_tokens::Counter;
 
-use super::OpenProject;
+use super::{OpenProject, Session};
 use crate::app::App;
 
 /// What to look at.
@@ -128,7 +131,8 @@ impl From<PreviewContent> for Preview {
     }
 }
 
-pub(crate) fn of(open: &OpenProject, app: &App, subject: Subject) -> Result<Preview, Error> {
+pub(crate) fn of(session: &mut Locked<Session>, subject: Subject) -> Result<Preview, Error> {
+    let Session { app, project: open, .. } = &**session;
     let mut project = open.document.project.clone();
     let lint = |project: &Project| app.caches.lock().linter.lint(project, Scope::default());
     Ok(match subject {
@@ -156,9 +160,13 @@ pub(crate) fn of(open: &OpenProject, app: &App, subject: Subject) -> Result<Prev
         }
         Subject::Changes { path } => {
             let (since, old) = match path {
-                Some(path) => (path.display().to_string(), input::import_file(&path, None)?.project.tools),
+                Some(path) => (
+                    path.display().to_string(),
+                    session.unlocked(|| input::import_file(&path, None))?.project.tools,
+                ),
                 None => ("the import".to_owned(), open.document.imported.to_vec()),
             };
+            let Session { app, project: open, .. } = &**session;
             let diff = diff::diff(&old, &project.tools, &open.setup(app), &mut app.caches.lock().counter);
             PreviewContent::Changes { since, diff }.into()
         }
@@ -190,15 +198,19 @@ pub(super) fn proposed_project(open: &OpenProject, change: Option<&Preview>) -> 
     }
 }
 
+/// What each tool of an import would cost.
+pub(super) fn tokens_of(imported: &Imported, setup: &Setup, counter: &mut Counter) -> Vec<Option<i64>> {
+    counter.tools(&imported.project.tools, setup).into_iter().map(|counted| Some(counted?.tokens)).collect()
+}
+
 /// The tools of an import, for the user to pick from.
-pub(super) fn of_import(open: &OpenProject, app: &App, imported: Imported) -> Preview {
+pub(super) fn of_import(open: &OpenProject, imported: Imported, tokens: Vec<Option<i64>>) -> Preview {
     let tools = &imported.project.tools;
     let differs = open.document.project.differs_from(tools);
-    let counted = app.caches.lock().counter.tools(tools, &open.setup(app));
-    let offered = tools.iter().zip(differs).zip(counted).map(|((tool, differs), counted)| OfferedTool {
+    let offered = tools.iter().zip(differs).zip(tokens).map(|((tool, differs), tokens)| OfferedTool {
         name: tool.name.clone(),
         description: tool.description.lines().next().unwrap_or_default().chars().take(200).collect(),
-        tokens: counted.map(|counted| counted.tokens),
+        tokens,
         differs,
     });
     let content = PreviewContent::Import {

@@ -13,7 +13,7 @@ use toolroom_project::check::{Check, Expect};
 use toolroom_schema::arguments::ArgumentEdit;
 use toolroom_schema::{Finding, arguments};
 
-use super::OpenProject;
+use super::{OpenProject, recordings};
 use crate::app::App;
 
 #[derive(Deserialize)]
@@ -110,7 +110,7 @@ fn make_check(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
     let Some(check) = Check::correcting(&call.steps, call.expect()?, &system) else {
         bail!("A check is made from a reply")
     };
-    let notice = format!("Made a check that expects `{}`.", check.expect);
+    let notice = recordings::warn_if_shown(project, format!("Made a check that expects `{}`.", check.expect));
     project.edit(|project| {
         project.document.project.checks.push(check.into());
         Ok(())

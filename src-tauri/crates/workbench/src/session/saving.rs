@@ -8,24 +8,25 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::time::{Instant, sleep, sleep_until};
 use toolroom_json::{Error, bail};
-use toolroom_project::Project;
-use toolroom_runtime::document::{Document, Trees};
-use toolroom_runtime::files::{Stamp, real_path};
+use toolroom_runtime::files::Stamp;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::ownership::Ownership;
-use toolroom_runtime::store::{ExternalChange, PROJECT_FILE, Store};
+use toolroom_runtime::store::{ExternalChange, OriginsChange, PROJECT_FILE, ProjectFile, SaveReport, Store};
 use toolroom_runtime::tasks::Task;
-use toolroom_runtime::{files, tasks};
+use toolroom_runtime::{store, tasks};
 
-use super::OpenProject;
+use super::{OpenProject, Session};
 use crate::app::App;
 
 /// Saving waits for a pause this long in the edits.
 const PAUSE: Duration = Duration::from_millis(400);
 /// No edit waits longer, however the typing goes on.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
-/// How often the project's file is looked at. The system's change events would stop for good once the
+/// How often the project's files are looked at. The system's change events would stop for good once the
 /// folder is removed, which git does when it stashes or checks out.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+/// An intent saves again what arrived while it was saving, but a busy agent must not keep it for ever.
+const MOST_ROUNDS: usize = 5;
 
 /// Whether the folder holds what the window shows.
 #[derive(Clone, Default, PartialEq, Serialize)]
@@ -52,6 +53,10 @@ pub(crate) struct Saver {
     folder: Option<Folder>,
     /// Counts the changes, to tell whether a finished save holds the latest.
     revision: u64,
+    /// The report of a save before this revision is out of date.
+    concluded: u64,
+    /// The next save tells the store of it.
+    reloaded: Option<Arc<Reloaded>>,
     /// The timer of the next save, and the latest time to which more edits may put it off.
     timer: Option<(Task, Instant)>,
     writing: Option<Task>,
@@ -60,6 +65,7 @@ pub(crate) struct Saver {
 
 struct Folder {
     path: PathBuf,
+    /// It is held while files are written, so it is never taken together with the session.
     disk: Arc<Mutex<Disk>>,
     ownership: Arc<Ownership>,
 }
@@ -70,13 +76,11 @@ struct Disk {
     revision: u64,
 }
 
-/// How one save went.
-struct Report {
+/// The changes from outside that the document has had since `revision`.
+struct Reloaded {
     revision: u64,
-    outside: Option<ExternalChange>,
-    /// The file that holds the window's version during a clash.
-    aside: Option<String>,
-    written: Result<(), Error>,
+    project: Option<ProjectFile>,
+    origins: Option<OriginsChange>,
 }
 
 impl Saver {
@@ -88,10 +92,13 @@ impl Saver {
         self.state == SaveState::Saved
     }
 
-    /// This window's hold on `path`, if that is this project's folder.
-    pub(super) fn ownership_of(&self, path: &Path) -> Option<Arc<Ownership>> {
-        let folder = self.folder.as_ref().filter(|own| real_path(&own.path) == real_path(path))?;
-        Some(folder.ownership.clone())
+    pub(super) fn ownership(&self) -> Option<&Arc<Ownership>> {
+        self.folder.as_ref().map(|folder| &folder.ownership)
+    }
+
+    /// It differs after any change to the project.
+    pub(super) fn revision(&self) -> u64 {
+        self.revision
     }
 
     fn disk(&self) -> Result<Arc<Mutex<Disk>>, Error> {
@@ -100,26 +107,12 @@ impl Saver {
     }
 }
 
-impl Disk {
-    fn write(&mut self, revision: u64, document: &Document, trees: &Trees) -> Option<Report> {
-        if revision < self.revision {
-            return None;
-        }
-        self.revision = revision;
-        let (store, project) = (&mut self.store, &document.project);
-        let outside = store.outside_change();
-        let written = if outside.is_some() { store.save_aside(project) } else { store.save_project(project) };
-        let written = written.and_then(|()| store.save_rest(document, trees));
-        Some(Report { revision, outside, aside: store.aside_name(), written })
-    }
-}
-
 /// From now on the project is saved in `store`, which already holds it.
 pub(super) fn attach(project: &mut OpenProject, store: Store, ownership: Arc<Ownership>) {
     let path = store.folder.clone();
     let disk = Arc::new(Mutex::new(Disk { store, revision: 0 }));
     project.saver = Saver { folder: Some(Folder { path, disk, ownership }), ..Saver::default() };
-    // The file may have changed since it was read, so the first look counts as a change.
+    // The files may have changed since they were read, so the first look counts as a change.
     watch(project, None);
 }
 
@@ -131,12 +124,54 @@ pub(super) fn save_soon(project: &mut OpenProject) {
     schedule(project);
 }
 
-/// Says why if something is not on disk afterwards.
-pub(super) fn save_now(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
-    (project.saver.timer, project.saver.writing) = (None, None);
-    let report =
-        project.saver.disk()?.lock().write(project.saver.revision, &project.document, &project.trees);
-    report.map_or(Ok(()), |report| conclude(project, app, report))
+/// Saves the open project and those that are closing. Says why if something is not on disk afterwards.
+pub(crate) fn save_all(session: &mut Locked<Session>) -> Result<(), Error> {
+    let closing: Vec<_> = session.closing.iter().map(|project| project.serial).collect();
+    let open = save_now(session);
+    closing.into_iter().map(|serial| save_one(session, serial)).fold(open, Result::and)
+}
+
+/// Saves the open project. Says why if something is not on disk afterwards.
+pub(super) fn save_now(session: &mut Locked<Session>) -> Result<(), Error> {
+    let serial = session.project.serial;
+    save_one(session, serial)
+}
+
+fn save_one(session: &mut Locked<Session>, serial: u32) -> Result<(), Error> {
+    for _ in 0..MOST_ROUNDS {
+        let Some((project, _)) = session.find(serial) else { break };
+        let (revision, work) = begin_save(project)?;
+        let report = session.unlocked(work);
+        let Some((project, app)) = session.find(serial) else { break };
+        conclude(project, app, revision, report)?;
+        if project.saver.revision == revision {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The revision as it is now, and the work that writes it. That gives no report if a newer one was written first.
+fn begin_save(
+    project: &mut OpenProject,
+) -> Result<(u64, impl FnOnce() -> Option<SaveReport> + Send + use<>), Error> {
+    let saver = &mut project.saver;
+    (saver.timer, saver.writing) = (None, None);
+    let (disk, revision, reloaded) = (saver.disk()?, saver.revision, saver.reloaded.clone());
+    let (document, trees) = (project.document.clone(), project.trees.clone());
+    let work = move || {
+        let mut disk = disk.lock();
+        if revision < disk.revision {
+            return None;
+        }
+        if let Some(reloaded) = reloaded.filter(|reloaded| reloaded.revision > disk.revision) {
+            disk.store.acknowledge(reloaded.project.clone(), reloaded.origins.clone());
+        }
+        disk.revision = revision;
+        // Merely opening a project writes nothing.
+        Some(if revision == 0 { disk.store.look() } else { disk.store.save(&document, &trees) })
+    };
+    Ok((revision, work))
 }
 
 fn schedule(project: &mut OpenProject) {
@@ -147,35 +182,37 @@ fn schedule(project: &mut OpenProject) {
 }
 
 fn save_in_background(project: &mut OpenProject) {
-    project.saver.timer = None;
-    let Ok(disk) = project.saver.disk() else { return };
-    let (revision, document, trees) =
-        (project.saver.revision, project.document.clone(), project.trees.clone());
-    let work = tasks::blocking(move || disk.lock().write(revision, &document, &trees));
-    project.saver.writing = Some(project.spawn(work, |project, app, outcome| match outcome.flatten() {
+    let Ok((revision, work)) = begin_save(project) else { return };
+    let task = project.spawn(tasks::blocking(work), move |project, app, outcome| match outcome.flatten() {
         // A failure stays in the save state, which the window shows.
-        Ok(report) => drop(report.map(|report| conclude(project, app, report))),
+        Ok(report) => drop(conclude(project, app, revision, report)),
         Err(why) => project.saver.state = SaveState::Failed { message: why.to_string() },
-    }));
+    });
+    project.saver.writing = Some(task);
 }
 
-fn conclude(project: &mut OpenProject, app: &mut App, report: Report) -> Result<(), Error> {
-    let Report { revision, outside, aside, written } = report;
-    let is_unedited = |project: &OpenProject| {
-        project.saver.disk().is_ok_and(|disk| disk.lock().store.has_saved(&project.document.project))
+fn conclude(
+    project: &mut OpenProject,
+    app: &mut App,
+    revision: u64,
+    report: Option<SaveReport>,
+) -> Result<(), Error> {
+    let Some(SaveReport { written, known, outside, outside_origins, aside }) = report else { return Ok(()) };
+    if revision < project.saver.concluded {
+        return written;
+    }
+    (project.saver.concluded, project.saver.reloaded) = (revision, None);
+    let mut tell_reloaded = |what: &str| {
+        app.notices.push(format!("{what} changed outside and was reloaded. Undo brings back what was here."))
     };
     project.saver.state = match (outside, &written) {
-        (Some(ExternalChange::Changed { bytes, project: theirs }), _) if is_unedited(project) => {
-            if reload(project, bytes, *theirs)? {
-                let notice = format!(
-                    "{PROJECT_FILE} changed outside and was reloaded. Undo brings back what was here."
-                );
-                app.notices.push(notice);
+        (Some(ExternalChange::Changed(theirs)), _) if known == project.document.project => {
+            if reload(project, Some(*theirs), outside_origins)? {
+                tell_reloaded(PROJECT_FILE);
             }
-            // This also removes the copy from an earlier clash, if there was one.
-            return save_now(project, app);
+            return Ok(());
         }
-        (Some(ExternalChange::Changed { .. }), _) => {
+        (Some(ExternalChange::Changed(_)), _) => {
             let kept = aside.map(|name| format!(". Your version is kept in {name}")).unwrap_or_default();
             let message = format!("{PROJECT_FILE} changed outside while you were editing{kept}");
             SaveState::Clash { message, readable: true }
@@ -184,36 +221,57 @@ fn conclude(project: &mut OpenProject, app: &mut App, report: Report) -> Result<
             SaveState::Clash { message: why.to_string(), readable: false }
         }
         (None, Err(why)) => SaveState::Failed { message: why.to_string() },
+        (None, Ok(())) if outside_origins.is_some() => {
+            if reload(project, None, outside_origins)? {
+                tell_reloaded("The record of what was imported");
+            }
+            return Ok(());
+        }
         (None, Ok(())) if revision == project.saver.revision => SaveState::Saved,
         (None, Ok(())) => SaveState::Pending,
     };
     written
 }
 
-/// Takes the file's version as an edit that can be undone. Says whether that changed anything.
-fn reload(project: &mut OpenProject, bytes: Vec<u8>, mut theirs: Project) -> Result<bool, Error> {
-    theirs.take_ids_from(&project.document.project);
-    let differs = theirs != project.document.project;
-    let disk = project.saver.disk()?;
-    let mut disk = disk.lock();
-    disk.store.acknowledge(bytes, theirs.clone());
-    // A snapshot from before now would write the old version over the file.
-    project.saver.revision += 1;
-    disk.revision = project.saver.revision;
+/// Takes the files' version as an edit that can be undone. Says whether that changed anything.
+fn reload(
+    project: &mut OpenProject,
+    mut file: Option<ProjectFile>,
+    origins: Option<OriginsChange>,
+) -> Result<bool, Error> {
+    let before = project.document.clone();
     project.edit(|project| {
-        project.document.replace_project(theirs);
-        Ok(differs)
-    })
+        if let Some(ProjectFile { project: theirs, .. }) = &mut file {
+            theirs.take_ids_from(&project.document.project);
+            project.document.replace_project(theirs.clone());
+        }
+        if let Some(change) = &origins {
+            change.apply_to(&mut project.document);
+        }
+        Ok(())
+    })?;
+    // That save also removes the copy from an earlier clash, if there was one.
+    project.saver.state = SaveState::Pending;
+    save_soon(project);
+    let saver = &mut project.saver;
+    saver.concluded = saver.revision;
+    saver.reloaded = Some(Arc::new(Reloaded { revision: saver.revision, project: file, origins }));
+    let now = &project.document;
+    Ok(now.project != before.project || now.imported != before.imported || now.sources != before.sources)
 }
 
 /// Settles a clash. Whichever version is chosen, undo reaches the other if it could be read.
-pub(super) fn resolve(project: &mut OpenProject, app: &mut App, keep_mine: bool) -> Result<(), Error> {
-    let disk = project.saver.disk()?;
-    let outside = disk.lock().store.outside_change();
+pub(super) fn resolve(session: &mut Locked<Session>, keep_mine: bool) -> Result<(), Error> {
+    let (revision, work) = begin_save(&mut session.project)?;
+    let report = session.unlocked(work).filter(|_| revision >= session.project.saver.concluded);
+    let Some(SaveReport { outside: Some(outside), outside_origins, .. }) = report else {
+        return save_now(session);
+    };
+    let Session { app, project, .. } = &mut **session;
     match outside {
-        Some(ExternalChange::Changed { bytes, project: theirs }) => {
+        ExternalChange::Changed(theirs) => {
             let mine = project.document.clone();
-            reload(project, bytes, *theirs)?;
+            reload(project, Some(*theirs), outside_origins)?;
             if keep_mine {
                 project.edit(|project| {
                     project.document = mine;
@@ -223,19 +281,20 @@ pub(super) fn resolve(project: &mut OpenProject, app: &mut App, keep_mine: bool)
                 app.notices.push("The file's version was taken. Undo brings back yours.".to_owned());
             }
         }
-        Some(ExternalChange::Unreadable(_)) if keep_mine => {
-            disk.lock().store.overwrite_project(&project.document.project)?
+        ExternalChange::Unreadable(_) if keep_mine => {
+            let (disk, mine) = (project.saver.disk()?, project.document.project.clone());
+            session.unlocked(|| disk.lock().store.overwrite_project(&mine))?;
+            save_soon(&mut session.project);
         }
-        Some(ExternalChange::Unreadable(why)) => return Err(why),
-        None => {}
+        ExternalChange::Unreadable(why) => return Err(why),
     }
-    save_now(project, app)
+    save_now(session)
 }
 
-/// Waits until the project's file differs from `known`, and meanwhile comes to the front when asked to.
-fn watch(project: &mut OpenProject, known: Option<Stamp>) {
+/// Waits until the project's files differ from `known`, and meanwhile comes to the front when asked to.
+fn watch(project: &mut OpenProject, known: Option<[Stamp; 3]>) {
     let Some(folder) = &project.saver.folder else { return };
-    let (file, ownership) = (folder.path.join(PROJECT_FILE), Arc::downgrade(&folder.ownership));
+    let (path, ownership) = (folder.path.clone(), Arc::downgrade(&folder.ownership));
     let window = project.tasks.window.clone();
     let change = async move {
         loop {
@@ -243,14 +302,14 @@ fn watch(project: &mut OpenProject, known: Option<Stamp>) {
             if ownership.upgrade().is_some_and(|ownership| ownership.take_raise_request()) {
                 window.raise();
             }
-            let stamp = files::stamp(&file);
-            if known != Some(stamp) {
-                return stamp;
+            let stamps = store::stamps(&path);
+            if known != Some(stamps) {
+                return stamps;
             }
         }
     };
-    project.saver.watching = Some(project.spawn(change, |project, _, stamp| {
-        watch(project, stamp.ok());
+    project.saver.watching = Some(project.spawn(change, |project, _, stamps| {
+        watch(project, stamps.ok());
         schedule(project);
     }));
 }

@@ -7,13 +7,14 @@ use toolroom_json::{Error, bail, names};
 use toolroom_model::conversation::StepId;
 use toolroom_model::tool::Remote;
 use toolroom_runtime::document::ViewName;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::mcp::{Listing, SignIn};
 use toolroom_runtime::server::{Instructions, Secrets, Server};
 use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{files, mcp};
 
 use super::preview::{self, PreviewContent};
-use super::{OpenProject, run_on, step};
+use super::{OpenProject, Session, run_on, step};
 use crate::app::{App, Status, servers};
 
 /// It has no `Debug`, since a server may come with secrets.
@@ -106,11 +107,8 @@ pub(crate) struct RemoteCall {
 }
 
 /// Gives the id of a server that was saved.
-pub(crate) fn handle(
-    project: &mut OpenProject,
-    app: &mut App,
-    intent: ServerIntent,
-) -> Result<Option<String>, Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: ServerIntent) -> Result<Option<String>, Error> {
+    let Session { app, project, .. } = &mut **session;
     match intent {
         ServerIntent::Save { server, .. } if server.target.trim_start().starts_with('{') => {
             return Ok(servers::add_all(app, mcp::from_config(&server.target, None)?));
@@ -121,8 +119,9 @@ pub(crate) fn handle(
             return Ok(Some(id));
         }
         ServerIntent::AddFromConfig { path } => {
-            let found = mcp::from_config(&files::read_text(&path)?, Some(&path)).map_err(files::at(&path))?;
-            return Ok(servers::add_all(app, found));
+            let text = session.unlocked(|| files::read_text(&path))?;
+            let found = mcp::from_config(&text, Some(&path)).map_err(files::at(&path))?;
+            return Ok(servers::add_all(&mut session.app, found));
         }
         ServerIntent::AddOffered { picked } => {
             let picked = preview::picked_servers(project, &picked)?;

@@ -4,17 +4,18 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
 use toolroom_json::{Error, bail, limits};
 use toolroom_model::tool::{Answer, Outcome, Tool};
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::mcp::agents;
 use toolroom_runtime::mcp::live::{Inbox, POLL_INTERVAL, WaitingCall};
 use toolroom_runtime::tasks::Task;
 use toolroom_schema::arguments;
 
-use super::OpenProject;
-use crate::app::App;
+use super::{OpenProject, Session};
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -33,27 +34,33 @@ pub enum ServeIntent {
 
 pub(crate) struct Serving {
     inbox: Arc<Inbox>,
+    /// As they were when the inbox was last looked at.
+    waiting: Arc<Mutex<Vec<WaitingCall>>>,
     _watching: Task,
 }
 
 impl Serving {
     pub(crate) fn waiting(&self) -> Vec<WaitingCall> {
-        self.inbox.waiting()
+        self.waiting.lock().clone()
     }
 }
 
-pub(crate) fn handle(project: &mut OpenProject, app: &App, intent: ServeIntent) -> Result<(), Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: ServeIntent) -> Result<(), Error> {
     match intent {
-        ServeIntent::SetAnsweringLive { on } => set_answering_live(project, app, on),
+        ServeIntent::SetAnsweringLive { on } => set_answering_live(session, on),
         ServeIntent::Answer { id, outcome, text } => {
-            let Some(serving) = &project.serving else { bail!("“Answer live” is off") };
+            let Some(serving) = &session.project.serving else { bail!("“Answer live” is off") };
+            let (inbox, waiting) = (serving.inbox.clone(), serving.waiting.clone());
             limits::check_size("The result", text.len(), limits::RESULT_BYTES)?;
-            let call = serving.inbox.find(&id)?;
-            if let (Some(tool), Outcome::Result) = (project.document.project.tool_named(&call.tool), outcome)
+            let call = session.unlocked(|| inbox.find(&id))?;
+            if let (Some(tool), Outcome::Result) =
+                (session.project.document.project.tool_named(&call.tool), outcome)
             {
                 check_output(tool, &text)?;
             }
-            serving.inbox.answer(&call, &Answer::plain(outcome, &text))
+            session.unlocked(|| inbox.answer(&call, &Answer::plain(outcome, &text)))?;
+            waiting.lock().retain(|other| *other != call);
+            Ok(())
         }
     }
 }
@@ -73,38 +80,40 @@ fn check_output(tool: &Tool, text: &str) -> Result<(), Error> {
 }
 
 /// After “Save as”, moves “Answer live” and the agents that are running from `old_folder` to the project's new one.
-pub(super) fn follow_project(
-    project: &mut OpenProject,
-    app: &mut App,
-    old_folder: Option<&Path>,
-) -> Result<(), Error> {
+pub(super) fn follow_project(session: &mut Locked<Session>, old_folder: Option<&Path>) -> Result<(), Error> {
     // The old inbox stays open until the agents have moved, or a waiting call would get a saved result.
-    let old = project.serving.take();
-    set_answering_live(project, app, old.is_some())?;
-    let Some((from, to)) = old_folder.zip(project.saver.folder()) else { return Ok(()) };
-    if agents::redirect(&app.home, from, to)? > 0 || old.is_some() {
-        app.notices.push(
+    let old = session.project.serving.take();
+    set_answering_live(session, old.is_some())?;
+    let Some((from, to)) = old_folder.zip(session.project.saver.folder().map(Path::to_owned)) else {
+        return Ok(());
+    };
+    let home = session.app.home.clone();
+    if session.unlocked(|| agents::redirect(&home, from, &to))? > 0 || old.is_some() {
+        session.app.notices.push(
             "An agent that is running now uses this copy, but its config still names the old folder. Copy the new one from “Serve to an agent”.".to_owned(),
         );
     }
     Ok(())
 }
 
-fn set_answering_live(project: &mut OpenProject, app: &App, on: bool) -> Result<(), Error> {
-    project.serving = None;
-    let Some(folder) = project.saver.folder().filter(|_| on) else { return Ok(()) };
-    let inbox = Arc::new(Inbox::open(&app.home, folder)?);
-    let (watched, window) = (Arc::downgrade(&inbox), project.tasks.window.clone());
+fn set_answering_live(session: &mut Locked<Session>, on: bool) -> Result<(), Error> {
+    session.project.serving = None;
+    let Some(folder) = session.project.saver.folder().filter(|_| on).map(Path::to_owned) else {
+        return Ok(());
+    };
+    let home = session.app.home.clone();
+    let inbox = Arc::new(session.unlocked(|| Inbox::open(&home, &folder))?);
+    let (project, waiting) = (&mut session.project, Arc::new(Mutex::new(Vec::new())));
+    let (watched, shown, window) = (Arc::downgrade(&inbox), waiting.clone(), project.tasks.window.clone());
     let watch = async move {
-        let mut known = Vec::new();
-        while let Some(waiting) = watched.upgrade().map(|inbox| inbox.waiting()) {
-            if std::mem::replace(&mut known, waiting) != known {
+        while let Some(now) = watched.upgrade().map(|inbox| inbox.waiting()) {
+            if std::mem::replace(&mut *shown.lock(), now.clone()) != now {
                 window.request_sync();
             }
             tokio::time::sleep(POLL_INTERVAL).await;
         }
     };
-    project.serving = Some(Serving { inbox, _watching: project.spawn(watch, |_, _, _| ()) });
+    project.serving = Some(Serving { inbox, waiting, _watching: project.spawn(watch, |_, _, _| ()) });
     Ok(())
 }
 

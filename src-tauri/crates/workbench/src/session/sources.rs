@@ -8,15 +8,16 @@ use serde::{Deserialize, Serialize};
 use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail};
 use toolroom_project::{Edited, Source};
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::reader::ToolCommand;
 use toolroom_runtime::sources::Access;
 use toolroom_runtime::tasks::Task;
-use toolroom_runtime::{files, input, sources};
+use toolroom_runtime::{files, sources};
 use toolroom_sync::refresh;
 
-use super::OpenProject;
 use super::preview::{self, PreviewContent};
 use super::write_back::{self, WriteBack};
+use super::{OpenProject, Session};
 use crate::app::App;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
@@ -92,11 +93,8 @@ impl Run {
     }
 }
 
-pub(crate) fn handle(
-    project: &mut OpenProject,
-    app: &mut App,
-    intent: SourceIntent,
-) -> Result<Edited, Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: SourceIntent) -> Result<Edited, Error> {
+    let Session { app, project, .. } = &mut **session;
     let named = |name: &str| {
         let found = project.document.sources.iter().find(|source| source.name == name);
         found.cloned().ok_or_else(|| Error::new("That source is no longer in the project"))
@@ -113,8 +111,10 @@ pub(crate) fn handle(
             start(project);
         }
         SourceIntent::Refresh { name } => {
-            let source = named(&name)?;
-            read(project, app, source)?;
+            let (source, settings) = (named(&name)?, app.settings.clone());
+            let access = session.unlocked(|| sources::access(&source, &settings.preferences))?;
+            let Session { app, project, .. } = &mut **session;
+            read(project, app, source, access)?;
         }
         SourceIntent::Dismiss { name } => {
             let source = named(&name)?;
@@ -138,21 +138,21 @@ pub(crate) fn handle(
             Ok(())
         })?,
         SourceIntent::PreviewWrite { path } => write_back::preview(project, path),
-        SourceIntent::Write => write_back::write(project, app)?,
-        SourceIntent::UndoWrite => write_back::undo(project)?,
+        SourceIntent::Write => write_back::write(session)?,
+        SourceIntent::UndoWrite => write_back::undo(session)?,
         SourceIntent::Close => (project.sources.run, project.sources.write_back) = (None, None),
     }
     Ok(Edited::default())
 }
 
-/// Offers to run a source file that was opened or dropped.
-pub(super) fn open_code(project: &mut OpenProject, app: &mut App, path: &Path) -> Result<(), Error> {
-    let Some(source) = input::source_at(path) else { bail!("{} is no longer there", path.display()) };
-    read(project, app, source)
-}
-
-fn read(project: &mut OpenProject, app: &mut App, source: Source) -> Result<(), Error> {
-    match sources::access(&source, app.preferences())? {
+/// Takes in a source's tools, or offers to run it for them.
+pub(super) fn read(
+    project: &mut OpenProject,
+    app: &mut App,
+    source: Source,
+    access: Access,
+) -> Result<(), Error> {
+    match access {
         Access::Read(imported) => return take(project, app, source, *imported),
         Access::Run { reader, is_allowed } => {
             project.sources.run = Some(Run { source, reader, task: None, failure: None });
@@ -182,7 +182,8 @@ fn start(project: &mut OpenProject) {
 fn take(project: &mut OpenProject, app: &mut App, source: Source, imported: Imported) -> Result<(), Error> {
     project.sources.mark_read(source.path.as_deref());
     if !project.document.sources.iter().any(|known| known.is(&source)) {
-        project.preview = Some(preview::of_import(project, app, imported.coming_from(source)));
+        let tokens = preview::tokens_of(&imported, &project.setup(app), &mut app.caches.lock().counter);
+        project.preview = Some(preview::of_import(project, imported.coming_from(source), tokens));
         return Ok(());
     }
     let (tools, notes) = project.edit(|OpenProject { document, .. }| {
@@ -209,12 +210,15 @@ impl Sources {
 }
 
 /// Makes sure that the files of the project's sources, as they now are, are being watched.
-pub(crate) fn watch(project: &mut OpenProject) {
+pub(crate) fn watch(session: &mut Locked<Session>) {
+    let project = &session.project;
     let paths: Vec<_> = project.document.sources.iter().filter_map(|source| source.path.clone()).collect();
     if project.sources.watching.as_ref().map_or(paths.is_empty(), |(watched, _)| *watched == paths) {
         return;
     }
-    let stamped: Vec<_> = paths.iter().map(|path| (path.clone(), files::stamp(path))).collect();
+    let stamped: Vec<_> =
+        session.unlocked(|| paths.iter().map(|path| (path.clone(), files::stamp(path))).collect());
+    let project = &mut session.project;
     let change = async move {
         loop {
             tokio::time::sleep(WATCH_INTERVAL).await;

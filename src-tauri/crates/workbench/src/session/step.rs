@@ -14,12 +14,13 @@ use toolroom_model::tool::{Answer, Outcome, SavedResult, ToolId};
 use toolroom_project::Edited;
 use toolroom_project::check::Check;
 use toolroom_runtime::connection::ModelChoice;
-use toolroom_runtime::document::{UNTITLED, ViewName, title_for};
+use toolroom_runtime::document::{UNTITLED, ViewName, is_recording, title_for};
 use toolroom_runtime::files;
+use toolroom_runtime::locked::Locked;
 use toolroom_schema::arguments;
 
 use super::design::typed_at;
-use super::{OpenProject, replies, run_on};
+use super::{OpenProject, Session, recordings, replies, run_on};
 use crate::app::App;
 
 #[derive(Clone, Default, PartialEq, Serialize)]
@@ -48,6 +49,15 @@ pub enum StepIntent {
         leaves: Vec<StepId>,
     },
     ShowEarlier,
+    /// Adds an image file to the question.
+    AddImage {
+        path: PathBuf,
+    },
+    /// Takes a file for the result of the call at this position.
+    UseFile {
+        call: usize,
+        path: PathBuf,
+    },
     #[serde(untagged)]
     Edit(ConversationEdit),
 }
@@ -71,10 +81,6 @@ pub enum ConversationEdit {
     },
     Write {
         edit: DraftEdit,
-    },
-    /// Adds an image file to the question.
-    AddImage {
-        path: PathBuf,
     },
     /// Writes what is suggested for a blank step, and takes the step too if `advance` is set.
     UseSuggestion {
@@ -103,10 +109,6 @@ pub enum ConversationEdit {
     UseValidationError {
         call: usize,
     },
-    UseFile {
-        call: usize,
-        path: PathBuf,
-    },
     SaveResult {
         call: usize,
         name: String,
@@ -119,7 +121,8 @@ pub enum ConversationEdit {
     },
 }
 
-pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: StepIntent) -> Result<Edited, Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: StepIntent) -> Result<Edited, Error> {
+    let Session { app, project, .. } = &mut **session;
     match intent {
         StepIntent::Ask { targets } => replies::ask(project, app, targets)?,
         StepIntent::RunOn => run_on::start(project, app)?,
@@ -129,6 +132,17 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: StepInten
         }
         StepIntent::Compare { leaves } => project.options.step.compared = leaves,
         StepIntent::ShowEarlier => project.options.step.times_extended += 1,
+        StepIntent::AddImage { path } => {
+            let image = session.unlocked(|| files::read_image(&path))?;
+            session.project.options.show_next_request();
+            session.project.edit(|project| edit_draft(project, |draft| draft.add_image(image)))?;
+        }
+        StepIntent::UseFile { call, path } => {
+            let so_far = draft(project).answer(call).cloned().unwrap_or_default();
+            let whole = session.unlocked(|| files::add_to_answer(&path, so_far))?;
+            session.project.options.show_next_request();
+            session.project.edit(|project| answer(project, call, whole))?;
+        }
         StepIntent::Edit(edit) => {
             let notice = project.edit_field(edit.field(), |project| apply(project, app, edit))?;
             return Ok(Edited { notice, ..Edited::default() });
@@ -163,9 +177,6 @@ pub(super) fn apply(
         }
         ConversationEdit::StepWithCall { tool } => step_with_call(project, app, tool)?,
         ConversationEdit::Write { edit } => edit_draft(project, |draft| draft.apply(&edit, &setup))?,
-        ConversationEdit::AddImage { path } => {
-            edit_draft(project, |draft| draft.add_image(files::read_image(&path)?))?
-        }
         ConversationEdit::UseSuggestion { advance } => {
             let steps = project.tree().steps(project.document.conversation().cursor.at());
             edit_draft(project, |draft| draft.use_suggestion(&Request { setup: &setup, steps: &steps }))?;
@@ -202,18 +213,20 @@ pub(super) fn apply(
         ConversationEdit::UseValidationError { call } => {
             answer(project, call, validation_error(project, call)?)?
         }
-        ConversationEdit::UseFile { call, path } => {
-            let so_far = draft(project).answer(call).cloned().unwrap_or_default();
-            answer(project, call, files::add_to_answer(&path, so_far)?)?;
-        }
         ConversationEdit::SaveResult { call, name, matched } => {
-            return save_result(project, &setup, call, name.trim(), matched).map(Some);
+            let notice = save_result(project, &setup, call, name.trim(), matched)?;
+            return Ok(Some(recordings::warn_if_shown(project, notice)));
         }
         ConversationEdit::MakeCheck { reply } => {
-            let Some(check) = Check::repeating(&project.tree().steps(reply)) else {
-                bail!("A check is made from a reply")
-            };
-            let notice = format!("Made a check that expects `{}`.", check.expect);
+            let steps = project.tree().steps(reply);
+            let Some(mut check) = Check::repeating(&steps) else { bail!("A check is made from a reply") };
+            // The project does not have a recording's system prompt, and without it the check would ask something else.
+            if is_recording(&project.document.conversation().id) {
+                check = Check::correcting(&steps, check.expect.clone(), &project.document.project.system)
+                    .unwrap_or(check);
+            }
+            let notice =
+                recordings::warn_if_shown(project, format!("Made a check that expects `{}`.", check.expect));
             project.document.project.checks.push(check.into());
             return Ok(Some(notice));
         }

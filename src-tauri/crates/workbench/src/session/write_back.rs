@@ -9,13 +9,13 @@ use toolroom_formats::diff::Line;
 use toolroom_json::names::{counted, listed};
 use toolroom_json::{Error, bail};
 use toolroom_model::tool::Tool;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::sources;
 use toolroom_runtime::sources::Access;
 use toolroom_runtime::tasks::{Task, blocking};
 use toolroom_sync::write_back::{Rewording, WritePlan};
 
-use super::OpenProject;
-use crate::app::App;
+use super::{OpenProject, Session};
 
 pub(crate) struct WriteBack {
     pub(crate) view: Arc<WriteView>,
@@ -84,22 +84,30 @@ pub(super) fn preview(project: &mut OpenProject, path: PathBuf) {
         Some(WriteBack { view: Arc::new(view), root: PathBuf::new(), task: Some(task) });
 }
 
-pub(super) fn write(project: &mut OpenProject, app: &App) -> Result<(), Error> {
-    let proposed =
-        project.sources.write_back.as_ref().filter(|shown| matches!(shown.view.stage, WriteStage::Proposed));
+pub(super) fn write(session: &mut Locked<Session>) -> Result<(), Error> {
+    let proposed = session
+        .project
+        .sources
+        .write_back
+        .as_ref()
+        .filter(|shown| matches!(shown.view.stage, WriteStage::Proposed));
     let Some(shown) = proposed else { bail!("No change to the code is on show") };
-    let (rewordings, root) = (shown.rewordings(), shown.root.clone());
-    sources::replace_files(&root, &shown.view.plan.files)?;
+    let (rewordings, root, view) = (shown.rewordings(), shown.root.clone(), shown.view.clone());
+    session.unlocked(|| sources::replace_files(&root, &view.plan.files))?;
+    let Session { app, project, .. } = &mut **session;
     take_as_imported(project, rewordings.clone())?;
     let own = project
         .document
         .sources
         .iter()
         .filter(|source| rewordings.iter().any(|one| source.tools.contains(&one.tool)));
-    let accesses: Vec<_> = own.map(|source| sources::access(source, app.preferences())).collect();
+    let (own, settings) = (Vec::from_iter(own.cloned()), app.settings.clone());
     let read_again = async move {
+        let accesses = blocking(move || {
+            Vec::from_iter(own.iter().map(|source| sources::access(source, &settings.preferences)))
+        });
         let mut tools = Vec::new();
-        for access in accesses {
+        for access in accesses.await? {
             match access? {
                 Access::Read(imported) => tools.extend(imported.project.tools),
                 Access::Run { reader, is_allowed: true } => tools.extend(reader.run().await?.project.tools),
@@ -153,16 +161,18 @@ fn compare(rewordings: &[Rewording], read_again: Result<Vec<Arc<Tool>>, Error>) 
     WriteStage::Written { message, matches }
 }
 
-pub(super) fn undo(project: &mut OpenProject) -> Result<(), Error> {
+pub(super) fn undo(session: &mut Locked<Session>) -> Result<(), Error> {
     let is_written =
         |shown: &&WriteBack| matches!(shown.view.stage, WriteStage::Checking | WriteStage::Written { .. });
-    let Some(shown) = project.sources.write_back.as_ref().filter(is_written) else {
+    let Some(shown) = session.project.sources.write_back.as_ref().filter(is_written) else {
         bail!("Nothing has been written")
     };
     let reversed: Vec<_> =
         shown.view.plan.files.iter().map(|[old, new]| [new.clone(), old.clone()]).collect();
-    sources::replace_files(&shown.root, &reversed)?;
-    take_as_imported(project, shown.rewordings().iter().map(Rewording::reversed).collect())?;
+    let (rewordings, root) = (shown.rewordings(), shown.root.clone());
+    session.unlocked(|| sources::replace_files(&root, &reversed))?;
+    let project = &mut session.project;
+    take_as_imported(project, rewordings.iter().map(Rewording::reversed).collect())?;
     if let Some(shown) = &mut project.sources.write_back {
         shown.set_stage(WriteStage::Proposed);
         shown.task = None;

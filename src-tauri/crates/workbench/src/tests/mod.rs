@@ -1,8 +1,10 @@
 mod agents;
 mod figures;
+mod files;
 mod loopback;
 mod model;
 mod projects;
+mod recordings;
 mod replies;
 mod run_on;
 mod saving;

@@ -76,7 +76,7 @@ pub(super) fn build(project: &OpenProject) -> Option<AgentView> {
     let nothing = (agent.received == 0).then(|| proxy::NOTHING_ARRIVED.to_owned());
     Some(AgentView {
         variables: agent.environment(),
-        privacy: proxy::PRIVACY,
+        privacy: toolroom_runtime::recording::PRIVACY,
         providers,
         upstream: agent.upstream.clone(),
         controls: agent.controls.clone(),

@@ -109,6 +109,8 @@ struct ProjectView {
     /// It is still in Toolroom's own folder.
     unfiled: bool,
     saving: SaveState,
+    /// The name of a large file that is being read for an import.
+    importing: Option<String>,
     /// The change that Undo would take back.
     latest_change: Option<ChangeId>,
     can_undo: bool,
@@ -209,6 +211,7 @@ fn project_view(Context { app, project, .. }: Context) -> ProjectView {
         folder: folder.display().to_string(),
         unfiled: folder.starts_with(app.home.projects()),
         saving: project.saver.state.clone(),
+        importing: project.importing.current(),
         latest_change: project.history.latest(),
         can_undo: project.history.latest().is_some(),
         can_redo: project.history.can_redo(),

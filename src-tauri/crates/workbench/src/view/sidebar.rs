@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_model::tool::{Tool, ToolId};
-use toolroom_runtime::document::RECORDING_PREFIX;
+use toolroom_runtime::document::is_recording;
 use toolroom_schema::Severity;
 
 use super::Context;
@@ -74,7 +74,7 @@ pub(super) fn build(context: Context) -> Sidebar {
         conversations: (document.conversations.iter())
             .map(|known| ConversationItem {
                 id: known.id.clone(),
-                is_recording: known.id.starts_with(RECORDING_PREFIX),
+                is_recording: is_recording(&known.id),
                 title: known.title.clone(),
                 step: known.cursor.progress(&trees[&known.id]).current,
             })

@@ -54,7 +54,8 @@ fn effect_of(intent: &StepIntent) -> Effect {
         StepIntent::Stop | StepIntent::ShowEarlier => Effect::Nothing,
         StepIntent::Compare { leaves } if leaves.is_empty() => Effect::Nothing,
         StepIntent::Compare { .. } => Effect::Moves,
-        StepIntent::Ask { .. } | StepIntent::RunOn => Effect::Changes,
+        StepIntent::Ask { .. } | StepIntent::RunOn | StepIntent::AddImage { .. } => Effect::Changes,
+        StepIntent::UseFile { .. } => Effect::WritesDraft,
         StepIntent::Edit(edit) => match edit {
             NewConversation | RenameConversation { .. } | StepWithCall { .. } => Effect::Nothing,
             SaveResult { .. } | MakeCheck { .. } => Effect::Nothing,
@@ -63,10 +64,8 @@ fn effect_of(intent: &StepIntent) -> Effect {
             Write {
                 edit: DraftEdit::Search { .. } | DraftEdit::RemoveSearch { .. } | DraftEdit::SetByHand { .. },
             } => Effect::Changes,
-            Write { .. } | UseSavedResult { .. } | UseValidationError { .. } | UseFile { .. } => {
-                Effect::WritesDraft
-            }
-            DeleteConversation { .. } | AddImage { .. } | UseSuggestion { .. } | Advance => Effect::Changes,
+            Write { .. } | UseSavedResult { .. } | UseValidationError { .. } => Effect::WritesDraft,
+            DeleteConversation { .. } | UseSuggestion { .. } | Advance => Effect::Changes,
             Edit { .. } | Retry { .. } | ChangeTools { .. } => Effect::Changes,
         },
     }

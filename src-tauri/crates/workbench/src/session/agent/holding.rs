@@ -214,7 +214,7 @@ fn take_results(agent: &mut Agent, project: &mut OpenProject, app: &App, id: Req
     let tree = project.trees.entry(conversation.clone()).or_default();
     let step = if is_edited { tree.append(tree.parent(original.step), results) } else { original.step };
     agent.edited.extend(tree.step(step).filter(|_| is_edited).cloned());
-    let position = agent.threads.redirect(original, step);
+    let position = agent.recorder.redirect(original, step);
     pending(agent, id)?.position = position;
     if let Ok(index) = project.document.position(&conversation) {
         project.document.conversations[index].cursor.visit(&project.trees[&conversation], step);

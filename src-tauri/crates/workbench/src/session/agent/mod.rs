@@ -10,19 +10,18 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use toolroom_capture::agent::{Received, Route};
-use toolroom_capture::matching::{Position, Threads};
-use toolroom_json::{Error, bail, names};
+use toolroom_capture::matching::Position;
+use toolroom_json::{Error, bail};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Step, StepId};
 use toolroom_model::setup::Setup;
 use toolroom_project::Edited;
 use toolroom_runtime::connection::check_address;
-use toolroom_runtime::document::RECORDING_PREFIX;
 use toolroom_runtime::proxy::{Proxy, RequestId};
+use toolroom_runtime::recording::Recorder;
 use toolroom_runtime::tasks::Task;
-use toolroom_runtime::{files, input};
 
-use super::OpenProject;
+use super::{OpenProject, recordings};
 use crate::app::App;
 
 pub(crate) use guard::check_allowed;
@@ -54,6 +53,10 @@ pub enum AgentIntent {
     },
     /// Makes a recording an ordinary conversation, which git does not ignore.
     KeepForTests {
+        id: String,
+    },
+    /// Makes a recording's system prompt the project's.
+    UseSystemPrompt {
         id: String,
     },
 }
@@ -91,14 +94,11 @@ pub(crate) struct Agent {
     pub(crate) received: u32,
     /// About the requests that passed without being recorded.
     pub(crate) notes: Vec<String>,
-    threads: Threads,
-    /// The id of each conversation, by its number among the threads.
-    conversations: Vec<String>,
+    recorder: Recorder,
     /// The results that the user wrote in place of the agent's.
     edited: Vec<Arc<Step>>,
     /// The held replies that the agent never got, each with its conversation. The user may have edited them.
     unsent: Vec<(String, StepId)>,
-    joined: input::JoinedTools,
     listening: Option<Task>,
 }
 
@@ -155,10 +155,8 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentInte
         AgentIntent::Provoke { request, fault } => {
             with_agent(project, |agent, project| holding::provoke(agent, project, app, request, fault))?
         }
-        AgentIntent::KeepForTests { id } => {
-            let notice = project.edit(|project| keep_for_tests(project, &id))?;
-            return Ok(Edited { notice: Some(notice), ..Edited::default() });
-        }
+        AgentIntent::KeepForTests { id } => return recordings::keep_for_tests(project, &id),
+        AgentIntent::UseSystemPrompt { id } => return recordings::use_system_prompt(project, &id),
     }
     Ok(Edited::default())
 }
@@ -189,27 +187,10 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
         pending: BTreeMap::new(),
         received: 0,
         notes: Vec::new(),
-        threads: Threads::default(),
-        conversations: Vec::new(),
+        recorder: Recorder::default(),
         edited: Vec::new(),
         unsent: Vec::new(),
-        joined: input::JoinedTools::default(),
         listening: Some(traffic::listen(project, events)),
     });
     Ok(())
-}
-
-fn keep_for_tests(project: &mut OpenProject, id: &str) -> Result<String, Error> {
-    if project.agent.as_ref().is_some_and(|agent| agent.waiting_in(id).is_some()) {
-        bail!("The agent is waiting in this conversation. Keep it once it has its reply");
-    }
-    let OpenProject { document, trees, .. } = project;
-    let index = document.position(id).ok().filter(|_| id.starts_with(RECORDING_PREFIX));
-    let Some(conversation) = index.map(|index| &mut document.conversations[index]) else {
-        bail!("That recording is no longer in the project")
-    };
-    conversation.id = names::free(&files::slug(&conversation.title), |id| trees.contains_key(id));
-    trees.insert(conversation.id.clone(), trees[id].clone());
-    document.selection.conversation.clone_from(&conversation.id);
-    Ok(format!("It is now conversations/{}.jsonl, which git does not ignore.", conversation.id))
 }

@@ -5,13 +5,11 @@ use std::time::SystemTime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot::Sender;
 use toolroom_capture::agent::Received;
-use toolroom_capture::matching::Position;
 use toolroom_json::{Error, bail};
 use toolroom_model::conversation::{Reply, Step, StepId, Stop, Tree};
-use toolroom_project::Clash;
-use toolroom_runtime::document::{Conversation, RECORDING_PREFIX, ViewName, new_recording_id, title_for};
-use toolroom_runtime::input;
+use toolroom_runtime::document::{ViewName, is_recording};
 use toolroom_runtime::proxy::{Canned, Decision, Event, RequestId};
+use toolroom_runtime::recording::{self, OpenDocument};
 use toolroom_runtime::tasks::Task;
 
 use super::holding::{self, Hold};
@@ -47,12 +45,19 @@ fn take(agent: &mut Agent, project: &mut OpenProject, app: &mut App, event: Even
                 );
             }
         }
-        Event::Unrecorded { note } if agent.notes.len() < MOST_NOTES && !agent.notes.contains(&note) => {
-            agent.notes.push(note)
-        }
-        Event::Unrecorded { .. } => {}
+        Event::Unrecorded { note } => add_note(agent, note),
     }
     Ok(())
+}
+
+fn add_note(agent: &mut Agent, note: String) {
+    if agent.notes.len() < MOST_NOTES && !agent.notes.contains(&note) {
+        agent.notes.push(note);
+    }
+}
+
+fn open_document(project: &mut OpenProject) -> OpenDocument<'_> {
+    OpenDocument { document: &mut project.document, trees: &mut project.trees }
 }
 
 fn take_request(
@@ -63,29 +68,17 @@ fn take_request(
     received: Box<Received>,
     decide: Sender<Decision>,
 ) -> Result<(), Error> {
-    if let Some(tools) = agent.joined.new_in(&received) {
-        let joined = project.edit(|OpenProject { document, trees, .. }| {
-            let selection = document.selection.clone();
-            input::add_import(document, trees, tools, Clash::Skip).map(|_| document.selection = selection)
-        });
-        app.notices.extend(joined.err().map(|why| format!("The agent's tools were not added. {why}.")));
-    }
-    let (request, document) = (&received.request, &mut project.document);
-    let is_open = |thread: usize| document.position(&agent.conversations[thread]).is_ok();
-    let found =
-        agent.threads.find(request, is_open, |at| agent.pending.values().any(|other| other.position == *at));
-    let (from, known) = found.unwrap_or_else(|| {
-        let id = agent.conversations.push_mut(new_recording_id()).clone();
-        document.conversations.push(Conversation {
-            id,
-            title: title_for(&request.history),
-            cursor: Default::default(),
-        });
-        (Position::start(agent.conversations.len() - 1), 0)
+    let joined = agent.recorder.join_tools(&received, |tools| {
+        project.edit(|OpenProject { document, trees, .. }| recording::add_tools(document, trees, tools))
     });
-    let conversation = agent.conversations[from.thread].clone();
-    let position =
-        agent.threads.extend(project.trees.entry(conversation.clone()).or_default(), from, request, known);
+    if let Err(why) = joined {
+        add_note(agent, format!("The agent's tools were not added to the project. {why}."));
+    }
+    let request = &received.request;
+    let Ok(position) = agent.recorder.add_request(&mut open_document(project), request, |at| {
+        agent.pending.values().any(|other| other.position == *at)
+    });
+    let conversation = agent.recorder.conversation(position).to_owned();
     let is_paused = agent.controls.pause.stops_after(&project.trees[&conversation], position.step);
     let (setup, arrived) = (request.setup.clone(), SystemTime::now());
     let mut request = PendingRequest {
@@ -185,8 +178,13 @@ pub(super) fn add_reply(
     reply: Reply,
     provider_id: Option<String>,
 ) -> StepId {
-    let tree = project.trees.entry(request.conversation.clone()).or_default();
-    let step = agent.threads.add_reply(tree, request.position, &request.setup, reply, provider_id).step;
+    let Ok(step) = agent.recorder.add_reply(
+        &mut open_document(project),
+        request.position,
+        &request.setup,
+        reply,
+        provider_id,
+    );
     follow(agent, project, &request.conversation, step);
     step
 }
@@ -205,7 +203,7 @@ pub(super) fn follow(agent: &Agent, project: &mut OpenProject, id: &str, step: S
         cursor.visit(tree, step);
     }
     let shown = &document.selection;
-    let is_watching = shown.view == ViewName::Step && shown.conversation.starts_with(RECORDING_PREFIX);
+    let is_watching = shown.view == ViewName::Step && is_recording(&shown.conversation);
     let is_between = !agent.pending.values().any(|other| other.conversation == shown.conversation);
     if agent.received == 1 && tree.step(step).is_none_or(|step| step.reply().is_none())
         || is_watching && is_between && shown.conversation != id
