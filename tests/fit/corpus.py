@@ -144,7 +144,7 @@ def requests() -> list[Record]:
 
 def cut(text: str) -> list[str]:
     """The text in pieces of a few words, which tell the traits apart better than long ones do."""
-    found = re.findall(r".{40,}?\w(?= \S)|.{120,}?\n(?=\S)|.+", text, flags=re.S)
+    found = re.findall(r".{40,}?\w(?= \S)|.{120,}?\n(?=\S)|.+", text, flags=re.DOTALL)
     return [piece for piece in found if piece.strip() and len(piece) < 3000]
 
 

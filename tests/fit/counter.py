@@ -20,7 +20,7 @@ type Record = dict[str, Any]
 
 @functools.cache
 def executable() -> str:
-    command = "cargo test -p toolroom-tokens --lib --no-run --message-format json".split()
+    command = ["cargo", "test", "-p", "toolroom-tokens", "--lib", "--no-run", "--message-format", "json"]
     output = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
     built = (json.loads(line) for line in output.splitlines())
     return next(artifact["executable"] for artifact in built if artifact.get("executable"))

@@ -11,11 +11,10 @@ import zlib
 from collections.abc import Callable, Hashable
 
 import numpy as np
-from scipy import optimize, sparse
-
 import peers
 import weights
 from counter import DATA, FITTED, Record, ask, ask_about, row, spread
+from scipy import optimize, sparse
 
 FOLDS = 5
 # Each provider's last recorded generation, and a model of the one before.
