@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { connectedTo, desktop, openWindow } from "../support/desktop";
-import { file, tide } from "../support/files";
-import { countEndpoint, provider } from "../support/provider";
+import { file, outside, tide } from "../support/files";
+import { countEndpoint, json, provider } from "../support/provider";
 import { INPUT_TOKENS, reply } from "../support/replies";
 import { Key } from "../support/window";
 
@@ -169,4 +170,73 @@ test("the footer's error widens as Russian is written, and a total with a part l
   const partial = await openWindow(file({ model: "claude-opus-5", tools: [tide, search], messages: [] }));
   await partial.sees(".footer", "Next request at least");
   await partial.sees(".footer", "Not counted: providers' own tools.");
+});
+
+test("on a calibrated model, GitHub's tools have the same tokens everywhere", async (context) => {
+  const counted = 56_000;
+  const answer = {
+    type: "message",
+    role: "assistant",
+    content: [{ type: "tool_use", id: "toolu_1", name: "get_me", input: {} }],
+    stop_reason: "tool_use",
+    usage: { input_tokens: counted, output_tokens: 20 },
+  };
+  const server = await provider(json(answer));
+  const { tools } = JSON.parse(readFileSync(outside(context, "tools/mcp-github.json"), "utf8"));
+  const request = file({
+    model: "claude-next",
+    tools: tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      input_schema: inputSchema,
+    })),
+    messages: [{ role: "user", content: "Who am I?" }],
+  });
+  const own = await desktop(connectedTo(server.url, "anthropic", { stream: false }));
+  const window = await own.launch(request);
+  await window.click("Step", ".header");
+  await window.advance("3 Execute");
+  await window.click("Result of get_me");
+  await window.paste(JSON.stringify({ rows: Array(90).fill({ id: 1, log: "word ".repeat(30) }) }, null, 1));
+  await window.click("Budget", ".header");
+  await window.sees(".budget_forecasts tbody tr:first-child", "calibrated");
+  const whole = await window.total();
+  const cell = async (css) => number(await window.text(css));
+  const forecast = (model) => window.browser.$(`//tr[th="${model}"]/td[2]`).getText().then(number);
+  expect(await forecast("claude-next")).toBe(counted + whole);
+  const takesOff = async (promised) => {
+    await expect.poll(() => window.total()).toBe(whole - promised);
+    await window.click("Undo", ".notice");
+    await expect.poll(() => window.total()).toBe(whole);
+  };
+
+  const largest = await cell(".budget_tool-table tbody tr:first-child td:nth-of-type(2)");
+  await window.click(`Tick ${await window.text(".budget_tool-table tbody tr:first-child .mono")}`);
+  await window.sees(".budget_tool-table header", `1 ticked, ${largest.toLocaleString("en")} tokens`);
+  await window.click("Switch off", ".budget_tool-table header");
+  await takesOff(largest);
+
+  const attempt = async (title) => {
+    const card = await window.browser.$(`//section[contains(h2, "${title}")]`);
+    const promised = number(await card.$(".badge").getText());
+    await card.$("button").click();
+    return promised;
+  };
+  await takesOff(await attempt("Switch off 116 tools"));
+
+  const elsewhere = await forecast("gpt-6.2-sol");
+  const deferring = await attempt("Defer 116 tools");
+  await window.sees(".budget_forecasts", "116 deferred tools sent in full");
+  await window.settled();
+  expect(await forecast("gpt-6.2-sol")).toBe(elsewhere);
+  const column = await window.texts(".budget_tool-table tbody td:nth-of-type(2)");
+  expect(column.filter((tokens) => tokens !== "0")).toHaveLength(1);
+  await takesOff(deferring);
+
+  const trimming = await attempt("Drop the field");
+  await window.sees(".trimmer pre", '"id": 1');
+  const [before, after] = (await window.text(".trimmer_before-after")).match(/[\d,]+/g).map(number);
+  expect(before - after).toBe(trimming);
+  await window.click("Use the trimmed result");
+  await expect.poll(() => window.total()).toBe(whole - trimming);
 });

@@ -123,7 +123,7 @@ test("a tool is removed as a step, and the user's row lies over the model table"
   await window.sees(".step_transcript", "− get_weather");
   await window.sees(".wire", "tool_removal");
   await window.command("Model details");
-  await window.fill("Window", "100");
+  await window.fill("Most input", "100");
   await window.click("Save", ".dialog");
   await window.sees(".footer", "Over the window of 100");
 });

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 use toolroom_json::Error;
 use toolroom_model::Memo;
 use toolroom_model::catalog::Models;
+use toolroom_model::conversation::Step;
 use toolroom_model::request::Request;
 use toolroom_model::tool::Tool;
 use toolroom_tokens::{Count, Counter, LastEstimate};
 
 use crate::noise::Cleaned;
-use crate::oversized::{MeasuredTrim, ResultKey};
+use crate::oversized::{Candidate, ResultKey};
 use crate::padding::Padding;
 use crate::trim::{RunFilter, Trim, Trimmed};
 
@@ -34,7 +35,11 @@ pub struct Memos {
     /// The tools that padding was last looked for in, and then those tools without each kind of it.
     pub(crate) unpadded: (Vec<Arc<Tool>>, [Vec<Arc<Tool>>; 3]),
     pub(crate) deferred: Memo<Tool, (), Arc<Tool>>,
-    pub(crate) trims: Memo<str, ResultKey, Arc<[MeasuredTrim]>>,
+    /// Each deferred tool as it is when it is sent in full.
+    pub(crate) loaded: Memo<Tool, (), Arc<Tool>>,
+    pub(crate) trims: Memo<str, ResultKey, Arc<[Candidate]>>,
+    /// Each reply as it is on the branch of a trimmed result.
+    pub(crate) copies: Memo<Step, (), Arc<Step>>,
     /// The last trim that was asked for, with the text that it was made of and its outcome.
     last_trim: Option<(Trim, Arc<str>, Result<Trimmed, Error>)>,
 }
@@ -63,6 +68,10 @@ pub(crate) enum Purpose {
     WithoutPadding(Padding),
     WithoutIdleTools,
     WithDeferredTools,
+    /// By the trim's rank.
+    Trimmed(usize),
+    /// The next request without the tools that are ticked.
+    WithoutTicked,
 }
 
 impl<'a> Calculator<'a> {
@@ -70,20 +79,23 @@ impl<'a> Calculator<'a> {
         memos.fingerprints.sweep();
         memos.cleaned.sweep();
         memos.deferred.sweep();
+        memos.loaded.sweep();
         memos.trims.sweep();
+        memos.copies.sweep();
         Self { models, counter, earlier: std::mem::take(&mut memos.estimates), memos }
     }
 
-    /// Only what was really sent can use the provider's own figures. Everything else is estimated.
+    /// A request is counted as the footer would count it. Only for one that is sent again in the middle of a
+    /// conversation do the provider's figures for the later ones say nothing.
     pub(crate) fn count(&mut self, purpose: Purpose, request: &Request) -> Count {
-        let was_sent = matches!(purpose, Purpose::Sent(_));
+        let is_resent = matches!(purpose, Purpose::Resent(..));
         let last = self.memos.estimates.entry(purpose);
         let last = last.or_insert_with_key(|purpose| self.earlier.remove(purpose).unwrap_or_default());
         let estimate = self.counter.estimate_after(last, request);
-        if was_sent {
-            self.counter.corrected(request, estimate)
-        } else {
+        if is_resent {
             self.counter.calibrated(request, estimate)
+        } else {
+            self.counter.corrected(request, estimate)
         }
     }
 

@@ -59,7 +59,7 @@ impl Calculator<'_> {
         let requests: Vec<_> = request_lengths(steps)
             .map(|length| Request { setup: setup_of(length), steps: &steps[..length] })
             .collect();
-        let (mut charges, _) = self.simulate(&requests, steps.len(), Purpose::Sent);
+        let (mut charges, _) = self.simulate(&requests, steps.len(), Purpose::Sent, |_| None);
         for (charge, request) in charges.iter_mut().zip(&requests) {
             let usage = reply_to(request.steps.len()).and_then(|reply| reply.usage);
             if let Some(Usage { input, cached, written, written_for_hour, .. }) =
@@ -72,16 +72,22 @@ impl Calculator<'_> {
         charges
     }
 
-    /// The charges if every request were sent again with `setup`, and a count with the first request's tools.
-    pub(crate) fn resend(&mut self, steps: &[Arc<Step>], setup: &Setup) -> (Vec<Charge>, Count) {
+    /// The charges if every request were sent again with `setup`, and the count of the last one. `known` gives the
+    /// total of the request with so many steps, where there is a better one than the estimate.
+    pub(crate) fn resend(
+        &mut self,
+        steps: &[Arc<Step>],
+        setup: &Setup,
+        known: impl FnMut(usize) -> Option<i64>,
+    ) -> (Vec<Charge>, Count) {
         let requests: Vec<_> =
             request_lengths(steps).map(|length| Request { setup, steps: &steps[..length] }).collect();
         let purpose = |first| Purpose::Resent(setup.model.clone(), setup.settings.cache_history, first);
-        let (mut charges, first) = self.simulate(&requests, steps.len(), purpose);
+        let (mut charges, last) = self.simulate(&requests, steps.len(), purpose, known);
         for (charge, output) in charges.iter_mut().zip(self.counter.replies(steps, setup)) {
             charge.output = output;
         }
-        (charges, first)
+        (charges, last)
     }
 
     /// Requests that differ only in the length of their history are counted together, as the longest of them. That
@@ -91,8 +97,9 @@ impl Calculator<'_> {
         requests: &[Request],
         all_steps: usize,
         purpose: impl Fn(usize) -> Purpose,
+        mut known: impl FnMut(usize) -> Option<i64>,
     ) -> (Vec<Charge>, Count) {
-        let (mut cache, mut charges, mut first_count) = (PromptCache::default(), Vec::new(), None);
+        let (mut cache, mut charges, mut last_count) = (PromptCache::default(), Vec::new(), None);
         let (mut before, mut held) = (None, 0);
         for run in requests.chunk_by(only_history_grew) {
             let (first, longest) = (&run[0], &run[run.len() - 1]);
@@ -106,7 +113,7 @@ impl Calculator<'_> {
             let mut change =
                 before.and_then(|before| first_change(before, setup, |tool| self.fingerprint(tool)));
             for length in run.iter().map(|request| request.steps.len()) {
-                let total = count.total_with(length);
+                let total = known(length).unwrap_or_else(|| count.total_with(length));
                 let CacheUse { read, stored } = cache.send(&mut prompt, length, total);
                 charges.push(Charge {
                     total,
@@ -122,9 +129,9 @@ impl Calculator<'_> {
                 held = stored;
             }
             before = Some(setup);
-            first_count.get_or_insert(count);
+            last_count = Some(count);
         }
-        (charges, first_count.expect("a conversation has a reply, or is due one"))
+        (charges, last_count.expect("a conversation has a reply, or is due one"))
     }
 }
 

@@ -7,15 +7,19 @@ mod change;
 mod charges;
 mod forecast;
 mod jq;
+mod layout;
 mod noise;
 mod oversized;
 mod padding;
+mod paging;
 mod prompt_cache;
 mod remedy;
 mod savings;
+mod splice;
 #[cfg(test)]
 mod tests;
 mod trim;
+mod workable;
 
 use toolroom_project::Budgets;
 use toolroom_tokens::{Count, Kind};

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::{Step, StepId};
+use toolroom_model::conversation::{Call, Step, StepId};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Answer, Outcome};
 use toolroom_project::Project;
 use toolroom_tokens::{Component, Counter, Kind};
 
-use crate::calculator::Calculator;
+use crate::calculator::{Calculator, Purpose};
 use crate::jq::run_jq;
 use crate::remedy::Remedy;
 use crate::savings::Saving;
@@ -19,14 +19,31 @@ use crate::trim::{Trim, Trimming};
 /// A result with more tokens than this is oversized, unless the project has a budget of its own.
 const OVERSIZED: u32 = 2000;
 
-/// What a result's trims depend on besides its text: the model, the dialect, the tool, the outcome and the budget.
-pub(crate) type ResultKey = (String, Dialect, String, Outcome, u32);
+/// Each trim is counted as a whole request, so only this many of the largest are offered at a time.
+const MOST_TRIMS: usize = 12;
 
-/// A trim that is worth suggesting, and the tokens that it saves.
-pub(crate) struct MeasuredTrim {
+/// What a result's trims depend on besides its text: the model, the dialect, the tool and the outcome.
+pub(crate) type ResultKey = (String, Dialect, String, Outcome);
+
+/// A trim that is worth suggesting.
+#[derive(Clone)]
+pub(crate) struct Candidate {
     title: String,
     trim: Trim,
-    saved: i64,
+    text: Arc<str>,
+    /// How much of the result's tokens it saves.
+    share: f64,
+}
+
+/// A candidate for one result of the request.
+struct Offer<'a> {
+    candidate: Candidate,
+    /// The index of the reply's step, and the call's position in it.
+    reply: usize,
+    position: usize,
+    call: &'a Call,
+    /// About how many tokens it saves.
+    size: f64,
 }
 
 impl Calculator<'_> {
@@ -36,58 +53,71 @@ impl Calculator<'_> {
         request: &Request,
         ids: &[StepId],
     ) -> Vec<Saving> {
-        let (setup, limit) = (request.setup, project.budgets.result.unwrap_or(OVERSIZED));
-        let mut found = Vec::new();
-        for (pair, &id) in request.steps.windows(2).zip(ids) {
+        let mut offers = self.offers(request, ids.len(), project.budgets.result.unwrap_or(OVERSIZED));
+        offers.sort_by(|a, b| b.size.total_cmp(&a.size));
+        let saving = |(rank, Offer { candidate, reply, position, call, .. })| {
+            let steps = self.memos.branched(request.steps, reply + 1, &call.id, &candidate.text);
+            Saving {
+                title: candidate.title,
+                detail: format!("In a result of `{}`, which goes again with every later request.", call.name),
+                tokens: self.saved(request, Purpose::Trimmed(rank), &Request { steps: &steps, ..*request }),
+                remedy: Remedy::Trim {
+                    trimming: Trimming { reply: ids[reply], call: position, trim: candidate.trim },
+                },
+            }
+        };
+        offers.into_iter().take(MOST_TRIMS).enumerate().map(saving).collect()
+    }
+
+    /// For each result that is over `limit`, and whose reply is among the first `taken` steps.
+    fn offers<'a>(&mut self, request: &Request<'a>, taken: usize, limit: u32) -> Vec<Offer<'a>> {
+        let (setup, mut offers) = (request.setup, Vec::new());
+        for (index, pair) in request.steps.windows(2).enumerate().take(taken) {
             let (Step::Reply(reply), Step::Results { results }) = (&*pair[0], &*pair[1]) else { continue };
             for (position, call) in reply.calls().enumerate() {
                 let Some(result) = results.iter().find(|result| result.call == call.id) else { continue };
-                let answer = &result.answer;
-                let key =
-                    (setup.model.clone(), setup.provider.dialect, call.name.clone(), answer.outcome, limit);
-                let trims = self.memos.trims.get(&answer.text, key, || {
-                    measure_trims(&call.name, answer, limit.into(), setup, self.counter)
-                });
-                found.extend(trims.iter().map(|MeasuredTrim { title, trim, saved }| Saving {
-                    title: title.clone(),
-                    detail: format!(
-                        "In a result of `{}`, which goes again with every later request.",
-                        call.name
-                    ),
-                    tokens: *saved,
-                    remedy: Remedy::Trim {
-                        trimming: Trimming { reply: id, call: position, trim: trim.clone() },
-                    },
+                let answer = Answer { images: Vec::new(), ..result.answer.clone() };
+                let tokens = self.counter.result(&call.name, &answer, setup).tokens;
+                if tokens <= i64::from(limit) {
+                    continue;
+                }
+                let key = (setup.model.clone(), setup.provider.dialect, call.name.clone(), answer.outcome);
+                let found = self
+                    .memos
+                    .trims
+                    .get(&answer.text, key, || worthwhile(&call.name, &answer, tokens, setup, self.counter));
+                offers.extend(found.iter().map(|candidate| Offer {
+                    size: candidate.share * tokens as f64,
+                    candidate: candidate.clone(),
+                    reply: index,
+                    position,
+                    call,
                 }));
             }
         }
-        found
+        offers
     }
 }
 
-/// The trims that save at least a tenth of a result that is over `limit`.
-fn measure_trims(
+/// The trims that save at least a tenth of a result of `before` tokens.
+fn worthwhile(
     tool: &str,
     answer: &Answer,
-    limit: i64,
+    before: i64,
     setup: &Setup,
     counter: &mut Counter,
-) -> Arc<[MeasuredTrim]> {
-    let without_images = Answer { images: Vec::new(), ..answer.clone() };
-    let before = counter.result(tool, &without_images, setup).tokens;
-    if before <= limit {
-        return Arc::default();
-    }
-    let candidates = candidates(&counter.fields(answer, setup));
-    // No candidate has a filter, so jq never runs here.
+) -> Arc<[Candidate]> {
+    let trims = usual_trims(&counter.fields(answer, setup));
+    // None of them has a filter, so jq never runs here.
     let measure = |(title, trim): (String, Trim)| {
-        let trimmed = Answer::plain(answer.outcome, &trim.apply(&answer.text, run_jq).ok()?.text);
-        Some(MeasuredTrim { title, trim, saved: before - counter.result(tool, &trimmed, setup).tokens })
+        let text = trim.apply(&answer.text, run_jq).ok()?.text;
+        let after = counter.result(tool, &Answer { text: text.clone(), ..answer.clone() }, setup).tokens;
+        Some(Candidate { title, trim, text, share: 1.0 - after as f64 / before as f64 })
     };
-    candidates.into_iter().filter_map(measure).filter(|measured| measured.saved * 10 >= before).collect()
+    trims.into_iter().filter_map(measure).filter(|candidate| candidate.share >= 0.1).collect()
 }
 
-fn candidates(result: &Component) -> Vec<(String, Trim)> {
+fn usual_trims(result: &Component) -> Vec<(String, Trim)> {
     fn fields(component: &Component) -> impl Iterator<Item = &Component> {
         component.children.iter().filter(|child| child.kind == Kind::Field)
     }

@@ -56,15 +56,8 @@ pub fn apply_remedy(project: &mut Project, remedy: &Remedy, dialect: Dialect) ->
         Remedy::MakeStrict { tools } => edit_each(project, tools, Tool::make_strict),
         Remedy::SwitchOff { tools } => edit_each(project, tools, |tool| tool.off = true),
         Remedy::Defer { tools } => {
-            let Some(search) = tool_search(dialect) else { bail!("{dialect} has no tool search") };
+            add_search(project, dialect)?;
             edit_each(project, tools, defer);
-            let mut own =
-                project.tools.iter().filter(|tool| !tool.off).filter_map(|tool| tool.provided.as_ref());
-            if !own.any(|provided| {
-                provided.dialect == dialect && provided.type_name().starts_with("tool_search")
-            }) {
-                project.apply(&ProjectEdit::AddProvided { dialect, id: search.id.clone() })?;
-            }
         }
         Remedy::Cache => project.settings.cache_history = true,
         Remedy::Trim { .. } => {}
@@ -82,6 +75,21 @@ pub(crate) fn defer(tool: &mut Tool) {
     (tool.options.defer, tool.options.cache) = (true, false);
 }
 
-pub(crate) fn tool_search(dialect: Dialect) -> Option<&'static GalleryTool> {
+/// Gives the project the dialect's tool search, unless it has one that is on.
+pub(crate) fn add_search(project: &mut Project, dialect: Dialect) -> Result<(), Error> {
+    let Some(search) = tool_search(dialect) else { bail!("{dialect} has no tool search") };
+    if !project.tools.iter().any(|tool| !tool.off && is_search(tool, dialect)) {
+        project.apply(&ProjectEdit::AddProvided { dialect, id: search.id.clone() })?;
+    }
+    Ok(())
+}
+
+pub(crate) fn is_search(tool: &Tool, dialect: Dialect) -> bool {
+    tool.provided
+        .as_ref()
+        .is_some_and(|own| own.dialect == dialect && own.type_name().starts_with("tool_search"))
+}
+
+fn tool_search(dialect: Dialect) -> Option<&'static GalleryTool> {
     catalog::gallery().iter().find(|offer| offer.dialect == dialect && offer.id.starts_with("tool_search"))
 }

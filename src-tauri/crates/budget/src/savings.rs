@@ -1,21 +1,23 @@
-//! Ways to spend fewer tokens. Each is tried on a copy and counted, so its effect is measured.
+//! Ways to spend fewer tokens. Each is tried on a copy and counted, as the footer will count it, so
+//! trying one takes off what it promised.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_json::names;
+use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{StepId, Tree};
 use toolroom_model::request::Request;
-use toolroom_model::setup::Setup;
-use toolroom_model::tool::Tool;
+use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::Project;
 
 use crate::calculator::{Calculator, Purpose};
 use crate::noise::Cleaned;
 use crate::padding::Padding;
 use crate::prompt_cache::needs_breakpoints;
-use crate::remedy::{Remedy, defer, tool_search};
+use crate::remedy::{Remedy, add_search, defer};
+use crate::workable::Workable;
 
 /// With fewer idle tools than this, a search costs more than it saves.
 const WORTH_A_SEARCH: usize = 10;
@@ -58,8 +60,8 @@ impl Calculator<'_> {
         ids: &[StepId],
         called: &Called,
     ) -> Vec<Saving> {
-        let mut found = Vec::from_iter(self.dropping_noise(request));
-        found.extend(self.cutting_padding(request));
+        let mut found = Vec::from_iter(self.dropping_noise(project, request));
+        found.extend(self.cutting_padding(project, request));
         found.extend(self.on_idle_tools(project, request, called));
         found.extend(self.caching(request));
         found.extend(self.on_oversized_results(project, request, ids));
@@ -68,14 +70,24 @@ impl Calculator<'_> {
         found
     }
 
-    /// How many tokens fewer the request has with `tools` in place of its own.
-    fn saved_with(&mut self, tools: Vec<Arc<Tool>>, purpose: Purpose, request: &Request) -> i64 {
-        let setup = Setup { tools, ..request.setup.clone() };
-        self.count(Purpose::Next, request).total
-            - self.count(purpose, &Request { setup: &setup, ..*request }).total
+    /// What switching off these tools takes from `request`.
+    pub fn saved_without(&mut self, project: &Project, request: &Request, tools: &[ToolId]) -> i64 {
+        self.saved_in(&without(project, tools), Purpose::WithoutTicked, request)
     }
 
-    fn dropping_noise(&mut self, request: &Request) -> Option<Saving> {
+    /// How many tokens fewer `request` has when it is made from the project `changed`.
+    fn saved_in(&mut self, changed: &Project, purpose: Purpose, request: &Request) -> i64 {
+        let mut setup =
+            changed.setup(self.models, Some(request.setup.provider.clone()), Some(&request.setup.model));
+        setup.stream = request.setup.stream;
+        self.saved(request, purpose, &Request { setup: &setup, ..*request })
+    }
+
+    pub(crate) fn saved(&mut self, request: &Request, purpose: Purpose, changed: &Request) -> i64 {
+        self.count(Purpose::Next, request).total - self.count(purpose, changed).total
+    }
+
+    fn dropping_noise(&mut self, project: &Project, request: &Request) -> Option<Saving> {
         let mut removed = BTreeSet::new();
         let clean =
             |tool: &Arc<Tool>| match self.memos.cleaned.get(tool, (), || Cleaned::of(tool).map(Arc::new)) {
@@ -85,20 +97,20 @@ impl Calculator<'_> {
                 }
                 None => tool.clone(),
             };
-        let tools = request.setup.tools.iter().map(clean).collect();
+        let tools = project.tools.iter().filter(|tool| !tool.off).map(clean).collect();
         (!removed.is_empty()).then(|| Saving {
             title: "Drop schema text that says nothing".to_owned(),
             detail: format!(
                 "It removes {}. The same arguments stay valid.",
                 Vec::from_iter(removed).join("; ")
             ),
-            tokens: self.saved_with(tools, Purpose::WithoutNoise, request),
+            tokens: self.saved_in(&with_tools(project, tools), Purpose::WithoutNoise, request),
             remedy: Remedy::DropNoise,
         })
     }
 
-    fn cutting_padding(&mut self, request: &Request) -> Vec<Saving> {
-        let tools = &request.setup.tools;
+    fn cutting_padding(&mut self, project: &Project, request: &Request) -> Vec<Saving> {
+        let tools = &project.tools;
         if self.memos.unpadded.0 != *tools {
             self.memos.unpadded = (tools.clone(), Padding::ALL.map(|padding| padding.cut(tools)));
         }
@@ -112,7 +124,7 @@ impl Calculator<'_> {
                     padding.explanation(),
                     names::counted(changed, "tool")
                 ),
-                tokens: self.saved_with(cut, Purpose::WithoutPadding(padding), request),
+                tokens: self.saved_in(&with_tools(project, cut), Purpose::WithoutPadding(padding), request),
                 remedy: Remedy::Cut { padding },
             })
         };
@@ -125,8 +137,7 @@ impl Calculator<'_> {
                 && !tool.options.defer
                 && !called.tools.contains(request.setup.own_names.of(&tool.name))
         };
-        let tools: Vec<_> = request.setup.tools.iter().map(|tool| (tool, is_idle(tool))).collect();
-        let idle = || tools.iter().filter(|(_, is_idle)| *is_idle).map(|(tool, _)| *tool);
+        let idle = || request.setup.tools.iter().filter(|tool| is_idle(tool));
         let ids: Vec<_> = idle().map(|tool| tool.id).collect();
         let (how_many, mut found) = (names::counted(ids.len(), "tool"), Vec::new());
         if !ids.is_empty() && !called.tools.is_empty() {
@@ -137,52 +148,59 @@ impl Calculator<'_> {
                 format!("{} replies", called.replies)
             };
             let warning = project.switch_off_warning(&ids).map(|warning| format!(" {warning}"));
-            let used =
-                tools.iter().filter(|(_, is_idle)| !is_idle).map(|(tool, _)| Arc::clone(tool)).collect();
             found.push(Saving {
                 title: format!("Switch off {how_many}"),
                 detail: format!(
                     "No conversation or recording here calls {listed}, in {replies}.{}",
                     warning.unwrap_or_default()
                 ),
-                tokens: self.saved_with(used, Purpose::WithoutIdleTools, request),
+                tokens: self.saved_in(&without(project, &ids), Purpose::WithoutIdleTools, request),
                 remedy: Remedy::SwitchOff { tools: ids.clone() },
             });
         }
-        if ids.len() >= WORTH_A_SEARCH && tool_search(request.setup.provider.dialect).is_some() {
-            let tools =
-                tools.iter().map(|&(tool, is_idle)| if is_idle { self.deferred(tool) } else { tool.clone() });
-            let tools = tools.collect();
+        if ids.len() >= WORTH_A_SEARCH
+            && let Some(deferred) = self.with_deferred(project, &ids, request.setup.provider.dialect)
+        {
             found.push(Saving {
                 title: format!("Defer {how_many} behind a search"),
-                detail: "The model then sees only those that it finds. The search tool and what it finds are not in \
-                         this figure."
-                    .to_owned(),
-                tokens: self.saved_with(tools, Purpose::WithDeferredTools, request),
+                detail:
+                    "The model then sees only those that it finds, and each of them takes its tokens again."
+                        .to_owned(),
+                tokens: self.saved_in(&deferred, Purpose::WithDeferredTools, request),
                 remedy: Remedy::Defer { tools: ids },
             });
         }
         found
     }
 
-    fn deferred(&mut self, tool: &Arc<Tool>) -> Arc<Tool> {
-        self.memos.deferred.get(tool, (), || {
-            let mut copy = Tool::clone(tool);
-            defer(&mut copy);
-            Arc::new(copy)
-        })
+    /// There is none if the dialect has no tool search.
+    fn with_deferred(&mut self, project: &Project, ids: &[ToolId], dialect: Dialect) -> Option<Project> {
+        let (mut changed, ids) = (with_tools(project, project.tools.clone()), HashSet::<_>::from_iter(ids));
+        add_search(&mut changed, dialect).ok()?;
+        for tool in changed.tools.iter_mut().filter(|tool| ids.contains(&tool.id)) {
+            *tool = self.memos.deferred.get(tool, (), || {
+                let mut copy = Tool::clone(tool);
+                defer(&mut copy);
+                Arc::new(copy)
+            });
+        }
+        Some(changed)
     }
 
     fn caching(&mut self, request: &Request) -> Option<Saving> {
-        let setup =
-            Some(request.setup).filter(|setup| needs_breakpoints(setup) && !setup.settings.cache_history)?;
-        let (model, mut cached) = (self.models.find(&setup.model)?, setup.clone());
-        cached.settings.cache_history = true;
+        let now = Some(request.setup).filter(|now| needs_breakpoints(now) && !now.settings.cache_history)?;
+        let model = self.models.find(&now.model)?;
+        let Workable { setup: cached, refusal: None, .. } = self.workable(request.steps, now, &now.model)
+        else {
+            return None;
+        };
+        let mut uncached = cached.clone();
+        uncached.settings.cache_history = false;
         let mut bill = |setup| {
-            let (charges, _) = self.resend(request.steps, setup);
+            let (charges, _) = self.resend(request.steps, setup, |_| None);
             Some((charges.iter().map(|charge| charge.cost(model, true)).sum::<Option<f64>>()?, charges.len()))
         };
-        let ((before, requests), (after, _)) = (bill(setup)?, bill(&cached)?);
+        let ((before, requests), (after, _)) = (bill(&uncached)?, bill(&cached)?);
         let price_of_a_token = model.input_price.filter(|&price| price > 0.0)? / 1e6;
         Some(Saving {
             title: "Add a cache breakpoint".to_owned(),
@@ -195,4 +213,14 @@ impl Calculator<'_> {
             remedy: Remedy::Cache,
         })
     }
+}
+
+fn with_tools(project: &Project, tools: Vec<Arc<Tool>>) -> Project {
+    Project { tools, ..project.without_tools() }
+}
+
+/// It sends what a project does in which these tools are off, and no tool has to be copied for it.
+fn without(project: &Project, ids: &[ToolId]) -> Project {
+    let ids = HashSet::<_>::from_iter(ids);
+    with_tools(project, project.tools.iter().filter(|tool| !ids.contains(&tool.id)).cloned().collect())
 }

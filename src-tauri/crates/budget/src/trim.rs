@@ -1,11 +1,14 @@
-//! Makes a result smaller. Numbers keep their digits, and keys their order.
+//! Makes a result smaller. Only the bytes that are cut go, unless it is minified, and it never grows.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolroom_json::{Error, Json, bail, names, pointer};
+use toolroom_json::{Error, Json, JsonText, Place, bail, pointer};
 use toolroom_model::conversation::StepId;
+
+use crate::layout::Layout;
+use crate::paging;
+use crate::splice::Splices;
 
 /// How to cut a result. The fields are in the order in which they are applied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,92 +46,59 @@ pub(crate) type RunFilter = fn(&str, &str) -> Result<String, Error>;
 
 impl Trim {
     pub(crate) fn apply(&self, text: &str, run_filter: RunFilter) -> Result<Trimmed, Error> {
-        let original = match Json::parse(text) {
-            Ok(json) => json,
+        let whole = match JsonText::strict(text) {
+            Ok(json) => json.place(),
             Err(error) if *self != (Self { page: self.page, ..Self::default() }) => {
                 bail!("The result is not JSON: {error}")
             }
-            Err(_) => return Ok(first_lines(text, self.page.unwrap_or(usize::MAX))),
+            Err(_) => return Ok(paging::first_lines(text, self.page.unwrap_or(usize::MAX))),
         };
-        let mut json = original.clone();
-        for path in &self.dropped {
-            drop_field(&mut json, &pointer::tokens(path).collect::<Vec<_>>());
-        }
+        let paths: Vec<Vec<_>> = self.dropped.iter().map(|path| pointer::tokens(path).collect()).collect();
+        let mut splices = Splices::default();
+        drop_fields(&whole, &paths.iter().map(Vec::as_slice).collect::<Vec<_>>(), &mut splices);
+        let mut left = splices.apply(text);
         if !self.filter.trim().is_empty() {
-            json = Json::parse(&run_filter(&self.filter, &json.compact())?)
+            let output = Json::parse(&run_filter(&self.filter, &left)?)
                 .map_err(|error| Error::new(format!("The filter's output is not JSON: {error}")))?;
-        }
-        let paged = self.page.and_then(|size| page(&mut json, size));
-        let text = match () {
-            () if self.minify => json.compact(),
-            () if json == original => text.to_owned(),
-            () if text.trim().contains('\n') => json.indented(),
-            () if text.contains("\": ") => json.spaced(),
-            () => json.compact(),
-        };
-        Ok(Trimmed { text: text.into(), paged })
-    }
-}
-
-fn first_lines(text: &str, size: usize) -> Trimmed {
-    let kept: String = text.split_inclusive('\n').take(size).collect();
-    match text[kept.len()..].lines().count() {
-        0 => Trimmed { text: kept.into(), paged: None },
-        rest => {
-            let lines = names::counted(rest, "line");
-            Trimmed {
-                text: format!("{kept}[{lines} omitted]").into(),
-                paged: Some(format!("This cuts {lines}.")),
+            if output != Json::parse(&left)? {
+                left = Layout::of(text, &whole).write_within(&output, text.len());
             }
         }
-    }
-}
-
-fn drop_field(json: &mut Json, keys: &[String]) {
-    match (json, keys) {
-        (Json::Array(items), _) => items.iter_mut().for_each(|item| drop_field(item, keys)),
-        (Json::Object(members), [last]) => members.retain(|(key, _)| key != last),
-        (Json::Object(members), [first, rest @ ..]) => {
-            members
-                .iter_mut()
-                .filter(|(key, _)| key == first)
-                .for_each(|(_, member)| drop_field(member, rest));
+        let mut trimmed = match self.page {
+            Some(size) => paging::first_items(&left, size)?,
+            None => Trimmed { text: left.into(), paged: None },
+        };
+        if self.minify {
+            trimmed.text = Json::parse(&trimmed.text)?.compact().into();
         }
-        _ => {}
+        if trimmed.text.len() > text.len() {
+            bail!(
+                "The filter makes the result longer: {} bytes in place of {}",
+                trimmed.text.len(),
+                text.len()
+            );
+        }
+        Ok(trimmed)
     }
 }
 
-/// Cuts the list that loses the most text by it, and says what it did. The number of items that are gone is put beside
-/// the list, so that the model can ask for more.
-fn page(json: &mut Json, size: usize) -> Option<String> {
-    let (_, keys) = largest_excess(json, size)?;
-    let Some((key, above)) = keys.split_first() else {
-        let cut = names::counted(json.list().drain(size..).count(), "item");
-        return Some(format!("This cuts {cut}. A bare list has no place to tell the model so."));
-    };
-    let holder = above.iter().rev().fold(json, |object, key| object.entry(key));
-    let omitted = holder.entry(key).list().drain(size..).count();
-    let counter = names::free(&format!("{key}_omitted"), |name| holder.has(name));
-    if let Json::Object(members) = holder {
-        members.retain(|(name, _)| *name != counter);
-        let after = members.iter().rposition(|(name, _)| name == key)? + 1;
-        members.insert(after, (counter.clone(), Json::Number(omitted.to_string())));
+/// `paths` are the keys that lead from `place` to each field.
+fn drop_fields(place: &Place, paths: &[&[String]], splices: &mut Splices) {
+    if paths.is_empty() {
+        return;
     }
-    Some(format!("This cuts {} of `{key}`, and adds `{counter}`.", names::counted(omitted, "item")))
-}
-
-/// Among the lists that are in no other list, finds the one with the most text after its first `size` items. Gives the
-/// length of that text, and the keys that lead to the list, the innermost first.
-fn largest_excess(json: &Json, size: usize) -> Option<(usize, Vec<String>)> {
-    if let Json::Array(items) = json {
-        let excess = items.get(size..).filter(|excess| !excess.is_empty())?;
-        return Some((excess.iter().map(|item| item.compact().len()).sum(), Vec::new()));
+    if place.is_list {
+        return place.entries.iter().for_each(|item| drop_fields(&item.value, paths, splices));
     }
-    // Of a repeated key, only the last member counts.
-    let mut seen = HashSet::new();
-    let members = json.members().iter().rev().filter(|(key, _)| seen.insert(key));
-    let found = members.filter_map(|(key, member)| Some((largest_excess(member, size)?, key)));
-    let ((bytes, mut keys), key) = found.max_by_key(|((bytes, _), _)| *bytes)?;
-    keys.push(key.clone());
-    Some((bytes, keys))
+    let mut is_dropped = Vec::new();
+    for member in &place.entries {
+        let through = paths.iter().filter(|path| path.first() == member.key.as_ref());
+        let inner: Vec<_> = through.map(|path| &path[1..]).collect();
+        let ends_here = inner.iter().any(|path| path.is_empty());
+        is_dropped.push(ends_here);
+        if !ends_here {
+            drop_fields(&member.value, &inner, splices);
+        }
+    }
+    splices.remove_entries(place, |index| is_dropped[index]);
 }

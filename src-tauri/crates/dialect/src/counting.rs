@@ -66,7 +66,7 @@ impl Counting {
     pub fn read(answer: &str) -> Result<u32, Failure> {
         let json = Json::parse(answer).unwrap_or_default();
         let count = Dialect::ALL.into_iter().find_map(|dialect| match crate::protocol(dialect).http.count {
-            CountEndpoint::Own { field, .. } => json[field].as_u32(),
+            CountEndpoint::Own { field, .. } => json[field].as_count(),
             _ => None,
         });
         count.ok_or_else(|| Failure::new("The server's answer holds no token count".to_owned(), answer))

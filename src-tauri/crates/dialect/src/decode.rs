@@ -180,7 +180,7 @@ pub(crate) fn joined_text(content: &Json) -> String {
 
 /// The sum of the counts that are present.
 pub(crate) fn total(usage: &Json, keys: &[&str]) -> u32 {
-    keys.iter().filter_map(|key| usage[key].as_u32()).fold(0, u32::saturating_add)
+    keys.iter().filter_map(|key| usage[key].as_count()).fold(0, u32::saturating_add)
 }
 
 /// Adds a streamed fragment to an item: strings and lists grow, and other values replace.

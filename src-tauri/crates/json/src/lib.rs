@@ -10,6 +10,7 @@ mod fields;
 pub mod limits;
 pub mod names;
 mod parse;
+mod place;
 pub mod pointer;
 mod print;
 
@@ -22,6 +23,7 @@ pub use error::{Error, ErrorKind, Position};
 pub use fields::{Fields, fields};
 pub use parse::JsonText;
 pub use parse::{Span, SyntaxError};
+pub use place::{Entry, Place};
 pub use print::{quote, write_lines};
 
 /// For leaving defaults out of stored files.
@@ -93,8 +95,14 @@ impl Json {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
+    /// A whole number, however it is written: `1200`, `1200.0` or `1.2e3`.
     pub fn as_u32(&self) -> Option<u32> {
-        if let Self::Number(digits) = self { digits.parse().ok() } else { None }
+        if let Self::Number(digits) = self { whole_number(digits) } else { None }
+    }
+
+    /// The same, also in a string, as logs and gateways write counts.
+    pub fn as_count(&self) -> Option<u32> {
+        self.as_u32().or_else(|| whole_number(self.as_str()?.trim()))
     }
 
     /// The string, or nothing for any other value.
@@ -211,6 +219,11 @@ impl Json {
             }
         }
     }
+}
+
+fn whole_number(digits: &str) -> Option<u32> {
+    let number: f64 = digits.parse().ok()?;
+    Some(number as u32).filter(|&whole| f64::from(whole) == number)
 }
 
 impl Index<&str> for Json {

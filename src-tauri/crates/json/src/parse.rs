@@ -8,7 +8,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde::Serialize;
 use serde::de::IgnoredAny;
 
-use crate::{Error, ErrorKind, Json, limits, pointer};
+use crate::{Error, ErrorKind, Json, Place, limits, pointer};
 
 /// A stretch of text in UTF-16 code units, which is how the window's editors count.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -161,6 +161,10 @@ impl<'a> JsonText<'a> {
         convert(&self.root)
     }
 
+    pub fn place(&self) -> Place {
+        Place::of(&self.root)
+    }
+
     /// Where to mark the value at each pointer, or the nearest one above it. A container is marked by
     /// its key or its opening bracket, so that a mark never covers half the editor.
     pub fn locate<'p>(&self, pointers: impl IntoIterator<Item = &'p str>) -> Vec<Span> {
@@ -279,6 +283,13 @@ mod tests {
     fn digits_order_and_repeated_keys_survive() {
         let text = r#"{"b":1.0,"10":123456789012345678901234567890,"2":1e3,"b":-0.0}"#;
         assert_eq!(Json::parse(text).unwrap().compact(), text);
+    }
+
+    #[test]
+    fn a_count_is_any_whole_number_in_or_out_of_a_string() {
+        let count = |text| Json::parse(text).unwrap().as_count();
+        assert_eq!(["1200", "1200.00", "1.2e3", r#""1200""#, r#""1200.0""#].map(count), [Some(1200); 5]);
+        assert_eq!(["1200.5", "-1", "4294967296", r#""NaN""#, r#""""#, "null"].map(count), [None; 6]);
     }
 
     #[test]

@@ -38,7 +38,7 @@ use toolroom_schema::{Finding, Severity};
 pub use audience::{Standing, targets_of};
 pub(crate) use convert::conversion;
 pub use diagnose::explaining;
-pub use encode::{counting, encode, encode_tools, outline};
+pub use encode::{counting, encode, encode_tools, outline, refusal};
 pub use fix::{Fix, FixId, FixKind};
 pub use rule::Rule;
 

@@ -9,10 +9,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_json::names;
+use toolroom_model::Memo;
 use toolroom_model::catalog::plain_id;
+use toolroom_model::request::Part;
 use toolroom_model::setup::Setup;
 
-use crate::{Basis, Count, Kind};
+use crate::family::Estimator;
+use crate::{Basis, Component, Count, Kind};
 
 /// How far off each is expected to be before any sample: the preamble in tokens, and the vocabulary as a share.
 const PREAMBLE_SPREAD: f64 = 200.0;
@@ -77,20 +80,89 @@ impl Calibrations {
         is_new.then(|| Observation { model: key(setup), sample })
     }
 
-    /// Corrects a plain estimate, if its model has any samples.
-    pub(crate) fn apply(&self, setup: &Setup, count: &mut Count) {
-        let Some(samples) = self.0.get(&key(setup)).filter(|_| !count.accuracy.measured) else { return };
+    /// What corrects the estimates for the model of `setup`, if it has samples and no recording covers it.
+    pub(crate) fn of(&self, setup: &Setup) -> Option<Correction> {
+        let samples = self.0.get(&key(setup)).filter(|_| !Estimator::of(setup).is_measured())?;
         let (preamble, scale) = fit(samples);
-        let scaled = |tokens: i64| (tokens as f64 * (1.0 + scale)).round() as i64;
-        let total = scaled(count.total) + if has_tools(count) { preamble.round() as i64 } else { 0 };
-        count.history = count.history.iter().copied().map(scaled).collect::<Arc<_>>();
-        count.settle(total.max(0), Basis::Estimate);
+        Some(Correction { preamble, factor: 1.0 + scale, samples: samples.len() })
+    }
+}
+
+/// What the samples of one model say. Each component is scaled on its own, so that it has the same tokens in every
+/// request and wherever it is shown, and taking it out of a request takes off just that many.
+#[derive(Clone, Copy)]
+pub(crate) struct Correction {
+    preamble: f64,
+    factor: f64,
+    samples: usize,
+}
+
+/// The scaled children of components, by the factor's bits.
+pub(crate) type ScaledChildren = Memo<[Component], u64, Arc<[Component]>>;
+
+impl Correction {
+    /// Tells apart corrections that can give different counts.
+    pub(crate) fn key(self) -> [u64; 2] {
+        [self.preamble.to_bits(), self.factor.to_bits()]
+    }
+
+    /// Corrects a plain estimate. What is learnt of the preamble becomes the unexplained component.
+    pub(crate) fn apply(self, count: &mut Count, memo: &mut ScaledChildren) {
+        let mut preamble = if has_tools(count) { self.preamble } else { 0.0 };
+        // For each length of the history, the tokens of its last step's components, plain and scaled.
+        let mut items = vec![[0; 2]; count.history.len()];
+        for component in Arc::make_mut(&mut count.components) {
+            if component.kind == Kind::Preamble {
+                preamble += component.tokens as f64 * (self.factor - 1.0);
+                continue;
+            }
+            let plain = component.tokens;
+            self.scale(component, memo);
+            if let Some(Part::Item(step, _)) = component.part
+                && component.kind != Kind::Thinking
+            {
+                items[step + 1][0] += plain;
+                items[step + 1][1] += component.tokens;
+            }
+        }
+        let (mut plain, mut scaled) = (0, 0);
+        let up_to = |(tokens, step): (&i64, [i64; 2])| {
+            plain += step[0];
+            scaled += step[1];
+            scaled + self.scaled(tokens - plain)
+        };
+        count.history = count.history.iter().zip(items).map(up_to).collect();
+        count.total = count.components.iter().map(|component| component.tokens).sum();
+        count.settle((count.total + preamble.round() as i64).max(0), Basis::Estimate);
         count.accuracy.calibrated = true;
         count.accuracy.note = format!(
             "An estimate, corrected by the provider's own count of {} to {}. It is best for requests of about that size.",
-            names::counted(samples.len(), "earlier request"),
-            setup.model
+            names::counted(self.samples, "earlier request"),
+            count.model
         );
+    }
+
+    pub(crate) fn scale(self, component: &mut Component, memo: &mut ScaledChildren) {
+        component.tokens = self.scaled(component.tokens);
+        if !component.children.is_empty() {
+            let plain = &component.children;
+            component.children = memo.get(plain, self.factor.to_bits(), || self.scaled_parts(plain, 0));
+        }
+    }
+
+    /// Rounding the sum up to each part, of which `before` tokens precede the first, keeps the parts adding up.
+    fn scaled_parts(self, parts: &[Component], mut before: i64) -> Arc<[Component]> {
+        let scaled = |part: &Component| {
+            let start = before;
+            before += part.tokens;
+            let tokens = self.scaled(before) - self.scaled(start);
+            Component { tokens, children: self.scaled_parts(&part.children, start), ..part.clone() }
+        };
+        parts.iter().map(scaled).collect()
+    }
+
+    fn scaled(self, tokens: i64) -> i64 {
+        (tokens as f64 * self.factor).round() as i64
     }
 }
 

@@ -8,7 +8,7 @@ use toolroom_model::request::{Part, Request};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Answer, Image, Outcome, Tool};
 
-use crate::calibration::{Calibrations, Observation};
+use crate::calibration::{Calibrations, Correction, Observation, ScaledChildren};
 use crate::estimate::LastEstimate;
 use crate::exact::Reported;
 use crate::family::Estimator;
@@ -17,7 +17,11 @@ use crate::piece::{Piece, THINKING};
 use crate::style::Style;
 use crate::{Basis, Component, Count, Kind};
 
-/// Counts requests.
+/// The provider's count of an earlier request says little about one that is this many times smaller. The gap between
+/// it and our estimate may lie in what is gone, and can be larger than all that is left.
+const MOST_SHRUNK: i64 = 2;
+
+/// Counts requests. Every figure that it gives for a model is on one scale, which is calibrated if the model is.
 #[derive(Default)]
 pub struct Counter {
     /// What a provider's count endpoint has said.
@@ -30,8 +34,9 @@ pub struct Counter {
     results: Memo<str, (usize, String, Outcome, bool), Component>,
     images: Memo<str, String, Option<i64>>,
     blocks: Memo<Step, (usize, usize), Component>,
-    /// For each reply, our estimate of the request that it answered.
-    answered: Memo<Step, (), i64>,
+    scaled: ScaledChildren,
+    /// For each reply and calibration, our estimate of the request that it answered.
+    answered: Memo<Step, Option<[u64; 2]>, i64>,
     last: LastEstimate,
     /// How many renderings have been tokenized.
     pub tokenized: usize,
@@ -65,17 +70,27 @@ impl Counter {
     }
 
     /// Puts what the provider has counted into an estimate of `request`.
-    pub fn corrected(&mut self, request: &Request, mut count: Count) -> Count {
+    pub fn corrected(&mut self, request: &Request, count: Count) -> Count {
+        let mut count = self.calibrated(request, count);
         if !self.reported.correct(request, &mut count) {
             self.anchor(request, &mut count);
         }
-        if count.basis == Basis::Estimate { self.calibrated(request, count) } else { count }
+        count
     }
 
     /// Corrects a plain estimate of `request` by what is known of its model.
-    pub fn calibrated(&self, request: &Request, mut count: Count) -> Count {
-        self.calibrations.apply(request.setup, &mut count);
+    pub fn calibrated(&mut self, request: &Request, mut count: Count) -> Count {
+        if let Some(correction) = self.calibrations.of(request.setup) {
+            correction.apply(&mut count, &mut self.scaled);
+        }
         count
+    }
+
+    fn scaled(&mut self, mut component: Component, correction: Option<Correction>) -> Component {
+        if let Some(correction) = correction {
+            correction.scale(&mut component, &mut self.scaled);
+        }
+        component
     }
 
     /// What the provider's count of `request` would add to [`Self::calibrations`].
@@ -98,12 +113,14 @@ impl Counter {
     /// The tokens of the text and the calls of each reply in `steps`.
     pub fn replies(&mut self, steps: &[Arc<Step>], setup: &Setup) -> Vec<i64> {
         let estimator = Estimator::of(setup);
+        let correction = self.calibrations.of(setup);
         let tokens = |step: &Arc<Step>| {
             let blocks = step.reply()?.blocks.iter().map(|block| &block.content).enumerate();
             let written =
                 blocks.filter(|(_, content)| matches!(content, Content::Text(_) | Content::Call(_)));
             let counted = written.filter_map(|(index, content)| {
-                self.component(&Piece::Block(step, index, content), &estimator)
+                let plain = self.component(&Piece::Block(step, index, content), &estimator)?;
+                Some(self.scaled(plain, correction))
             });
             Some(counted.map(|block| block.tokens).sum())
         };
@@ -118,12 +135,23 @@ impl Counter {
     /// What each of many tools costs, as [`Self::tool`] gives it.
     pub fn tools(&mut self, tools: &[Arc<Tool>], setup: &Setup) -> Vec<Option<Component>> {
         let estimator = Estimator::of(setup);
+        let correction = self.calibrations.of(setup);
         let one = |tool: &Arc<Tool>| {
-            let is_output = setup.output.as_ref().is_some_and(|output| Arc::ptr_eq(output, tool));
-            let piece = if is_output { Piece::Tool(Kind::OutputFormat, tool) } else { Piece::of_tool(tool) };
-            self.component(&piece, &estimator)
+            let plain = self.plain_tool(tool, setup, &estimator)?;
+            Some(self.scaled(plain, correction))
         };
         tools.iter().map(one).collect()
+    }
+
+    pub(crate) fn plain_tool(
+        &mut self,
+        tool: &Arc<Tool>,
+        setup: &Setup,
+        estimator: &Estimator,
+    ) -> Option<Component> {
+        let is_output = setup.output.as_ref().is_some_and(|output| Arc::ptr_eq(output, tool));
+        let piece = if is_output { Piece::Tool(Kind::OutputFormat, tool) } else { Piece::of_tool(tool) };
+        self.component(&piece, estimator)
     }
 
     /// What `answer` costs as the result of a call to `name`, by field.
@@ -134,7 +162,7 @@ impl Counter {
         if toolroom_dialect::capabilities(setup.provider.dialect).images_in_results {
             self.add_images(&mut result, &answer.images, &estimator);
         }
-        result
+        self.scaled(result, self.calibrations.of(setup))
     }
 
     /// Adds images to the message or result that holds them, and says whether all of them could be counted.
@@ -162,14 +190,18 @@ impl Counter {
     pub fn fields(&mut self, answer: &Answer, setup: &Setup) -> Component {
         let estimator = Estimator::of(setup);
         let written = || estimator.component(Kind::Result, "", &Style::Claude.result("", answer, false));
-        self.texts.get(&answer.text, (estimator.key, Kind::Result, false), written)
+        let plain = self.texts.get(&answer.text, (estimator.key, Kind::Result, false), written);
+        self.scaled(plain, self.calibrations.of(setup))
     }
 
     /// Our estimate of the request that the last of `steps` answered.
     pub fn answered(&mut self, steps: &[Arc<Step>]) -> Option<i64> {
         let (request, reply) = (Request::answered_by(steps)?, steps.last()?);
         let mut answered = std::mem::take(&mut self.answered);
-        let total = answered.get(reply, (), || LastEstimate::default().of(&request, self).total);
+        let total = answered.get(reply, self.calibrations.of(request.setup).map(Correction::key), || {
+            let estimate = LastEstimate::default().of(&request, self);
+            self.calibrated(&request, estimate).total
+        });
         self.answered = answered;
         Some(total)
     }
@@ -227,6 +259,9 @@ impl Counter {
         };
         let Some((index, counted)) = request.steps.iter().enumerate().rev().find_map(usage) else { return };
         let Some(estimated) = self.answered(&request.steps[..=index]) else { return };
+        if count.total * MOST_SHRUNK < estimated {
+            return;
+        }
         count.settle(count.total + i64::from(counted) - estimated, Basis::Anchored);
         // Providers drop earlier thinking by rules of their own, so it stays in doubt.
         count.uncounted.retain(|(part, what)| {
@@ -241,6 +276,7 @@ impl Counter {
         self.results.sweep();
         self.images.sweep();
         self.blocks.sweep();
+        self.scaled.sweep();
         self.answered.sweep();
     }
 }

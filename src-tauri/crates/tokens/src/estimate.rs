@@ -94,7 +94,9 @@ impl Estimate {
         let sent = toolroom_lint::outline(&Request { setup: &alone, steps: &[] }).sent;
         let component = &mut Arc::make_mut(&mut self.count.components)[position];
         // A name that the dialect refuses is replaced by one that depends on the other tools' names.
-        let counted = counter.tool(&sent.setup.tools[0], &alone).filter(|new| new.name == component.name)?;
+        let counted = counter
+            .plain_tool(&sent.setup.tools[0], &alone, &Estimator::of(&alone))
+            .filter(|new| new.name == component.name)?;
         self.count.total += counted.tokens - component.tokens;
         self.count.makeup.unfamiliar += counted.unfamiliar - component.unfamiliar;
         *component = Component { part, ..counted };

@@ -128,6 +128,8 @@ impl Reported {
             [] => return None,
         };
         let components = Arc::make_mut(&mut count.components);
+        // The preamble is known now, so what calibration made of it goes.
+        components.retain(|component| !component.is_unexplained());
         let by_part: HashMap<_, _> = parts.into_iter().zip(&alone).collect();
         for tool in components.iter_mut() {
             if let Some(Some(alone)) = tool.part.and_then(|part| by_part.get(&part)) {

@@ -121,6 +121,11 @@ impl Estimator {
         Self { family, key: 2 * position + usize::from(is_older), id, keeps_thinking, is_older }
     }
 
+    pub(crate) fn is_measured(&self) -> bool {
+        let doubt = FITTED.get(&self.family.name).and_then(|fitted| fitted.doubt.as_ref());
+        doubt.is_some_and(|doubt| doubt.covers(&self.id))
+    }
+
     pub(crate) fn known(&self, overhead: &str) -> Option<i64> {
         [self.id.as_str(), "*"].into_iter().find_map(|id| self.family.known.get(id)?.get(overhead).copied())
     }

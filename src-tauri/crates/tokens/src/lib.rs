@@ -213,11 +213,10 @@ impl Count {
 
     fn settle(&mut self, total: i64, basis: Basis) {
         if total != self.total {
-            Arc::make_mut(&mut self.components).push(Component::leaf(
-                Kind::Framing,
-                UNEXPLAINED,
-                total - self.total,
-            ));
+            let components = Arc::make_mut(&mut self.components);
+            let earlier = components.pop_if(|last| last.is_unexplained()).map_or(0, |gap| gap.tokens);
+            let gap = earlier + total - self.total;
+            components.extend((gap != 0).then(|| Component::leaf(Kind::Framing, UNEXPLAINED, gap)));
         }
         (self.total, self.basis, self.exact) = (total, basis, basis == Basis::Exact);
     }

@@ -1,8 +1,9 @@
 import { Plus, X } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { IconButton } from "../../components/controls";
 import { Menu } from "../../components/Menu";
 import { dollars, figure } from "../../components/numbers";
+import { Words } from "../../components/Words";
 import type { Forecast } from "../../ipc/bindings";
 import { toBudget } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
@@ -52,30 +53,56 @@ export function Forecasts({ forecasts, compared }: { forecasts: Forecast[]; comp
         <tbody>
           {forecasts.map(
             (
-              { model, standing, input, withoutCaching, withCaching, accuracy: { measured, error, note } },
+              {
+                model,
+                standing,
+                input,
+                withoutCaching,
+                withCaching,
+                refusal,
+                notes,
+                accuracy: { measured, calibrated, error, note },
+              },
               index,
             ) => (
-              <tr key={model}>
-                <th>{model}</th>
-                <td>{figure(standing)}</td>
-                <td>{figure(input)}</td>
-                <td>{cost(withoutCaching)}</td>
-                <td>{cost(withCaching)}</td>
-                <td>
-                  <span className={measured ? "badge" : "badge warn"} title={note}>
-                    {measured && error ? `±${error[1]}%` : "not measured"}
-                  </span>
-                </td>
-                <td>
-                  {index > 0 && (
-                    <IconButton
-                      icon={X}
-                      label={`Remove ${model}`}
-                      onClick={() => compare(compared.filter((id) => id !== model))}
-                    />
+              <Fragment key={model}>
+                <tr>
+                  <th>{model}</th>
+                  <td>{figure(standing)}</td>
+                  <td>{figure(input)}</td>
+                  {refusal ? (
+                    <td colSpan={2} className="error">
+                      would be refused
+                    </td>
+                  ) : (
+                    <>
+                      <td>{cost(withoutCaching)}</td>
+                      <td>{cost(withCaching)}</td>
+                    </>
                   )}
-                </td>
-              </tr>
+                  <td>
+                    <span className={measured ? "badge" : "badge warn"} title={note}>
+                      {measured && error ? `±${error[1]}%` : calibrated ? "calibrated" : "not measured"}
+                    </span>
+                  </td>
+                  <td>
+                    {index > 0 && (
+                      <IconButton
+                        icon={X}
+                        label={`Remove ${model}`}
+                        onClick={() => compare(compared.filter((id) => id !== model))}
+                      />
+                    )}
+                  </td>
+                </tr>
+                {(refusal || notes.length > 0) && (
+                  <tr className={css.remarks}>
+                    <td colSpan={7} className="hint">
+                      <Words text={refusal ?? notes.join(" ")} />
+                    </td>
+                  </tr>
+                )}
+              </Fragment>
             ),
           )}
         </tbody>

@@ -42,7 +42,10 @@ export function Savings() {
               <Button onClick={() => attempt(remedy)}>
                 {remedy.type === "trim" || remedy.type === "cut" ? "Try it…" : "Try it"}
               </Button>
-              <span className="badge good">−{figure(tokens)} a request</span>
+              <span className="badge good">
+                {remedy.type === "cache" ? "Worth " : "−"}
+                {figure(tokens)} a request
+              </span>
             </div>
           </section>
         ))}

@@ -1,7 +1,7 @@
 // What each tool costs beside what it is worth. The table sorts and filters, and acts on the ticked tools at once.
 
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Button, Checkbox } from "../../components/controls";
 import { Name } from "../../components/Name";
 import { counted, figure, wholePercent } from "../../components/numbers";
@@ -21,7 +21,13 @@ interface Column {
 }
 
 const COLUMNS: Column[] = [
-  { title: "Tokens", about: "In each request", value: (row) => row.tokens, format: figure },
+  { title: "Tokens", about: "In the next request", value: (row) => row.tokens, format: figure },
+  {
+    title: "If sent",
+    about: "What a tool that is off or deferred would take",
+    value: (row) => row.unsent,
+    format: figure,
+  },
   { title: "Findings", about: "Errors, warnings and advice", value: (row) => row.findings, format: figure },
   {
     title: "Calls",
@@ -142,14 +148,27 @@ export function ToolTable() {
   );
 }
 
+const tick = (tools: number[]) => send(toBudget({ type: "tick", tools }), "tick");
+
 function Actions({ chosen }: { chosen: ToolRow[] }) {
+  const ticked = useView((view) => view.budget?.ticked);
+  // As text, the ids are the same from one drawing to the next.
+  const ids = chosen
+    .map(({ id }) => id)
+    .toSorted()
+    .join();
+  useEffect(() => {
+    if (ids === "") return;
+    void tick(ids.split(",").map(Number));
+    return () => void tick([]);
+  }, [ids]);
   if (chosen.length === 0)
     return <span className="hint">Tick tools to switch off, defer or make strict.</span>;
-  const tokens = chosen.reduce((sum, row) => sum + (row.off ? 0 : (row.tokens ?? 0)), 0);
   return (
     <>
-      <span className="tokens">
-        {figure(chosen.length)} ticked, {counted(tokens, "token")}
+      <span className="tokens" title="What switching them off takes from the next request">
+        {figure(chosen.length)} ticked
+        {ticked?.tools === chosen.length && `, ${counted(ticked.tokens, "token")}`}
       </span>
       {ACTIONS.map(([type, label, applies]) => {
         const tools = chosen.filter(applies).map(({ id }) => id);

@@ -8,7 +8,7 @@ import { useView } from "../../ipc/store";
 import * as css from "./connections.module.css";
 
 const FIGURES = [
-  ["window", "Window", "tokens"],
+  ["window", "Most input", "tokens"],
   ["outputLimit", "Most output", "tokens"],
   ["inputPrice", "Input", "$ per million"],
   ["cacheReadPrice", "Cached input", "$ per million"],

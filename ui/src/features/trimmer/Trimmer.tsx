@@ -27,7 +27,7 @@ function Trimmer({ start }: { start: Trimming }) {
   if (current && current !== shown) show(current);
   useEffect(() => () => void preview(null), []);
   if (!shown) return null;
-  const { tool, fields, before, after, refusal, paged, branches } = shown;
+  const { tool, fields, before, after, request, refusal, paged, branches } = shown;
   const change = (change: Partial<Trim>) => {
     setTrim({ ...trim, ...change });
     void preview({ ...start, trim: { ...trim, ...change } });
@@ -46,6 +46,9 @@ function Trimmer({ start }: { start: Trimming }) {
         <strong className={`grow ${css.beforeAfter}`} role="status">
           {figure(before)} → {figure(after)} tokens{" "}
           {after < before && <span className="badge good">−{percent(before - after, before)}</span>}
+          <span className={`hint ${css.request}`}>
+            Next request: {figure(request[0])} → {figure(request[1])}
+          </span>
         </strong>
       }
     >

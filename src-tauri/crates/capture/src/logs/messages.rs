@@ -31,18 +31,13 @@ pub(super) fn decoded(value: &Json) -> Json {
     inner.and_then(|text| Json::parse(text).ok()).map_or_else(|| value.clone(), |inner| decoded(&inner))
 }
 
-/// A count, which may be in a string, or have a decimal point after a stay in a data frame.
-pub(super) fn count(value: &Json) -> Option<u32> {
-    value.text_or_json().trim_end_matches(".0").parse().ok()
-}
-
 /// Absent unless both the input and the output were counted.
 pub(super) fn usage([input, output, cached, written]: [&Json; 4]) -> Option<Usage> {
     Some(Usage {
-        input: count(input)?,
-        output: count(output)?,
-        cached: count(cached).unwrap_or(0),
-        written: count(written).unwrap_or(0),
+        input: input.as_count()?,
+        output: output.as_count()?,
+        cached: cached.as_count().unwrap_or(0),
+        written: written.as_count().unwrap_or(0),
         ..Usage::default()
     })
 }

@@ -51,7 +51,7 @@ mod strict_union;
 mod target_limit;
 mod target_request_limit;
 mod too_many_tools;
-mod tool_count;
+pub(crate) mod tool_count;
 mod tool_name;
 mod tools_left_out;
 mod undescribed_parameter;

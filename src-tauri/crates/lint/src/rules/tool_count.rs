@@ -13,12 +13,18 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Set(check),
 };
 
+const MOST: [(Dialect, usize); 2] = [(Dialect::OpenaiChat, 128), (Dialect::GoogleGenerate, 512)];
+
 fn check(set: &Set, report: &mut Report) {
-    let count = set.custom().count();
-    for (dialect, most) in [(Dialect::OpenaiChat, 128), (Dialect::GoogleGenerate, 512)]
-        .into_iter()
-        .filter(|(_, most)| count > *most)
-    {
-        report.error(&[dialect], None, format!("There are {count} tools, and {dialect} takes {most}"));
+    for (dialect, _) in MOST {
+        if let Some(message) = too_many(dialect, set.custom().count()) {
+            report.error(&[dialect], None, message);
+        }
     }
+}
+
+/// Says so if `dialect` does not take this many custom tools.
+pub(crate) fn too_many(dialect: Dialect, count: usize) -> Option<String> {
+    let (_, most) = MOST.into_iter().find(|&(own, most)| own == dialect && count > most)?;
+    Some(format!("There are {count} tools, and {dialect} takes {most}"))
 }

@@ -10,6 +10,7 @@ use super::{Dialect, Feature, built_in};
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Model {
     pub id: String,
+    /// The most tokens that a request can have. OpenAI states a window that holds the longest reply too.
     pub window: Option<u32>,
     pub output_limit: Option<u32>,
     pub input_price: Option<f64>,
@@ -27,6 +28,19 @@ pub struct Model {
     /// The thinking modes that it does not take: `disabled`, `adaptive` or `budget`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refuses_thinking: Vec<String>,
+}
+
+impl Model {
+    fn multiply_prices(&mut self, factor: f64) {
+        let prices = [
+            &mut self.input_price,
+            &mut self.output_price,
+            &mut self.cache_read_price,
+            &mut self.cache_write_price,
+        ];
+        // Rounding keeps 3 times 1.1 from being shown as 3.3000000000000003.
+        prices.into_iter().flatten().for_each(|price| *price = (*price * factor * 1e9).round() / 1e9);
+    }
 }
 
 /// What prices are multiplied by in a request of more than `above` tokens.
@@ -49,7 +63,19 @@ pub struct Models {
     /// What whole generations refuse, whether or not they have a row, by how their ids start. `$` ends an id.
     refused_by_prefix: std::collections::BTreeMap<Feature, Vec<String>>,
     price_changes: Vec<PriceChange>,
+    regions: Vec<Region>,
     pub rows: Vec<Model>,
+}
+
+/// Bedrock's ids that keep a request in one part of the world cost more than its global ones, by a factor.
+#[derive(Clone, Debug, Deserialize)]
+struct Region {
+    /// How those ids start.
+    prefixes: Vec<String>,
+    factor: f64,
+    /// The built-in rows at its prices. The user's own prices hold as they are.
+    #[serde(skip)]
+    rows: Vec<Model>,
 }
 
 /// An announced change, by which all of a model's prices are multiplied.
@@ -72,14 +98,13 @@ impl Models {
         let mut table: Self = built_in(include_str!("../../data/models.json"));
         for change in table.price_changes.iter().filter(|change| change.from.as_str() <= day) {
             for row in table.rows.iter_mut().filter(|row| row.id == change.model) {
-                let prices = [
-                    &mut row.input_price,
-                    &mut row.output_price,
-                    &mut row.cache_read_price,
-                    &mut row.cache_write_price,
-                ];
-                prices.into_iter().flatten().for_each(|price| *price *= change.factor);
+                row.multiply_prices(change.factor);
             }
+        }
+        for region in &mut table.regions {
+            let is_built_in = |row: &&Model| overrides.iter().all(|own| own.id != row.id);
+            region.rows = table.rows.iter().filter(is_built_in).cloned().collect();
+            region.rows.iter_mut().for_each(|row| row.multiply_prices(region.factor));
         }
         for model in overrides {
             match table.rows.iter_mut().find(|row| row.id == model.id) {
@@ -92,8 +117,13 @@ impl Models {
 
     /// A model that is not in the table still works; nothing is known to be refused.
     pub fn find(&self, id: &str) -> Option<&Model> {
-        let row = |id: &str| self.rows.iter().find(|row| row.id == id);
-        row(id).or_else(|| row(&plain_id(id)))
+        if let Some(own) = self.rows.iter().find(|row| row.id == id) {
+            return Some(own);
+        }
+        let (plain, hosted) = (plain_id(id), id.rsplit('/').next().unwrap_or(id));
+        let is_in = |region: &&Region| region.prefixes.iter().any(|prefix| hosted.starts_with(prefix));
+        let regional = self.regions.iter().filter(is_in).flat_map(|region| &region.rows);
+        regional.chain(&self.rows).find(|row| row.id == plain)
     }
 
     /// What the model's row says that it refuses, and what its generation does.
@@ -158,6 +188,29 @@ mod tests {
         ] {
             assert_eq!(models.find(id).unwrap().id, row);
         }
+    }
+
+    /// The figures are those of litellm's table on 2026-12-31.
+    #[test]
+    fn a_regional_id_costs_more_unless_the_user_has_set_the_price() {
+        let price = |id, own: &[Model]| Models::with(own).find(id).unwrap().input_price.unwrap();
+        for (id, expected) in [
+            ("global.anthropic.claude-sonnet-4-6", 3.0),
+            ("eu.anthropic.claude-sonnet-4-6", 3.3),
+            ("arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-5", 5.5),
+            ("us-gov.anthropic.claude-opus-5", 6.0),
+            ("us.openai.gpt-6-sol", 2.2),
+        ] {
+            assert_eq!(price(id, &[]), expected, "{id}");
+        }
+        let own = Model { id: "claude-opus-5".into(), input_price: Some(4.0), ..Model::default() };
+        assert_eq!(price("us.anthropic.claude-opus-5", &[own]), 4.0);
+    }
+
+    #[test]
+    fn a_window_is_what_the_request_alone_can_fill() {
+        let window = |id| Models::with(&[]).find(id).unwrap().window;
+        assert_eq!(["gpt-5", "gpt-6.2-sol"].map(window), [272_000, 922_000].map(Some));
     }
 
     #[test]

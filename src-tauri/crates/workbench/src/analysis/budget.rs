@@ -20,6 +20,16 @@ pub(crate) struct BudgetView {
     forecasts: Vec<Forecast>,
     /// The models that the user has set beside it.
     compared: Vec<String>,
+    ticked: Option<Ticked>,
+}
+
+/// The tools that are ticked in the table.
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+struct Ticked {
+    tools: usize,
+    /// What switching them off takes from the next request.
+    tokens: i64,
 }
 
 pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> BudgetView {
@@ -36,6 +46,7 @@ pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> 
     let forecast =
         std::iter::once(&setup.model).chain(compared.iter().filter(|model| **model != setup.model));
     let mut calculator = Calculator::new(models, &mut caches.counter, &mut caches.budget);
+    let ticked = &snapshot.options.budget.ticked;
     BudgetView {
         slices: icicle::build(request, &ids, count),
         rendering: snapshot
@@ -46,6 +57,10 @@ pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> 
         charges: calculator.charges(steps, setup),
         forecasts: forecast.map(|model| calculator.forecast(steps, setup, model)).collect(),
         compared,
+        ticked: (!ticked.is_empty()).then(|| Ticked {
+            tools: ticked.len(),
+            tokens: calculator.saved_without(project, request, ticked),
+        }),
     }
 }
 

@@ -65,9 +65,10 @@ impl Counts {
     }
 }
 
-pub(super) fn build(snapshot: &Snapshot, Caches { counter, .. }: &mut Caches) -> Counts {
+pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Counts {
     let (request, document) = (snapshot.next_request(), &snapshot.document);
-    counter.calibrations.clone_from(&snapshot.settings.preferences.calibrations);
+    caches.calibrate(&snapshot.settings.preferences.calibrations);
+    let counter = &mut caches.counter;
     let next = counter.count(&request);
     Counts {
         totals: Arc::new(totals::build(snapshot, &next)),

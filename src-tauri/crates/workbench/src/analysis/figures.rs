@@ -122,7 +122,11 @@ impl AnalysisResults {
                 self.budget =
                     self.counts.as_ref().map(|counts| budget::build(snapshot, &counts.next, caches).into())
             }
-            AnalysisKind::Trimmer => self.trimmer = trimmer::build(snapshot, caches).map(Arc::new),
+            AnalysisKind::Trimmer => {
+                let built =
+                    self.counts.as_ref().and_then(|counts| trimmer::build(snapshot, &counts.next, caches));
+                self.trimmer = built.map(Arc::new);
+            }
             AnalysisKind::Savings => self.savings = Some(budget::savings(snapshot, caches).into()),
             AnalysisKind::Job => self.job = job::build(snapshot, caches).map(Arc::new),
             AnalysisKind::NextRun => self.next_run = next_run(snapshot, caches).map(Arc::new),

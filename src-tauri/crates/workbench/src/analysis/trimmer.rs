@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_budget::Trimmed;
+use toolroom_model::request::Request;
 use toolroom_model::tool::Answer;
 use toolroom_runtime::jq;
-use toolroom_tokens::{Component, Kind};
+use toolroom_tokens::{Component, Count, Kind};
 
 use super::snapshot::Snapshot;
 use crate::app::Caches;
@@ -21,8 +22,11 @@ const PREVIEW_BYTES: usize = 6000;
 pub(crate) struct Trimmer {
     tool: String,
     fields: Vec<TrimField>,
+    /// The result's tokens.
     before: i64,
     after: i64,
+    /// The next request's total now, and once the trim is made.
+    request: [i64; 2],
     /// The start of the trimmed result.
     preview: String,
     /// What paging has cut.
@@ -42,7 +46,7 @@ struct TrimField {
     fields: Vec<TrimField>,
 }
 
-pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Option<Trimmer> {
+pub(super) fn build(snapshot: &Snapshot, next: &Count, caches: &mut Caches) -> Option<Trimmer> {
     let (trimming, setup) = (snapshot.options.budget.trimming.as_ref()?, snapshot.setup());
     let cursor = &snapshot.document.conversation().cursor;
     let (call, answer) = result_to_trim(cursor, snapshot.tree(), setup, trimming)?;
@@ -51,12 +55,20 @@ pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Option<Trimmer>
         Ok(Trimmed { text, paged }) => (text, paged, None),
         Err(why) => (answer.text.clone(), None, Some(why.to_string())),
     };
+    let at = snapshot.tree().path(cursor.at()).iter().position(|&id| id == trimming.reply)? + 1;
+    let total = if text == answer.text {
+        next.total
+    } else {
+        let steps = caches.budget.branched(snapshot.next_request().steps, at, &call.id, &text);
+        caches.counter.count(&Request { setup, steps: &steps }).total
+    };
     let shown = text.floor_char_boundary(PREVIEW_BYTES);
     Some(Trimmer {
         fields: fields(&caches.counter.fields(&answer, setup)),
         before: before.tokens,
         preview: format!("{}{}", &text[..shown], if shown < text.len() { "…" } else { "" }),
         after: caches.counter.result(&call.name, &Answer { text, ..answer }, setup).tokens,
+        request: [next.total, total],
         branches: cursor.at() != trimming.reply,
         tool: call.name,
         paged,

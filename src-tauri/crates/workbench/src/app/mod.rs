@@ -20,7 +20,7 @@ use toolroom_runtime::checks::InputCounts;
 use toolroom_runtime::home::Home;
 use toolroom_runtime::settings::Preferences;
 use toolroom_runtime::tasks::Tasks;
-use toolroom_tokens::Counter;
+use toolroom_tokens::{Calibrations, Counter};
 
 pub(crate) struct App {
     pub(crate) home: Home,
@@ -53,6 +53,17 @@ pub(crate) struct Caches {
     pub(crate) savings: toolroom_budget::Memos,
     pub(crate) traffic: traffic::Memos,
     pub(crate) check_inputs: InputCounts,
+}
+
+impl Caches {
+    /// Counts on the scale of `calibrations` from now on, and forgets the counts that were kept on another.
+    pub(crate) fn calibrate(&mut self, calibrations: &Calibrations) {
+        if self.counter.calibrations != *calibrations {
+            self.counter.calibrations.clone_from(calibrations);
+            self.traffic = traffic::Memos::default();
+            self.check_inputs = InputCounts::default();
+        }
+    }
 }
 
 /// How an attempt to reach a connection, a server or the keychain is going.

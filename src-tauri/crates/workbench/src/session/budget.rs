@@ -25,6 +25,9 @@ pub(crate) struct BudgetOptions {
     pub(crate) trimming: Option<Trimming>,
     /// The tool that is shown as the model reads it.
     pub(crate) rendered: Option<ToolId>,
+    /// The tools that are ticked in the table.
+    #[serde(skip)]
+    pub(crate) ticked: Vec<ToolId>,
 }
 
 #[derive(Default)]
@@ -47,6 +50,10 @@ pub enum BudgetIntent {
     },
     ShowRendering {
         tool: Option<ToolId>,
+    },
+    /// Asks what switching off these tools would save.
+    Tick {
+        tools: Vec<ToolId>,
     },
     TrySaving {
         remedy: Remedy,
@@ -77,6 +84,7 @@ pub(crate) fn handle(
             Ok(())
         })?,
         BudgetIntent::ShowRendering { tool } => project.options.budget.rendered = tool,
+        BudgetIntent::Tick { tools } => project.options.budget.ticked = tools,
         BudgetIntent::TrySaving { remedy } => notice = try_saving(project, app, &remedy)?,
         BudgetIntent::PreviewTrim { trimming } => project.options.budget.trimming = trimming,
         BudgetIntent::Trim { trimming } => notice = project.edit(|project| trim(project, app, &trimming))?,

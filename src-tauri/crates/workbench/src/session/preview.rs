@@ -182,7 +182,7 @@ pub(super) fn propose(open: &OpenProject, app: &App, title: String, changed: Pro
             setup: &setup,
             steps: &open.document.conversation().cursor.history(open.tree(), &setup),
         };
-        app.caches.lock().counter.estimate(&request).total
+        app.caches.lock().counter.count(&request).total
     });
     let content = PreviewContent::Change { title, lines: diff::lines(&both[0], &both[1]), tokens };
     Preview { content: Arc::new(content), on_accept: OnAccept::Change(Box::new(both)) }

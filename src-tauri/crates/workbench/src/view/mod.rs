@@ -224,10 +224,15 @@ fn project_view(Context { app, project, .. }: Context) -> ProjectView {
 
 fn model_view(Context { app, setup, .. }: Context) -> ModelView {
     let (models, row) = (app.models(), app.models().find(&setup.model));
+    // A region's prices are kept under its own id, so that saving them leaves the model's others alone.
+    let editable = |row: &Model| {
+        let id = if models.rows.contains(row) { &row.id } else { &setup.model };
+        Model { id: id.clone(), ..row.clone() }
+    };
     ModelView {
         id: setup.model.clone(),
         dialect: setup.provider.dialect,
-        row: row.cloned(),
+        row: row.map(editable),
         overridden: row.is_some_and(|row| app.preferences().models.contains(row)),
         table: models.rows.iter().map(|row| row.id.clone()).collect(),
         table_date: models.date.clone(),

@@ -21,7 +21,10 @@ pub(super) struct ToolRow {
     off: bool,
     deferred: bool,
     strict: bool,
+    /// In the next request.
     tokens: Option<i64>,
+    /// What it would take, if it is off or hidden.
+    unsent: Option<i64>,
     findings: usize,
     /// How often real models have called it. Absent until one has replied.
     calls: Option<usize>,
@@ -45,13 +48,15 @@ pub(super) fn build(context: Context) -> Vec<ToolRow> {
     let mut scores: HashMap<_, _> =
         score.into_iter().flat_map(|score| score.tools).map(|one| (one.tool.clone(), one)).collect();
     let coverage = Coverage::of(&project.checks);
+    let count = |tool: &Tool| figures.counts.as_ref()?.tools.get(&tool.id);
     let row = |tool: &Arc<Tool>| ToolRow {
         id: tool.id,
         name: tool.name.clone(),
         off: tool.off,
         deferred: tool.options.defer,
         strict: tool.options.strict,
-        tokens: figures.counts.as_ref().and_then(|counts| Some(counts.tools.get(&tool.id)?.component.tokens)),
+        tokens: count(tool).map(|count| if count.is_sent { count.component.tokens } else { 0 }),
+        unsent: count(tool).filter(|count| !count.is_sent).map(|count| count.component.tokens),
         findings: findings.get(&Some(tool.id)).copied().unwrap_or(0),
         calls: figures.traffic.as_ref().and_then(|traffic| Some(traffic.of_tool(tool)?.calls)),
         checks: coverage.checks_of(&tool.name),

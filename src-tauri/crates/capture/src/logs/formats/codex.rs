@@ -6,7 +6,6 @@ use toolroom_model::catalog::Dialect;
 
 use super::{Format, Found, LogReader};
 use crate::logs::exchange::Exchange;
-use crate::logs::messages::count;
 
 pub(super) static FORMAT: Format = Format {
     name: "a Codex log",
@@ -126,10 +125,10 @@ impl Session {
         }
         self.total = total.clone();
         let usage = object! {
-            "input_tokens": count(&last["input_tokens"]),
-            "input_tokens_details": object! { "cached_tokens": count(&last["cached_input_tokens"]) },
-            "output_tokens": count(&last["output_tokens"]),
-            "output_tokens_details": object! { "reasoning_tokens": count(&last["reasoning_output_tokens"]) },
+            "input_tokens": last["input_tokens"].as_count(),
+            "input_tokens_details": object! { "cached_tokens": last["cached_input_tokens"].as_count() },
+            "output_tokens": last["output_tokens"].as_count(),
+            "output_tokens_details": object! { "reasoning_tokens": last["reasoning_output_tokens"].as_count() },
         };
         match &mut self.open {
             Some((_, reply)) if !reply.has("usage") => reply.set("usage", usage),

@@ -12,6 +12,9 @@ const WITHOUT_CONTENT: &str = "Some requests were traced without their messages.
 const WITHOUT_TOOLS: &str = "The trace does not define the tools that are called, so their calls cannot be checked. \
     Use instrumentation that writes `gen_ai.tool.definitions`, or import the tools on their own.";
 
+/// The conventions have had both names for tokens that are written to the cache.
+const WRITTEN: [&str; 2] = ["cache_write", "cache_creation"];
+
 pub(super) fn read(attributes: &Json) -> Option<Result<Exchange, &'static str>> {
     let (own, older) = (&attributes["gen_ai"], &attributes["llm"]["request"]);
     let operation = own["operation"]["name"].as_str().or(older["type"].as_str());
@@ -36,11 +39,17 @@ pub(super) fn read(attributes: &Json) -> Option<Result<Exchange, &'static str>> 
         usage: usage([
             counts.any(&["input_tokens", "prompt_tokens"]),
             counts.any(&["output_tokens", "completion_tokens"]),
-            &counts["cache_read"]["input_tokens"],
-            &counts["cache_creation"]["input_tokens"],
+            input_tokens(counts, &["cache_read"]),
+            input_tokens(counts, &WRITTEN),
         ]),
     };
     Some(generation.rebuild(WITHOUT_TOOLS))
+}
+
+/// The count of the first of `kinds` that is there, as `KIND.input_tokens` or as OpenLLMetry's `KIND_input_tokens`.
+fn input_tokens<'a>(counts: &'a Json, kinds: &[&str]) -> &'a Json {
+    let spellings = |kind: &&str| [&counts[kind]["input_tokens"], &counts[&format!("{kind}_input_tokens")]];
+    kinds.iter().flat_map(spellings).find(|count| !count.is_null()).unwrap_or(&Json::Null)
 }
 
 fn older_messages(list: &Json) -> Json {
@@ -58,4 +67,20 @@ fn older_tools(list: &Json) -> Json {
         tool
     };
     Json::Array(numbered(list).into_iter().map(tool).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cache_writes_are_read_under_each_name() {
+        for counts in [
+            r#"{"cache_write": {"input_tokens": 300}}"#,
+            r#"{"cache_creation": {"input_tokens": 300.0}}"#,
+            r#"{"cache_creation_input_tokens": "300"}"#,
+        ] {
+            assert_eq!(input_tokens(&Json::parse(counts).unwrap(), &WRITTEN).as_count(), Some(300));
+        }
+    }
 }

@@ -5,7 +5,7 @@ use toolroom_model::conversation::Usage;
 
 use super::{Format, Found, LogReader};
 use crate::logs::exchange::{Exchange, dialect_of_reply, failure};
-use crate::logs::messages::{Generation, count, decoded, usage};
+use crate::logs::messages::{Generation, decoded, usage};
 
 pub(super) static FORMAT: Format = Format {
     name: "a Langfuse export",
@@ -105,13 +105,23 @@ fn as_message(output: &Json) -> Json {
 /// Langfuse splits the tokens into kinds that do not overlap, each with `input` or `output` in its name.
 fn counts(details: &Json) -> Option<Usage> {
     if details.has("prompt_tokens") {
-        let cached = &details["prompt_tokens_details"]["cached_tokens"];
-        return usage([&details["prompt_tokens"], &details["completion_tokens"], cached, &Json::Null]);
+        let cache = &details["prompt_tokens_details"];
+        return usage([
+            &details["prompt_tokens"],
+            &details["completion_tokens"],
+            &cache["cached_tokens"],
+            &cache["cache_write_tokens"],
+        ]);
     }
     let sum = |words: &[&str]| {
         let named = details.members().iter().filter(|(kind, _)| words.iter().any(|word| kind.contains(word)));
-        Json::from(named.filter_map(|(_, tokens)| count(tokens)).reduce(u32::saturating_add))
+        Json::from(named.filter_map(|(_, tokens)| tokens.as_count()).reduce(u32::saturating_add))
     };
-    usage([&sum(&["input"]), &sum(&["output"]), &sum(&["cached", "cache_read"]), &sum(&["cache_creation"])])
-        .filter(|usage| usage.input > 0)
+    usage([
+        &sum(&["input"]),
+        &sum(&["output"]),
+        &sum(&["cached", "cache_read"]),
+        &sum(&["cache_creation", "cache_write"]),
+    ])
+    .filter(|usage| usage.input > 0)
 }

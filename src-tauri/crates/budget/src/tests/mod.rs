@@ -1,3 +1,7 @@
+mod forecasts;
+mod one_scale;
+mod trims;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -186,65 +190,6 @@ fn each_saving_is_what_trying_it_saves() {
             assert_eq!(total(&project) - total(&tried), saving.tokens, "{title}");
         }
     }
-}
-
-#[test]
-fn a_trim_keeps_digits_order_and_layout() {
-    let text = r#"{"10": 1.50, "2": {"rows": [{"id": 8123456789012345679012, "log": "x"}, {"id": 2, "log": "y"}, {"id": 3}]}}"#;
-    let trimmed = |trim: Trim| trim.apply(text, run_jq).unwrap().text.to_string();
-    assert_eq!(trimmed(Trim::default()), text);
-    assert_eq!(
-        trimmed(Trim { dropped: vec!["/2/rows/log".into()], page: Some(1), ..Trim::default() }),
-        r#"{"10": 1.50, "2": {"rows": [{"id": 8123456789012345679012}], "rows_omitted": 2}}"#
-    );
-    assert_eq!(
-        trimmed(Trim {
-            filter: r#"{n: .["10"], ids: [.["2"].rows[] | select(.log) | .id]}"#.into(),
-            minify: true,
-            ..Trim::default()
-        }),
-        r#"{"n":1.50,"ids":[8123456789012345679012,2]}"#
-    );
-}
-
-#[test]
-fn paging_follows_the_filter_keeps_the_shape_and_cuts_the_largest_list() {
-    let paged = |filter: &str, text| {
-        let trimmed =
-            Trim { filter: filter.into(), page: Some(1), ..Trim::default() }.apply(text, run_jq).unwrap();
-        [trimmed.text.to_string(), trimmed.paged.unwrap_or_default()]
-    };
-    assert_eq!(paged("", "a\nb\nc\n"), ["a\n[2 lines omitted]", "This cuts 2 lines."]);
-    assert_eq!(
-        paged("", "[1,2,3]"),
-        ["[1]", "This cuts 2 items. A bare list has no place to tell the model so."]
-    );
-    assert_eq!(paged("map(select(. > 2))", "[1,2,3]"), ["[3]", ""]);
-    assert_eq!(
-        paged("", r#"{"ids":[1,2,3,4],"data":{"rows":["first","a long second row"],"rows_omitted":0}}"#),
-        [
-            r#"{"ids":[1,2,3,4],"data":{"rows":["first"],"rows_omitted_2":1,"rows_omitted":0}}"#,
-            "This cuts 1 item of `rows`, and adds `rows_omitted_2`."
-        ]
-    );
-}
-
-#[test]
-fn a_bad_filter_is_refused_with_its_cause() {
-    let run =
-        |filter: &str| run_jq(filter, r#"{"range": 1, "env": 2, "input": 3}"#).map_err(|why| why.to_string());
-    for (filter, cause) in [
-        (".range | nope", "no `nope`, at column 10"),
-        ("{a: ", "at column 5"),
-        (".range | keys", "The filter failed"),
-        ("env", "no `env`"),
-        (".[env:]", "no `env`"),
-    ] {
-        assert!(run(filter).unwrap_err().contains(cause), "{filter}: {:?}", run(filter));
-    }
-    assert_eq!(run("{range: .env}").unwrap(), r#"{"range":2}"#);
-    assert_eq!(run("{input, env, range}").unwrap(), r#"{"input":3,"env":2,"range":1}"#);
-    assert_eq!(run("def twice: . * 2; range(.input) | twice").unwrap(), "[0,2,4]");
 }
 
 #[test]
