@@ -79,7 +79,7 @@ test("one history is one conversation, a retry is a branch, and agents at once s
     ROUND,
     ROUND,
   ]);
-  expect(all[0][1].is.reply).toMatchObject({ stop: "failed", detail: "HTTP 429: Slow down, [key]." });
+  expect(all[0][1].is.reply).toMatchObject({ stop: "failed", detail: "HTTP 429: Slow down, [key]" });
 });
 
 test("a stream is not held back, a request that follows it at once goes on from it, and leaving cancels it", async () => {

@@ -115,7 +115,7 @@ impl Response {
         self.outcome.unwrap_or_else(|failure| Reply {
             stop: Stop::Failed,
             origin: Some(Provider::speaking(self.dialect)),
-            detail: Some(format!("{}.", failure.message.trim_end_matches('.'))),
+            detail: Some(failure.message),
             ..self.arrived
         })
     }
