@@ -28,6 +28,28 @@ test("a refused name stays with its row when rows move, and goes when the row is
   expect([await names(), await window.count(".commit-field_refusal")]).toEqual([["c"], 0]);
 });
 
+test("a row keeps the focus when its rename, its move or an insertion before it is undone and redone", async () => {
+  const window = await openWindow(withProperties({ a: text, b: text, pick: { anyOf: [text, text] } }));
+  const keepsFocus = async (now, undone) => {
+    await window.click(now);
+    const field = await window.browser.getActiveElement();
+    await window.press(Key.Control, "z");
+    await window.focusIs(undone);
+    await window.press(Key.Control, Key.Shift, "z");
+    await window.focusIs(now);
+    expect(await window.browser.getActiveElement()).toEqual(field);
+  };
+  await window.fill("Name of b", `c${Key.Enter}`);
+  await keepsFocus("Description of c", "Description of b");
+  await window.choose("Constraints and actions for option 1", "Duplicate");
+  await keepsFocus("Description of option 3", "Description of option 2");
+  await window.fill("Description of option 3", "The last.");
+  await window.click("Move option 3: drag, or press up or down");
+  await window.press(Key.ArrowUp);
+  await keepsFocus("Description of option 2", "Description of option 3");
+  expect((await window.schema()).properties.pick.anyOf[1].description).toBe("The last.");
+});
+
 test("a double click removes one choice value, whether the engine answers between the clicks or after", async () => {
   const window = await openWindow(withProperties({ size: { ...text, enum: [..."abcdef"] } }));
   const values = async () => (await window.schema()).properties.size.enum.join("");

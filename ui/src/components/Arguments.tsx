@@ -10,7 +10,7 @@ import { CommitField } from "./CommitField";
 import { Button, IconButton, Select, Tabs } from "./controls";
 import { Findings } from "./Findings";
 import { LongList } from "./LongList";
-import { contentOf, type Slot, useSlots } from "./slots";
+import { useAtRow } from "./rows";
 import { TextField } from "./TextField";
 
 type Edit = (edit: ArgumentEdit) => LazyIntent;
@@ -89,21 +89,23 @@ function Members({ field: { control, pointer, name }, edit }: { field: Field; ed
 
 /** `list` is the pointer of the list that holds the fields, or null if an object holds them. */
 function Rows({ fields, list, edit }: { fields: Field[]; list: string | null; edit: Edit }) {
-  const slots = useSlots(fields, (field) => (list === null ? field.name : contentOf(field)));
-  const row = (field: Field, { key, at }: Slot) => {
+  const at = useAtRow(fields);
+  const row = (field: Field) => {
     // An earlier item may be removed while this edit waits, so its pointer gets the item's latest index.
     const editItem: Edit = (change) =>
-      at((index) =>
+      at(field.id, (index) =>
         edit(
           "at" in change
             ? { ...change, at: `${list}/${index}${change.at.slice(field.pointer.length)}` }
             : change,
         ),
       );
-    return <FieldRow key={key} field={field} edit={list === null ? edit : editItem} isItem={list !== null} />;
+    return (
+      <FieldRow key={field.id} field={field} edit={list === null ? edit : editItem} isItem={list !== null} />
+    );
   };
   return (
-    <LongList slots={slots} isWanted={({ state }) => list === null && state !== "absent"}>
+    <LongList items={fields} isWanted={({ state }) => list === null && state !== "absent"}>
       {row}
     </LongList>
   );

@@ -1,26 +1,26 @@
 import { type ReactNode, useState } from "react";
+import type { RowId } from "../ipc/bindings";
 import { Button } from "./controls";
 import { figure } from "./numbers";
-import type { Slot } from "./slots";
 
 const FIRST = 50;
 /** The end of the list is drawn too, since new items are added there. */
 const LAST = 3;
 
 interface Props<T> {
-  slots: [T, Slot][];
+  items: T[];
   /** An item for which this has once been true is drawn wherever it stands. */
   isWanted?: (item: T) => boolean;
-  children: (item: T, slot: Slot, index: number) => ReactNode;
+  children: (item: T, index: number) => ReactNode;
 }
 
 /** Draws the start of a list of editors and the rest on request, because a thousand of them stall the window. */
-export function LongList<T>({ slots, isWanted, children }: Props<T>) {
+export function LongList<T extends { id: RowId }>({ items, isWanted, children }: Props<T>) {
   const [first, setFirst] = useState(FIRST);
-  const [wanted] = useState(() => new WeakSet<Slot>());
-  const drawn = slots.map(([item, slot], index) => {
-    if (isWanted?.(item)) wanted.add(slot);
-    return (index < first || index >= slots.length - LAST || wanted.has(slot)) && children(item, slot, index);
+  const [wanted] = useState(() => new Set<RowId>());
+  const drawn = items.map((item, index) => {
+    if (isWanted?.(item)) wanted.add(item.id);
+    return (index < first || index >= items.length - LAST || wanted.has(item.id)) && children(item, index);
   });
   const hidden = drawn.filter((row) => row === false).length;
   if (hidden === 0) return drawn;

@@ -48,7 +48,7 @@ export type Alteration = "editedResult" | "projectDescriptions";
  */
 export type AnalysisKind = "counts" | "budget" | "trimmer" | "savings" | "job" | "nextRun" | "client" | "findings" | "notes" | "wire" | "code" | "traffic";
 
-export type AnswerView = { outcome: Outcome, text: string, images: Array<string>, tokens: number | null, };
+export type AnswerView = { outcome: Outcome, text: string, images: Array<WithId<string>>, tokens: number | null, };
 
 /**
  * A change to arguments. `at` is a JSON Pointer into them.
@@ -247,7 +247,7 @@ timesExtended: number,
  */
 job: WriterJob | null, };
 
-export type CheckRow = {
+export type CheckRow = { id: RowId,
 /**
  * Its position among the project's checks.
  */
@@ -307,7 +307,7 @@ export type Chip = { keyword: string,
 /**
  * One value, or for `enum` and `examples` each of them.
  */
-values: Array<string>, list: boolean, };
+values: Array<WithId<string>>, list: boolean, };
 
 /**
  * Something to pick, and the JSON that picking it sets.
@@ -357,7 +357,7 @@ export type Comparison = { tools: Array<ToolDiff>,
  */
 otherChanges: boolean, shifts: Array<ModelComparison>, };
 
-export type Composer = { "type": "message", text: string, images: Array<string>, tokens: number | null, } | { "type": "reply", text: string, calls: Array<[string, ArgumentsView]>, searches: Array<[string, Array<string>]>, byHand: boolean,
+export type Composer = { "type": "message", text: string, images: Array<WithId<string>>, tokens: number | null, } | { "type": "reply", text: string, calls: Array<WithId<[string, ArgumentsView]>>, searches: Array<WithId<[string, Array<string>]>>, byHand: boolean,
 /**
  * The calls that the model can make now.
  */
@@ -565,7 +565,7 @@ export type Feature = "forced-choice" | "named-choice" | "no-choice" | "one-call
 /**
  * One value in the form.
  */
-export type Field = { pointer: string, name: string,
+export type Field = { id: RowId, pointer: string, name: string,
 /**
  * The name is the user's to choose, as in a map.
  */
@@ -1188,7 +1188,7 @@ expects: string | null, };
 /**
  * One subschema.
  */
-export type Row = { pointer: string,
+export type Row = { id: RowId, pointer: string,
 /**
  * The keyword that it hangs under, such as `properties` or `items`. Empty at the root.
  */
@@ -1205,6 +1205,11 @@ target: string | null, nullable: boolean,
  * This is absent for anything but a property.
  */
 required: boolean | null, description: string, chips: Array<Chip>, children: Array<Row>, };
+
+/**
+ * No two rows of one object or list have the same id.
+ */
+export type RowId = string;
 
 /**
  * One rule.
@@ -1675,11 +1680,11 @@ standings: Array<Standing> | null, tokens: ToolTokens | null,
 /**
  * Absent until a model has replied in some conversation.
  */
-traffic: ToolTraffic | null, examples: Array<string>,
+traffic: ToolTraffic | null, examples: Array<WithId<string>>,
 /**
  * Each one's name, the arguments that it is for, and its answer.
  */
-results: Array<[string, string, AnswerView]>, breakpoint: boolean,
+results: Array<WithId<[string, string, AnswerView]>>, breakpoint: boolean,
 /**
  * The MCP server that it is from.
  */
@@ -1752,7 +1757,7 @@ export type Trimming = { reply: number,
  */
 call: number, trim: Trim, };
 
-export type Turn = { "type": "message", id: number, text: string, images: Array<string>, tokens: number | null, } | { "type": "system", id: number, text: string, tokens: number | null, } | { "type": "reply", id: number,
+export type Turn = { "type": "message", id: number, text: string, images: Array<WithId<string>>, tokens: number | null, } | { "type": "system", id: number, text: string, tokens: number | null, } | { "type": "reply", id: number,
 /**
  * Absent when the user played the model.
  */
@@ -1937,6 +1942,11 @@ dialect: Dialect | null,
  * The folds that the user has opened or closed against their default.
  */
 toggledFolds: Array<string>, };
+
+/**
+ * A row that has no other place for its id.
+ */
+export type WithId<T> = { id: RowId, value: T, };
 
 /**
  * What writing to the code does.

@@ -114,9 +114,11 @@ fn use_everywhere(project: &Project, steps: &[Arc<Step>]) {
         &mut fixed,
         Scope { targets: &toolroom_model::target::Target::all().collect::<Vec<_>>(), ..Scope::default() },
     );
-    project
-        .all_tools()
-        .for_each(|tool| drop((tool.outline(), toolroom_schema::arguments::form(&tool.schema, "{}"))));
+    project.all_tools().for_each(|tool| {
+        let ids = toolroom_schema::RowIds::untouched();
+        drop(toolroom_schema::outline::outline(&tool.schema, ids));
+        drop(toolroom_schema::arguments::form(&tool.schema, "{}", ids));
+    });
     for dialect in Dialect::ALL {
         let request = Request { setup: &setup(project, dialect), steps };
         Counter::default().count(&request);

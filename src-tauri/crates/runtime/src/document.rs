@@ -12,6 +12,7 @@ use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::check::Check;
 use toolroom_project::{Project, Source};
+use toolroom_schema::RowIds;
 use toolroom_sync::mcp;
 use toolroom_sync::refresh::Refreshed;
 use toolroom_sync::write_back::Rewording;
@@ -40,6 +41,8 @@ pub struct Document {
     /// Drafted and recorded checks that wait for the user to keep or drop them.
     pub offered_checks: Vec<Arc<Check>>,
     pub selection: Selection,
+    /// They are not stored. Undo restores them with their rows.
+    pub row_ids: RowIds,
 }
 
 #[derive(Clone, PartialEq)]

@@ -8,6 +8,7 @@ use crate::keyword::{self, Input};
 use crate::kind::{self, Kind};
 use crate::members::{self, Member, keywords};
 use crate::moves::Moves;
+use crate::row_ids::RowIds;
 use crate::samples::PropertyRename;
 use crate::{infer, nullable, refs, restructure, retype};
 
@@ -115,6 +116,35 @@ impl SchemaEdit {
         moves.update_references(&mut copy);
         refs::check_limits(&copy)?;
         Ok((copy, edited))
+    }
+
+    /// Makes the ids of the outline's rows follow this edit of `schema`.
+    pub fn move_ids(&self, schema: &Value, ids: &mut RowIds) {
+        let length_of = |list: &str| schema.pointer(list).and_then(Value::as_array).map_or(0, Vec::len);
+        match self {
+            Self::Rename { at, name } => {
+                if let Some((holder, old)) = pointer::split(at) {
+                    ids.inside_mut(holder).rename(&old, name);
+                }
+            }
+            Self::RemoveValue { at, keyword, index } => {
+                let list = pointer::join(at, keyword);
+                ids.inside_mut(&list).remove(*index, length_of(&list));
+            }
+            // Among named rows, these leave every other row at its place.
+            Self::Remove { at } | Self::Duplicate { at } | Self::Move { at, .. } => {
+                let Some((list, index)) = pointer::split(at) else { return };
+                let length = length_of(list);
+                let Some(index) = index.parse().ok().filter(|&index| index < length) else { return };
+                let ids = ids.inside_mut(list);
+                match self {
+                    Self::Move { to, .. } => ids.move_item(index, (*to).min(length - 1)),
+                    Self::Duplicate { .. } => ids.insert(index + 1),
+                    _ => ids.remove(index, length),
+                }
+            }
+            _ => {}
+        }
     }
 
     fn change(&self, root: &mut Value, moves: &mut Moves) -> Result<SchemaEdited, Error> {

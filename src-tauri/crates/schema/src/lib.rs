@@ -22,6 +22,7 @@ pub mod outline;
 pub mod refs;
 mod restructure;
 mod retype;
+mod row_ids;
 mod samples;
 #[cfg(test)]
 mod tests;
@@ -36,4 +37,5 @@ pub use members::{list_under, rename_key};
 pub use moves::Moves;
 pub use outline::{Chip, Row};
 pub use restructure::ANNOTATIONS;
+pub use row_ids::{RowId, RowIds, WithId};
 pub use samples::PropertyRename;

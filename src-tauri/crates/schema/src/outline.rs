@@ -8,12 +8,14 @@ use toolroom_json::pointer;
 
 use crate::keyword::{self, Input};
 use crate::kind::{self, Kind};
+use crate::row_ids::{RowId, RowIds, WithId};
 use crate::{refs, walk};
 
 /// One subschema.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Row {
+    id: RowId,
     pointer: String,
     /// The keyword that it hangs under, such as `properties` or `items`. Empty at the root.
     keyword: String,
@@ -36,15 +38,15 @@ pub struct Row {
 pub struct Chip {
     keyword: String,
     /// One value, or for `enum` and `examples` each of them.
-    values: Vec<String>,
+    values: Vec<WithId<String>>,
     list: bool,
 }
 
-pub fn outline(root: &Value) -> Row {
-    row(root, root, String::new())
+pub fn outline(root: &Value, ids: &RowIds) -> Row {
+    row(root, root, String::new(), ids)
 }
 
-fn row(schema: &Value, root: &Value, at: String) -> Row {
+fn row(schema: &Value, root: &Value, at: String, ids: &RowIds) -> Row {
     let kind = Kind::of(schema);
     let required = kind::required_names(schema);
     let child = |child: walk::Child| Row {
@@ -55,7 +57,7 @@ fn row(schema: &Value, root: &Value, at: String) -> Row {
             .map(|name| required.contains(name.as_str())),
         keyword: child.keyword.to_owned(),
         name: child.name.clone(),
-        ..row(child.schema, root, child.pointer(&at))
+        ..row(child.schema, root, child.pointer(&at), ids)
     };
     let chips = schema
         .as_object()
@@ -63,6 +65,7 @@ fn row(schema: &Value, root: &Value, at: String) -> Row {
         .flatten()
         .filter(|(name, value)| !shown_elsewhere(name, value, schema, kind));
     Row {
+        id: ids.at(&at),
         keyword: String::new(),
         name: None,
         kind,
@@ -71,7 +74,14 @@ fn row(schema: &Value, root: &Value, at: String) -> Row {
         required: None,
         description: schema["description"].as_str().unwrap_or_default().to_owned(),
         chips: chips
-            .map(|(name, value)| chip(name, value, refs::target(schema, root).unwrap_or(schema)))
+            .map(|(name, value)| {
+                chip(
+                    name,
+                    value,
+                    refs::target(schema, root).unwrap_or(schema),
+                    ids.inside(&pointer::join(&at, name)),
+                )
+            })
             .collect(),
         children: walk::children(schema).into_iter().map(child).collect(),
         pointer: at,
@@ -90,13 +100,13 @@ fn shown_elsewhere(keyword: &str, value: &Value, schema: &Value, kind: Kind) -> 
     }
 }
 
-fn chip(keyword: &str, value: &Value, owner: &Value) -> Chip {
+fn chip(keyword: &str, value: &Value, owner: &Value, ids: &RowIds) -> Chip {
     let wanted = keyword::value_schema(keyword, owner);
     let listed = value.as_array().filter(|_| keyword::input(keyword) == Some(Input::Values));
     let values = listed.map_or(std::slice::from_ref(value), Vec::as_slice);
     Chip {
         keyword: keyword.to_owned(),
-        values: values.iter().map(|value| keyword::show(value, &wanted)).collect(),
+        values: ids.label(values.iter().map(|value| keyword::show(value, &wanted))),
         list: listed.is_some(),
     }
 }

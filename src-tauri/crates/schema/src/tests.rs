@@ -33,10 +33,10 @@ fn fault_visual_edit_lossy() {
         json!({"type": "setDescription", "at": "/properties/title", "text": "Its name."}),
         after.clone(),
     );
-    let outline = serde_json::to_value(crate::outline::outline(&after)).unwrap();
+    let outline = serde_json::to_value(crate::outline::outline(&after, crate::RowIds::untouched())).unwrap();
     assert_eq!(
         outline["children"][2]["chips"][1],
-        json!({"keyword": "x-owner", "values": ["stores"], "list": false})
+        json!({"keyword": "x-owner", "values": [{"id": "#0", "value": "stores"}], "list": false})
     );
 }
 
@@ -235,7 +235,8 @@ fn every_real_mcp_tool_shows_every_subschema_and_exports_unchanged() {
                 before["tools"].items()[index]["inputSchema"],
                 after["tools"].items()[index]["inputSchema"]
             );
-            assert_eq!(rows(&serde_json::to_value(tool.outline()).unwrap()), walk::all(&tool.schema).len());
+            let outline = crate::outline::outline(&tool.schema, crate::RowIds::untouched());
+            assert_eq!(rows(&serde_json::to_value(outline).unwrap()), walk::all(&tool.schema).len());
             assert_eq!(check::findings(&tool.schema), [], "{}", tool.name);
             seen += 1;
         }

@@ -6,8 +6,6 @@ import type { CheckRow } from "../../ipc/bindings";
 import type { LazyIntent } from "../../ipc/queue";
 import * as css from "./check.module.css";
 
-export const identify = ({ name, prompt, expect }: CheckRow) => `${name}\n${prompt}\n${expect}`;
-
 interface Props {
   row: CheckRow;
   /** What the check is called in the labels of its fields, such as “check 3”. */

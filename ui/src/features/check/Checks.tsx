@@ -6,13 +6,13 @@ import { Button, Checkbox, IconButton } from "../../components/controls";
 import { FormDialog, openDialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
 import { counted } from "../../components/numbers";
-import { type Slot, useSlots } from "../../components/slots";
+import { type AtRow, useAtRow } from "../../components/rows";
 import type { Cell, CheckRow, CheckView, ProjectEdit } from "../../ipc/bindings";
 import { checking, design, editProject, withPath } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { currentView, useView } from "../../ipc/store";
 import { offerConversations, planDraft } from "./actions";
-import { CheckFields, identify } from "./CheckFields";
+import { CheckFields } from "./CheckFields";
 import * as css from "./check.module.css";
 
 const FORMS = [
@@ -39,7 +39,7 @@ const add = () => openDialog(<AddChecksDialog />);
 export function CheckTable({ view, models }: { view: CheckView; models: string[] }) {
   const { count, rows, hasMoreRows, anyFailing } = view;
   const onlyFailing = useView((view) => view.options.check.onlyFailing);
-  const slots = useSlots(rows, identify);
+  const at = useAtRow(rows);
   const actions = (
     <>
       <Menu label="Import" entries={imports}>
@@ -88,8 +88,8 @@ export function CheckTable({ view, models }: { view: CheckView; models: string[]
           </tr>
         </thead>
         <tbody>
-          {slots.map(([row, slot]) => (
-            <Row key={slot.key} at={slot.at} row={row} models={models.length} />
+          {rows.map((row) => (
+            <Row key={row.id} at={at} row={row} models={models.length} />
           ))}
         </tbody>
       </table>
@@ -110,14 +110,14 @@ function Uncovered({ tools }: { tools: string[] }) {
 }
 
 interface RowProps {
-  at: Slot["at"];
+  at: AtRow;
   row: CheckRow;
   models: number;
 }
 
 const Row = memo(({ at, row, models }: RowProps) => {
   const edit = (make: (check: number) => ProjectEdit) =>
-    at((position) => editProject(make(currentView().check?.rows[position]?.index ?? row.index)));
+    at(row.id, (position) => editProject(make(currentView().check?.rows[position]?.index ?? row.index)));
   const { index, cells } = row;
   return (
     <tr>

@@ -5,25 +5,25 @@ import { type KeyboardEvent, useEffect } from "react";
 import { Button, IconButton } from "../../components/controls";
 import { focusSpot } from "../../components/focus";
 import { counted, figure } from "../../components/numbers";
-import { type Slot, useSlots } from "../../components/slots";
+import { type AtRow, useAtRow } from "../../components/rows";
 import type { CheckRow, CheckView } from "../../ipc/bindings";
 import { offering } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { currentView } from "../../ipc/store";
-import { CheckFields, identify } from "./CheckFields";
+import { CheckFields } from "./CheckFields";
 import * as css from "./check.module.css";
 
 const spot = (position: number) => `offered ${position}`;
 
 /** Keeps or drops the check, and moves the focus to the one that takes its place. */
 async function settle(type: "keep" | "drop", check: number) {
-  // The position is used and not the slot, so that a key pressed several times settles several checks.
+  // The position is used and not the id, so that a key pressed several times settles several checks.
   await send(() => (currentView().check?.offered[check] ? offering({ type, check }) : { refusal: null }));
   if (!focusSpot(spot(check))) focusSpot(spot(check - 1));
 }
 
 export function Offered({ view: { offered, offeredCount } }: { view: CheckView }) {
-  const slots = useSlots(offered, identify);
+  const at = useAtRow(offered);
   const isEmpty = offeredCount === 0;
   useEffect(
     () => void (!isEmpty && document.activeElement === document.body && focusSpot(spot(0))),
@@ -43,8 +43,8 @@ export function Offered({ view: { offered, offeredCount } }: { view: CheckView }
       </p>
       <table className={`table ${css.checks}`}>
         <tbody>
-          {slots.map(([row, { key, at }]) => (
-            <Row key={key} row={row} at={at} />
+          {offered.map((row) => (
+            <Row key={row.id} row={row} at={at} />
           ))}
         </tbody>
       </table>
@@ -55,7 +55,7 @@ export function Offered({ view: { offered, offeredCount } }: { view: CheckView }
   );
 }
 
-function Row({ row, at }: { row: CheckRow; at: Slot["at"] }) {
+function Row({ row, at }: { row: CheckRow; at: AtRow }) {
   const { index } = row;
   const label = `offered check ${index + 1}`;
   const KEYS: Record<string, () => unknown> = {
@@ -86,7 +86,7 @@ function Row({ row, at }: { row: CheckRow; at: Slot["at"] }) {
         <CheckFields
           row={row}
           label={label}
-          edit={(type, text) => at((check) => offering({ type, check, text }))}
+          edit={(type, text) => at(row.id, (check) => offering({ type, check, text }))}
         />
       </td>
       <td className={css.end}>

@@ -1,6 +1,6 @@
 import { Plus, X } from "lucide-react";
+import { useState } from "react";
 import { Button, IconButton, Select } from "../../components/controls";
-import { useSlots } from "../../components/slots";
 import type { ModelChoice } from "../../ipc/bindings";
 import { useView } from "../../ipc/store";
 import * as css from "./connections.module.css";
@@ -15,11 +15,20 @@ export function Targets({
 }) {
   const connections = useView((view) => view.connections).map(({ connection }) => connection);
   const usual = useView((view) => view.repliesFrom) ?? connections[0]?.id;
-  const slots = useSlots(targets, ({ connection, model }) => `${connection} ${model}`);
+  // This list is the page's own until its dialog is sent, so the page numbers the rows.
+  const [keys, setKeys] = useState(() => [...targets.keys()]);
+  const add = (connection: string) => {
+    setKeys([...keys, Math.max(-1, ...keys) + 1]);
+    onChange([...targets, { connection, model: null }]);
+  };
+  const remove = (index: number) => {
+    setKeys(keys.toSpliced(index, 1));
+    onChange(targets.toSpliced(index, 1));
+  };
   return (
     <div className={css.targets}>
-      {slots.map(([target, { key }], index) => (
-        <div key={key} className={css.target}>
+      {targets.map((target, index) => (
+        <div key={keys[index]} className={css.target}>
           <Select
             label={`Connection ${index + 1}`}
             value={target.connection}
@@ -36,18 +45,11 @@ export function Targets({
               onChange(targets.with(index, { ...target, model: event.target.value.trim() || null }))
             }
           />
-          <IconButton
-            icon={X}
-            label={`Remove model ${index + 1}`}
-            onClick={() => onChange(targets.toSpliced(index, 1))}
-          />
+          <IconButton icon={X} label={`Remove model ${index + 1}`} onClick={() => remove(index)} />
         </div>
       ))}
       <div>
-        <Button
-          disabled={!usual}
-          onClick={() => usual && onChange([...targets, { connection: usual, model: null }])}
-        >
+        <Button disabled={!usual} onClick={() => usual && add(usual)}>
           <Plus /> {targets.length > 0 ? "Another" : "A model"}
         </Button>
       </div>

@@ -5,7 +5,7 @@ import { Clipped } from "../../components/Clipped";
 import { CommitField } from "../../components/CommitField";
 import { Button, Checkbox, IconButton, Labelled, Select } from "../../components/controls";
 import { counted } from "../../components/numbers";
-import { useSlots } from "../../components/slots";
+import { useAtRow } from "../../components/rows";
 import type { ToolOptions, ToolView } from "../../ipc/bindings";
 import { useDialect } from "../../ipc/dialects";
 import { editTool } from "../../ipc/intents";
@@ -34,7 +34,8 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
   const { defer = false, cache = false, callers = "direct", openapi = false, loosen = false } = tool.options;
   // A setting shows where the dialect has it, and wherever it is in use.
   const { can } = useDialect();
-  const [exampleSlots, resultSlots] = [useSlots(examples, String), useSlots(results, ([name]) => name)];
+  const atExample = useAtRow(examples);
+  const atResult = useAtRow(results);
   const inUse = [
     defer && "deferred",
     cache && "cache breakpoint",
@@ -77,13 +78,15 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
         )}
         {body.type === "custom" && (examples.length > 0 || can.inputExamples) && (
           <Labelled label="Input examples">
-            {exampleSlots.map(([example, { key, at }], index) => (
+            {examples.map(({ id: key, value: example }, index) => (
               <div key={key} className={css.kept}>
                 <pre>{example}</pre>
                 <IconButton
                   icon={X}
                   label={`Remove example ${index + 1}`}
-                  onClick={() => send(at((index) => editTool(id, { type: "removeExample", index })))}
+                  onClick={() =>
+                    send(atExample(key, (index) => editTool(id, { type: "removeExample", index })))
+                  }
                 />
               </div>
             ))}
@@ -121,7 +124,7 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
           label="Saved results"
           hint={results.length === 0 && "Save one while you write it, at step 3."}
         >
-          {resultSlots.map(([[name, when, answer], { key, at }]) => (
+          {results.map(({ id: key, value: [name, when, answer] }) => (
             <div key={key} className={css.kept}>
               <div className="grow">
                 {name} {answer.outcome !== "result" && <span className="badge">{answer.outcome}</span>}{" "}
@@ -130,7 +133,9 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
                   label={`Arguments that ${name} answers`}
                   placeholder="for any arguments"
                   value={when}
-                  intent={(text) => at((index) => editTool(id, { type: "matchResult", index, text }))}
+                  intent={(text) =>
+                    atResult(key, (index) => editTool(id, { type: "matchResult", index, text }))
+                  }
                 />
                 <pre className="muted">
                   <Clipped text={answer.text} first={160} />
@@ -139,7 +144,7 @@ export function ToolExtras({ tool }: { tool: ToolView }) {
               <IconButton
                 icon={X}
                 label={`Remove ${name}`}
-                onClick={() => send(at((index) => editTool(id, { type: "removeResult", index })))}
+                onClick={() => send(atResult(key, (index) => editTool(id, { type: "removeResult", index })))}
               />
             </div>
           ))}

@@ -8,7 +8,7 @@ import { openDialog } from "../../components/Dialog";
 import { Notes } from "../../components/Findings";
 import { sendThenFocus } from "../../components/focus";
 import { type Entry, Menu } from "../../components/Menu";
-import { useSlots } from "../../components/slots";
+import { useAtRow } from "../../components/rows";
 import { TextField } from "../../components/TextField";
 import { Tokens } from "../../components/Tokens";
 import type { Composer as Composing } from "../../ipc/bindings";
@@ -90,10 +90,8 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
   const hasDeferred = useView((view) =>
     view.sidebar.tools.some(({ tag, off }) => tag === "deferred" && !off),
   );
-  const [searchSlots, callSlots] = [
-    useSlots(searches, ([query]) => query),
-    useSlots(calls, ([name, { text }]) => `${name} ${text}`),
-  ];
+  const atSearch = useAtRow(searches);
+  const atCall = useAtRow(calls);
   const addCall = (name: string) =>
     sendThenFocus(write({ type: "addCall", name, arguments: null }), () => {
       const added = [...document.querySelectorAll("[data-draft-call]")].at(-1);
@@ -125,29 +123,29 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
         intent={setText}
       />
       <Suggested />
-      {searchSlots.map(([[query, found], { key, at }]) => (
-        <div key={key} className="row">
+      {searches.map(({ id, value: [query, found] }) => (
+        <div key={id} className="row">
           <Search query={query} found={found} />
           <IconButton
             icon={X}
             label="Remove this search"
-            onClick={() => send(at((index) => write({ type: "removeSearch", index })))}
+            onClick={() => send(atSearch(id, (index) => write({ type: "removeSearch", index })))}
           />
         </div>
       ))}
-      {callSlots.map(([[name, value], { key, at }], index) => (
-        <section key={key} className={`card ${css.call}`} data-draft-call={index}>
+      {calls.map(({ id, value: [name, value] }, index) => (
+        <section key={id} className={`card ${css.call}`} data-draft-call={index}>
           <Arguments
             title={<h3 className="mono">{name}</h3>}
             actions={
               <IconButton
                 icon={X}
                 label={`Remove the call to ${name}`}
-                onClick={() => send(at((call) => write({ type: "removeCall", call })))}
+                onClick={() => send(atCall(id, (call) => write({ type: "removeCall", call })))}
               />
             }
             value={value}
-            edit={(edit) => at((call) => write({ type: "arguments", call, edit }))}
+            edit={(edit) => atCall(id, (call) => write({ type: "arguments", call, edit }))}
           />
         </section>
       ))}

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolroom_json::{Error, Json, JsonText, Ordered, bail, is_default, object, same_value};
-use toolroom_schema::{Finding, Row, arguments};
+use toolroom_schema::{Finding, arguments};
 
 use crate::catalog;
 use crate::catalog::{Dialect, GalleryTool};
@@ -221,10 +221,6 @@ impl Tool {
     /// The schema that its results must fit, if it came from MCP with one.
     pub fn output_schema(&self) -> Option<&serde_json::Value> {
         self.extras.get("mcp")?.get("outputSchema").filter(|schema| !schema.is_null())
-    }
-
-    pub fn outline(&self) -> Row {
-        toolroom_schema::outline::outline(&self.schema)
     }
 
     /// The first thing that keeps the schema from judging arguments.

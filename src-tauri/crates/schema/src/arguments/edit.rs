@@ -5,6 +5,7 @@ use serde::Deserialize;
 use toolroom_json::{Error, Json, bail, names, pointer};
 
 use super::or_empty_object;
+use crate::RowIds;
 
 /// A change to arguments. `at` is a JSON Pointer into them.
 #[derive(Clone, Debug, Deserialize)]
@@ -83,6 +84,20 @@ impl ArgumentEdit {
             }
         }
         Ok(root.spaced())
+    }
+
+    /// Makes the ids of the form's rows follow this edit of `arguments`.
+    pub fn move_ids(&self, arguments: &str, ids: &mut RowIds) {
+        let (Self::Remove { at } | Self::RenameKey { at, .. }) = self else { return };
+        let Some((holder, key)) = pointer::split(at) else { return };
+        if let Self::RenameKey { name, .. } = self {
+            ids.inside_mut(holder).rename(&key, name);
+        } else if let Ok(mut root) = Json::parse(arguments)
+            && let Json::Array(items) = slot(&mut root, holder)
+            && let Ok(index) = key.parse()
+        {
+            ids.inside_mut(holder).remove(index, items.len());
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use toolroom_json::{Json, pointer};
 
 use super::or_empty_object;
 use crate::kind::Kind;
+use crate::row_ids::{RowId, RowIds};
 use crate::{kind, outline, refs};
 
 /// How many references and `allOf`s are followed to learn what one field is.
@@ -17,6 +18,7 @@ const MAX_HOPS: usize = 200;
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Field {
+    id: RowId,
     pointer: String,
     name: String,
     /// The name is the user's to choose, as in a map.
@@ -95,15 +97,16 @@ pub struct Variant {
 }
 
 /// Builds the form. There is none while the text is not JSON.
-pub fn form(schema: &Value, arguments: &str) -> Option<Field> {
+pub fn form(schema: &Value, arguments: &str, ids: &RowIds) -> Option<Field> {
     let value = Json::parse(or_empty_object(arguments)).ok()?;
-    Some(Form { root: schema, offers_other_variants: true }.field(schema, Some(&value), String::new()))
+    Some(Form { root: schema, ids, offers_other_variants: true }.field(schema, Some(&value), String::new()))
 }
 
 /// Builds the fields of one form.
 #[derive(Clone, Copy)]
 struct Form<'a> {
     root: &'a Value,
+    ids: &'a RowIds,
     /// Whether variants other than the nearest get controls. Those inside such a control do not, or nested
     /// unions would make the form grow exponentially.
     offers_other_variants: bool,
@@ -135,6 +138,7 @@ impl Form<'_> {
             .then(|| Self { offers_other_variants: false, ..self }.control(schema, present, &at)),
         };
         Field {
+            id: self.ids.at(&at),
             name: pointer::split(&at).map(|(_, name)| name).unwrap_or_default(),
             renamable: false,
             description: schema["description"].as_str().unwrap_or_default().to_owned(),

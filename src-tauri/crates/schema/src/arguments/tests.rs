@@ -14,7 +14,8 @@ fn edited(arguments: &str, edit: Value) -> String {
 }
 
 fn fields(schema: &Value, arguments: &str) -> Value {
-    serde_json::to_value(form(schema, arguments)).unwrap()["control"]["fields"].take()
+    serde_json::to_value(form(schema, arguments, crate::RowIds::untouched())).unwrap()["control"]["fields"]
+        .take()
 }
 
 #[test]

@@ -13,6 +13,7 @@ use toolroom_schema::arguments::ArgumentEdit;
 use toolroom_schema::{SchemaEdit, arguments};
 
 use super::logs::{self, LogIntent};
+use super::rows::{self, Rows};
 use super::{OpenProject, Session, importing, preview};
 use crate::app::{App, connections};
 
@@ -78,8 +79,9 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: DesignIntent) -> Res
         })?,
         DesignIntent::TryArguments { tool, edit } => {
             project.edit_field(field, |OpenProject { document, .. }| {
-                let draft = document.tool_draft(tool);
-                draft.arguments = edit.apply(&draft.arguments)?.into();
+                let before = document.tool_draft(tool).arguments.clone();
+                edit.move_ids(&before, Rows::TriedArguments(tool).ids_mut(document));
+                document.tool_draft(tool).arguments = edit.apply(&before)?.into();
                 Ok(())
             })?
         }
@@ -114,6 +116,7 @@ fn edit_project(document: &mut Document, edit: &ProjectEdit) -> Result<Edited, E
     if let ProjectEdit::Tool { tool, edit: ToolEdit::Schema { edit: SchemaEdit::Infer { sample } } } = edit {
         document.tool_draft(*tool).arguments = arguments::first_in(sample)?.into();
     }
+    rows::follow_project_edit(document, edit);
     let Document { project, selection, .. } = document;
     let shown = project.tools.iter().position(|tool| Some(tool.id) == selection.tool);
     let edited = project.apply(edit)?;

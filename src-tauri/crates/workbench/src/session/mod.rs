@@ -18,6 +18,7 @@ pub(crate) mod preview;
 pub(crate) mod recordings;
 pub(crate) mod replies;
 pub(crate) mod right_call;
+pub(crate) mod rows;
 pub(crate) mod run_on;
 pub(crate) mod saving;
 pub(crate) mod servers;

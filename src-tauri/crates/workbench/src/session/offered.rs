@@ -9,6 +9,7 @@ use toolroom_project::Edited;
 use toolroom_project::check::Check;
 use toolroom_runtime::document::{Document, ViewName};
 
+use super::rows::Rows;
 use super::{OpenProject, recordings};
 
 #[derive(Deserialize)]
@@ -38,6 +39,13 @@ pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<E
     };
     let mut notice = recordings::warning_for_checks(project, kept);
     project.edit_field(field, |OpenProject { document, trees, .. }| {
+        let length = document.offered_checks.len();
+        let ids = Rows::OfferedChecks.ids_mut(document);
+        match intent {
+            OfferIntent::Keep { check } | OfferIntent::Drop { check } => ids.remove(check, length),
+            OfferIntent::KeepAll | OfferIntent::DropAll => ids.replace_all(length),
+            _ => {}
+        }
         let Document { project, offered_checks: offered, conversations, selection, .. } = document;
         match intent {
             OfferIntent::FromConversations => {

@@ -10,6 +10,7 @@ use toolroom_json::{Error, bail};
 use toolroom_model::conversation::{Step, StepId};
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::check::{Check, Expect};
+use toolroom_schema::RowIds;
 use toolroom_schema::arguments::ArgumentEdit;
 use toolroom_schema::{Finding, arguments};
 
@@ -41,6 +42,7 @@ pub(crate) struct RightCall {
     pub(crate) tool: Option<Arc<Tool>>,
     /// Only those that matter. The check leaves any other free.
     pub(crate) arguments: String,
+    pub(crate) row_ids: RowIds,
 }
 
 impl RightCall {
@@ -79,8 +81,12 @@ pub(crate) fn choices(project: &OpenProject) -> impl Iterator<Item = &Arc<Tool>>
 pub(super) fn handle(project: &mut OpenProject, app: &mut App, intent: RightCallIntent) -> Result<(), Error> {
     match intent {
         RightCallIntent::Start { reply } => {
-            let mut call =
-                RightCall { steps: project.tree().steps(reply), tool: None, arguments: String::new() };
+            let mut call = RightCall {
+                steps: project.tree().steps(reply),
+                tool: None,
+                arguments: String::new(),
+                row_ids: RowIds::default(),
+            };
             call.tool = choices(project).min_by_key(|tool| call.rank(tool)).cloned();
             project.checks.right_call = Some(call);
         }
@@ -91,7 +97,9 @@ pub(super) fn handle(project: &mut OpenProject, app: &mut App, intent: RightCall
         }
         RightCallIntent::EditArguments { edit } => {
             let call = being_written(project)?;
-            call.arguments = edit.apply(&call.arguments)?;
+            let edited = edit.apply(&call.arguments)?;
+            edit.move_ids(&call.arguments, &mut call.row_ids);
+            call.arguments = edited;
         }
         RightCallIntent::MakeCheck => make_check(project, app)?,
         RightCallIntent::Cancel => project.checks.right_call = None,

@@ -15,6 +15,7 @@ use toolroom_runtime::store::{ExternalChange, OriginsChange, PROJECT_FILE, Proje
 use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{store, tasks};
 
+use super::rows::Rows;
 use super::{OpenProject, Session};
 use crate::app::App;
 
@@ -243,6 +244,10 @@ fn reload(
     project.edit(|project| {
         if let Some(ProjectFile { project: theirs, .. }) = &mut file {
             theirs.take_ids_from(&project.document.project);
+            // There is no knowing which of their checks is which of ours, and typing must not reach another.
+            if theirs.checks != before.project.checks {
+                Rows::Checks.ids_mut(&mut project.document).replace_all(before.project.checks.len());
+            }
             project.document.replace_project(theirs.clone());
         }
         if let Some(change) = &origins {

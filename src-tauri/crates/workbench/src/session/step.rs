@@ -20,6 +20,7 @@ use toolroom_runtime::locked::Locked;
 use toolroom_schema::arguments;
 
 use super::design::typed_at;
+use super::rows::{self, Rows};
 use super::{OpenProject, Session, recordings, replies, run_on};
 use crate::app::App;
 
@@ -176,7 +177,11 @@ pub(super) fn apply(
             return Ok(Some(format!("Deleted “{}”.", project.document.conversations.remove(index).title)));
         }
         ConversationEdit::StepWithCall { tool } => step_with_call(project, app, tool)?,
-        ConversationEdit::Write { edit } => edit_draft(project, |draft| draft.apply(&edit, &setup))?,
+        ConversationEdit::Write { edit } => {
+            let before = draft(project);
+            rows::follow_draft_edit(&mut project.document, &before, &edit);
+            edit_draft(project, |draft| draft.apply(&edit, &setup))?
+        }
         ConversationEdit::UseSuggestion { advance } => {
             let steps = project.tree().steps(project.document.conversation().cursor.at());
             edit_draft(project, |draft| draft.use_suggestion(&Request { setup: &setup, steps: &steps }))?;
@@ -337,6 +342,7 @@ fn save_result(
     saved.match_on(if matched { &arguments } else { "" })?;
     // Among equally specific results the first one answers, and that should be the one just saved.
     tool.results.insert(0, saved);
+    Rows::SavedResults(id).ids_mut(&mut project.document).insert(0);
     Ok(notice)
 }
 

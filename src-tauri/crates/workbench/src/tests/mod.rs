@@ -6,6 +6,7 @@ mod model;
 mod projects;
 mod recordings;
 mod replies;
+mod rows;
 mod run_on;
 mod saving;
 mod servers;

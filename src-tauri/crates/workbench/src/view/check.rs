@@ -6,11 +6,13 @@ use serde::Serialize;
 use toolroom_eval::{Cell, Comparison, Score};
 use toolroom_project::check::Check;
 use toolroom_runtime::checks::CheckSettings;
+use toolroom_schema::{RowId, RowIds};
 
 use super::{Context, improve};
 use crate::analysis::NextRun;
 use crate::session::OpenProject;
 use crate::session::check::ShownRun;
+use crate::session::rows::Rows;
 
 /// This many checks are listed at first, and five times as many after each “Show more”.
 const FIRST_ROWS: usize = 100;
@@ -45,6 +47,7 @@ pub(super) struct CheckView {
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 struct CheckRow {
+    id: RowId,
     /// Its position among the project's checks.
     index: usize,
     name: String,
@@ -93,11 +96,12 @@ pub(super) fn build(context: Context) -> CheckView {
     let most = FIRST_ROWS.saturating_mul(5usize.saturating_pow(options.times_extended));
     let has_more_rows = rows.len() > most;
     rows.truncate(most);
-    rows.iter_mut().for_each(|row| row.describe(&project.checks[row.index]));
+    let ids = Rows::Checks.ids(&open.document);
+    rows.iter_mut().for_each(|row| row.describe(&project.checks[row.index], ids));
     let offered = &open.document.offered_checks;
     let offered_row = |(index, check): (usize, &Arc<Check>)| {
         let mut row = CheckRow { index, flaw: check.flaw(&project.tools), ..CheckRow::default() };
-        row.describe(check);
+        row.describe(check, Rows::OfferedChecks.ids(&open.document));
         row
     };
     CheckView {
@@ -124,8 +128,9 @@ impl CheckRow {
             || self.cells.iter().flat_map(|(_, cells)| cells).any(|cell| cell.failed + cell.ungraded > 0)
     }
 
-    /// Adds the texts, which only the rows that are listed need.
-    fn describe(&mut self, check: &Check) {
+    /// Adds the id and the texts, which only the rows that are listed need.
+    fn describe(&mut self, check: &Check, ids: &RowIds) {
+        self.id = ids.of(self.index);
         self.name = if check.prompt.is_empty() && !check.history.is_empty() {
             check.label()
         } else {

@@ -22,7 +22,9 @@ pub(super) fn build(project: &OpenProject) -> Option<RightCallView> {
     Some(RightCallView {
         choices: right_call::choices(project).map(|tool| (tool.id, tool.name.clone())).collect(),
         tool: call.tool.as_ref().map(|tool| tool.id),
-        arguments: call.schema().map(|schema| ArgumentsView::new(&schema, &call.arguments, call.findings())),
+        arguments: call
+            .schema()
+            .map(|schema| ArgumentsView::new(&schema, &call.arguments, call.findings(), &call.row_ids)),
         expects: call.expect().ok().map(|expect| expect.to_string()),
     })
 }

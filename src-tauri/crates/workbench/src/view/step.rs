@@ -9,6 +9,8 @@ use toolroom_dialect::Failure;
 use toolroom_json::Ordered;
 use toolroom_model::conversation::{Content, StepId};
 use toolroom_model::request::Request;
+use toolroom_runtime::document::Document;
+use toolroom_schema::WithId;
 
 use super::Context;
 use super::right_call::{self, RightCallView};
@@ -17,6 +19,7 @@ use super::transcript::{self, BlockView, Branch, Reviews, Turn};
 use crate::analysis::counts::{ConversationCounts, RECENT_STEPS};
 use crate::app::servers;
 use crate::session::replies::SentRequest;
+use crate::session::rows::Rows;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -49,13 +52,13 @@ pub(super) struct StepView {
 enum Composer {
     Message {
         text: Arc<str>,
-        images: Vec<String>,
+        images: Vec<WithId<String>>,
         tokens: Option<i64>,
     },
     Reply {
         text: String,
-        calls: Vec<(String, ArgumentsView)>,
-        searches: Vec<(String, Vec<String>)>,
+        calls: Vec<WithId<(String, ArgumentsView)>>,
+        searches: Vec<WithId<(String, Vec<String>)>>,
         by_hand: bool,
         /// The calls that the model can make now.
         callable: Vec<String>,
@@ -100,6 +103,7 @@ pub(super) fn build(context: Context, reviews: &mut Reviews) -> StepView {
         request: Request { setup, steps: &cursor.history(tree, setup) },
         counts,
         connections: &app.preferences().connections,
+        result_ids: Rows::Results.ids(&project.document),
     };
     let hidden = path.len().saturating_sub(RECENT_STEPS << options.times_extended.min(20));
     // A failure is about one place in the conversation, but a request under way shows wherever the user goes.
@@ -116,7 +120,7 @@ pub(super) fn build(context: Context, reviews: &mut Reviews) -> StepView {
         hidden,
         turns: transcript::turns(&branch, hidden, reviews),
         suggestion: stepping::suggest(&cursor.draft(tree), &branch.request),
-        composer: composer(cursor.draft(tree), &branch),
+        composer: composer(cursor.draft(tree), &branch, &project.document),
         flights: project.replies.requests.iter().filter(is_here).map(flight).collect(),
         can_run_on: setup.tools.iter().any(|tool| {
             !tool.results.is_empty()
@@ -129,14 +133,18 @@ pub(super) fn build(context: Context, reviews: &mut Reviews) -> StepView {
     }
 }
 
-fn composer(draft: Draft, branch: &Branch) -> Composer {
+fn composer(draft: Draft, branch: &Branch, document: &Document) -> Composer {
     let request = &branch.request;
     let lacking = draft.lacking();
     match draft {
         Draft::Message { text, images } => {
             let tokens =
                 branch.tokens(branch.ids.len(), 0).filter(|_| request.steps.len() > branch.ids.len());
-            Composer::Message { tokens, text, images: transcript::data_urls(&images) }
+            Composer::Message {
+                tokens,
+                text,
+                images: transcript::data_urls(&images, Rows::MessageImages.ids(document)),
+            }
         }
         Draft::Results { confirmed, .. } => Composer::Results { lacking, confirmed },
         Draft::Reply { text, calls, searches, by_hand } => {
@@ -147,17 +155,27 @@ fn composer(draft: Draft, branch: &Branch) -> Composer {
             let found = |name: &String| searches.iter().any(|(_, found)| found.contains(name));
             let tools = &request.setup.tools;
             let offered = tools.iter().filter(|tool| request.offers(tool) || found(&tool.name));
-            let arguments = |draft: DraftCall| {
+            let call_ids = Rows::Calls.ids(document);
+            let arguments = |(index, draft): (usize, DraftCall)| {
                 let (call, free) = (draft.to_call(request.setup), Ordered::default());
                 let schema = request.setup.tool_for(&call).map_or(&free, |tool| &tool.schema);
-                (draft.name, ArgumentsView::new(schema, &call.arguments, review::review_call(&call, request)))
+                let findings = review::review_call(&call, request);
+                (
+                    draft.name,
+                    ArgumentsView::new(
+                        schema,
+                        &call.arguments,
+                        findings,
+                        call_ids.inside(&format!("/{index}")),
+                    ),
+                )
             };
             Composer::Reply {
                 text,
-                calls: calls.into_iter().map(arguments).collect(),
+                calls: call_ids.label(calls.into_iter().enumerate().map(arguments)),
                 callable: offered.flat_map(|tool| stepping::callable(tool)).map(|call| call.name).collect(),
                 visible: tools.iter().map(|tool| (tool.name.clone(), request.offers(tool))).collect(),
-                searches,
+                searches: Rows::Searches.ids(document).label(searches),
                 by_hand,
             }
         }
@@ -193,6 +211,7 @@ fn columns(
             request: Request { setup, steps: &tree.steps(leaf) },
             counts,
             connections: &app.preferences().connections,
+            result_ids: Rows::Results.ids(&project.document),
         };
         let mut turns = transcript::turns(&branch, shared.saturating_sub(2), reviews);
         // Where only results differ, their calls are shown with them.

@@ -10,11 +10,13 @@ use toolroom_lint::Standing;
 use toolroom_model::tool::{Tool, ToolId, ToolOptions, findings_in_text};
 use toolroom_schema::arguments::Field;
 use toolroom_schema::{Finding, Row, arguments};
+use toolroom_schema::{RowIds, WithId, outline};
 use toolroom_tokens::{Component, Kind};
 
 use super::Context;
 use super::catalog::GalleryEntry;
 use super::transcript::AnswerView;
+use crate::session::rows::Rows;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -38,9 +40,9 @@ pub(super) struct ToolView {
     tokens: Option<ToolTokens>,
     /// Absent until a model has replied in some conversation.
     traffic: Option<ToolTraffic>,
-    examples: Vec<String>,
+    examples: Vec<WithId<String>>,
     /// Each one's name, the arguments that it is for, and its answer.
-    results: Vec<(String, String, AnswerView)>,
+    results: Vec<WithId<(String, String, AnswerView)>>,
     breakpoint: bool,
     /// The MCP server that it is from.
     server: Option<String>,
@@ -72,8 +74,8 @@ pub(super) struct ArgumentsView {
 }
 
 impl ArgumentsView {
-    pub(super) fn new(schema: &Value, text: &str, findings: Vec<Finding>) -> Self {
-        Self { text: text.to_owned(), form: arguments::form(schema, text), findings }
+    pub(super) fn new(schema: &Value, text: &str, findings: Vec<Finding>, ids: &RowIds) -> Self {
+        Self { text: text.to_owned(), form: arguments::form(schema, text, ids), findings }
     }
 }
 
@@ -95,18 +97,24 @@ pub(super) fn build(context: Context, tool: &Arc<Tool>) -> ToolView {
         .filter(|finding| context.is_flagged(finding))
         .filter_map(|finding| finding.in_schema())
         .collect();
+    let ids = Rows::Definition(tool.id).ids(document);
     let body = match tool.provided.as_ref().map(|provided| provided.offer()) {
         Some(offer) => ToolBody::Provided {
             offer: offer.map(GalleryEntry::from),
-            form: offer.and_then(|offer| arguments::form(&offer.options, &tool.json_text())),
+            form: offer.and_then(|offer| arguments::form(&offer.options, &tool.json_text(), ids)),
         },
         None => {
             let tried = &draft.arguments;
             let findings =
                 if tried.is_empty() { Vec::new() } else { arguments::validate(&tool.schema, tried) };
             ToolBody::Custom {
-                outline: tool.outline(),
-                trial: ArgumentsView::new(&tool.schema, tried, findings),
+                outline: outline::outline(&tool.schema, ids),
+                trial: ArgumentsView::new(
+                    &tool.schema,
+                    tried,
+                    findings,
+                    Rows::TriedArguments(tool.id).ids(document),
+                ),
             }
         }
     };
@@ -130,14 +138,12 @@ pub(super) fn build(context: Context, tool: &Arc<Tool>) -> ToolView {
             .and_then(|counts| counts.tools.get(&tool.id))
             .map(|count| tool_tokens(&count.component)),
         traffic: figures.traffic.as_ref().filter(|_| !is_output).and_then(|traffic| traffic.of_tool(tool)),
-        examples: tool.examples.clone(),
+        examples: Rows::Examples(tool.id).ids(document).label(tool.examples.iter().cloned()),
         breakpoint: tool.breakpoint,
         server: tool.remote.as_ref().map(|remote| remote.server.clone()),
-        results: tool
-            .results
-            .iter()
-            .map(|saved| (saved.name.clone(), saved.when_text(), AnswerView::new(&saved.answer, None)))
-            .collect(),
+        results: Rows::SavedResults(tool.id).ids(document).label(tool.results.iter().map(|saved| {
+            (saved.name.clone(), saved.when_text(), AnswerView::new(&saved.answer, None, RowIds::untouched()))
+        })),
     }
 }
 

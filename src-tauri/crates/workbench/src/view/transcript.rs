@@ -11,7 +11,7 @@ use toolroom_model::setup::{Alteration, Setup};
 use toolroom_model::tool::{Answer, Image, Outcome};
 use toolroom_model::{Memo, conversation};
 use toolroom_runtime::connection::Connection;
-use toolroom_schema::Finding;
+use toolroom_schema::{Finding, RowIds, WithId};
 
 use crate::analysis::counts::{ConversationCounts, StepKey};
 
@@ -22,7 +22,7 @@ pub(super) enum Turn {
     Message {
         id: StepId,
         text: Arc<str>,
-        images: Vec<String>,
+        images: Vec<WithId<String>>,
         tokens: Option<i64>,
     },
     System {
@@ -87,18 +87,23 @@ pub(super) struct CallView {
 pub(super) struct AnswerView {
     outcome: Outcome,
     text: Arc<str>,
-    images: Vec<String>,
+    images: Vec<WithId<String>>,
     tokens: Option<i64>,
 }
 
 impl AnswerView {
-    pub(super) fn new(answer: &Answer, tokens: Option<i64>) -> Self {
-        Self { outcome: answer.outcome, text: answer.text.clone(), images: data_urls(&answer.images), tokens }
+    pub(super) fn new(answer: &Answer, tokens: Option<i64>, image_ids: &RowIds) -> Self {
+        Self {
+            outcome: answer.outcome,
+            text: answer.text.clone(),
+            images: data_urls(&answer.images, image_ids),
+            tokens,
+        }
     }
 }
 
-pub(super) fn data_urls(images: &[Image]) -> Vec<String> {
-    images.iter().map(Image::data_url).collect()
+pub(super) fn data_urls(images: &[Image], ids: &RowIds) -> Vec<WithId<String>> {
+    ids.label(images.iter().map(Image::data_url))
 }
 
 /// What was found in each reply. That never changes, since neither a reply nor its request does.
@@ -118,6 +123,8 @@ pub(super) struct Branch<'a> {
     pub(super) request: Request<'a>,
     pub(super) counts: Option<&'a ConversationCounts>,
     pub(super) connections: &'a [Connection],
+    /// Of the results being written.
+    pub(super) result_ids: &'a RowIds,
 }
 
 impl Branch<'_> {
@@ -141,7 +148,7 @@ pub(super) fn turns(branch: &Branch, hidden: usize, reviews: &mut Reviews) -> Ve
         Step::Message { text, images } => Some(Turn::Message {
             id,
             text: text.clone(),
-            images: data_urls(images),
+            images: data_urls(images, RowIds::untouched()),
             tokens: branch.tokens(index, 0),
         }),
         Step::System { text } => {
@@ -176,8 +183,9 @@ fn reply_turn(reply: &Reply, branch: &Branch, index: usize, reviews: &mut Review
     for (view, call) in views.zip(reply.calls()) {
         let result = results.iter().enumerate().find(|(_, result)| result.call == call.id);
         view.findings = review.calls.get(view.index).cloned().unwrap_or_default();
-        view.answer =
-            result.map(|(at, result)| AnswerView::new(&result.answer, branch.tokens(index + 1, at)));
+        let image_ids = branch.result_ids.inside(&format!("/{}", view.index));
+        view.answer = result
+            .map(|(at, result)| AnswerView::new(&result.answer, branch.tokens(index + 1, at), image_ids));
         if index + 1 == ids.len() {
             view.saved = setup
                 .tool_for(call)

@@ -8,7 +8,7 @@ import * as field from "../../../components/CommitField.module.css";
 import { IconButton } from "../../../components/controls";
 import { focusSpot } from "../../../components/focus";
 import type { Entry } from "../../../components/Menu";
-import { useSlots } from "../../../components/slots";
+import { useAtRow } from "../../../components/rows";
 import type { Chip, Keyword, Row } from "../../../ipc/bindings";
 import { send } from "../../../ipc/queue";
 import { catalog } from "../../../ipc/store";
@@ -66,7 +66,7 @@ export function Chips({
             <span className="muted">{keyword}</span>
             <CommitField
               label={`${keyword} of ${label}`}
-              value={chip.values[0] ?? ""}
+              value={chip.values[0]?.value ?? ""}
               suggestions={known(keyword)?.suggestions}
               intent={(text) => intent({ type: "setKeyword", keyword, text })}
             />
@@ -85,21 +85,21 @@ export function Chips({
 
 function Values({ row, chip: { keyword, values }, label }: { row: Row; chip: Chip; label: string }) {
   const { intent } = useRowEdits(row);
-  const slots = useSlots(values, String);
+  const at = useAtRow(values);
   return (
     <>
       {keyword !== "enum" && <span className="muted">{keyword}</span>}
-      {slots.map(([value, { key, at }], index) => (
-        <span key={key} className={`${css.chip} ${css.value}`}>
+      {values.map(({ id, value }, index) => (
+        <span key={id} className={`${css.chip} ${css.value}`}>
           <CommitField
             label={`${keyword} value ${index + 1} of ${label}`}
             value={value}
-            intent={(text) => at((index) => intent({ type: "setValue", keyword, index, text }))}
+            intent={(text) => at(id, (index) => intent({ type: "setValue", keyword, index, text }))}
           />
           <IconButton
             icon={X}
             label={`Remove ${value} from ${label}`}
-            onClick={() => send(at((index) => intent({ type: "removeValue", keyword, index })))}
+            onClick={() => send(at(id, (index) => intent({ type: "removeValue", keyword, index })))}
           />
         </span>
       ))}

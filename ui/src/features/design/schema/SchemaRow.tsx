@@ -7,7 +7,6 @@ import { focusSpot } from "../../../components/focus";
 import { LongList } from "../../../components/LongList";
 import { type Entry, Menu } from "../../../components/Menu";
 import { Sortable, useSortableRow } from "../../../components/Sortable";
-import { contentOf, useSlots } from "../../../components/slots";
 import { TextField } from "../../../components/TextField";
 import { Tokens } from "../../../components/Tokens";
 import type { Row } from "../../../ipc/bindings";
@@ -54,13 +53,12 @@ export function RowList({ rows, depth }: { rows: Row[]; depth: number }) {
 
 /** The rows under one keyword, which can change places. */
 function Siblings({ rows, depth }: { rows: Row[]; depth: number }) {
-  const slots = useSlots(rows, (row) => (isListed(row) ? contentOf(row) : (row.name ?? "")));
   const revealed = useRevealed();
   return (
     <Sortable>
-      <LongList slots={slots} isWanted={(row) => isWithin(revealed, row)}>
-        {(row, { key }, index) => (
-          <MovableRow key={key} row={row} index={index} count={rows.length} depth={depth} />
+      <LongList items={rows} isWanted={(row) => isWithin(revealed, row)}>
+        {(row, index) => (
+          <MovableRow key={row.id} row={row} index={index} count={rows.length} depth={depth} />
         )}
       </LongList>
     </Sortable>
