@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
-use toolroom_runtime::Home;
+use toolroom_runtime::{Home, child};
 use toolroom_workbench::{Catalog, Intent, Update, Workbench};
 
 /// Off the main thread, and with a panic turned into an error, so that the page never waits for ever.
@@ -70,14 +70,14 @@ pub(crate) async fn open_link(url: tauri::Url) -> Result<(), String> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err("Only web addresses are opened".to_owned());
     }
-    open::that_detached(url.as_str()).map_err(|error| format!("No browser could be opened: {error}"))
+    child::open(url.as_str()).await.map_err(|error| format!("No browser could be opened: {error}"))
 }
 
 /// Opens the folder of the log in the file manager. It returns the path too, since a desktop may have none.
 #[tauri::command]
 pub(crate) async fn show_log() -> Result<PathBuf, String> {
     let folder = Home::find().map_err(|error| error.to_string())?.logs();
-    drop(open::that_detached(&folder));
+    drop(child::open(&folder).await);
     Ok(folder)
 }
 

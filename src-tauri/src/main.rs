@@ -37,7 +37,8 @@ fn main() -> ExitCode {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
     }
-    match run(Arguments::parse()) {
+    let outcome = toolroom_runtime::child::run_command_line_if_asked().map_err(Into::into);
+    match outcome.and_then(|()| run(Arguments::parse())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

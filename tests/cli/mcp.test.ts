@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { filesHolding, project, readProject, scratch } from "../support/files";
 import { agent, mcpServer, mcpTide } from "../support/mcp";
-import { json, steadyProvider } from "../support/provider";
+import { json, openStream, sse, steadyProvider } from "../support/provider";
 
 const wind = { name: "get_wind", inputSchema: { type: "object" }, execution: { taskSupport: "forbidden" } };
 
@@ -30,6 +30,31 @@ test("a server's tools come in whole from all pages, and a refresh keeps the edi
     { description: "Mine.", schema: { required: [] } },
     { name: "get_wind" },
   ]);
+});
+
+test.for([
+  ["JSON", json],
+  ["an event stream", (message) => (response) => openStream(response).end(sse([message]))],
+])("over HTTP, a tool comes in whole from %s", async ([, send]) => {
+  const own = {
+    ...mcpTide,
+    "x-cost": { cents: 2 },
+    annotations: { readOnlyHint: true, sensitiveHint: true },
+  };
+  const server = await steadyProvider((response, { body }) => {
+    const { id, method, params } = JSON.parse(body || "{}");
+    if (id === undefined) return response.writeHead(body ? 202 : 405).end();
+    const result = {
+      initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name: "Tides", version: "1" } },
+      "tools/list": params?.cursor ? { tools: [wind] } : { tools: [own], nextCursor: "2" },
+    }[method];
+    const outcome = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+    send({ jsonrpc: "2.0", id, ...outcome })(response);
+  });
+  const folder = scratch();
+  expect(await toolroom(["import", "--mcp", server.url, "-o", folder])).toMatchObject({ code: 0 });
+  expect((await toolroom(["export", folder, "--to", "mcp"])).json().tools).toEqual([own, wind]);
+  expect(server.requests.filter(({ body }) => body.includes("tools/list"))).toHaveLength(2);
 });
 
 test("a server that crashes, or is not there, is said to be so", async () => {

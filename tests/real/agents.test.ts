@@ -1,6 +1,7 @@
 // Real SDKs and frameworks as the agent, unchanged but for the variables.
 
 import { execFile } from "node:child_process";
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -8,7 +9,8 @@ import { chatTools, connectAgent, recordings, shape } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { openWindow } from "../support/desktop";
 import { binary, file, project, scratch } from "../support/files";
-import { provider } from "../support/provider";
+import { deadEnd, provider, steadyProvider } from "../support/provider";
+import { reply } from "../support/replies";
 import { Key } from "../support/window";
 import { npm, pythonAgent } from "./installed";
 
@@ -60,6 +62,43 @@ test.for(AGENTS)("%s: recorded, with an offline Toolroom as the provider", SLOW,
   // They all ask the same, so each later one is a retry of the first.
   const [steps, ...others] = recordings(folder);
   expect([shape(steps).slice(0, 4), steps.length, others]).toEqual([ROUND, 1 + 3 * modes.length, []]);
+});
+
+test("offline, OpenAI Agents uploads no trace, and Mantle's client is answered here", SLOW, async () => {
+  const [{ command }, outside] = [pythonAgent(), await deadEnd()];
+  const { code, out, err } = await toolroom(
+    ["record", "--offline", "-o", await script(), "--", ...command, "traced", "mantle"],
+    { env: outside.env },
+  );
+  expect([code, out, outside.asked], err).toEqual([0, `${ANSWER}\n`.repeat(2), []]);
+});
+
+test("npm's AzureOpenAI reaches its own endpoint, beside a client of OpenAI's", SLOW, async () => {
+  const program = join(npm("azure", ["openai@6.49.0"]), "azure.mjs");
+  copyFileSync(join(import.meta.dirname, "agents/azure.mjs"), program);
+  const answering = (text) => steadyProvider(reply("openai-chat", { text }));
+  const [azure, openai] = [await answering("Azure"), await answering("OpenAI")];
+  const { origin } = new URL(azure.url);
+  const run = async (env, ...words) => {
+    const command = ["record", "-o", scratch(), "--upstream", openai.url, "--", ...words];
+    const { out, err } = await toolroom(command, { env: { OPENAI_BASE_URL: "", ...env } });
+    return [out.trim().split("\n"), err.match(/Recorded (\d+)/)?.[1] ?? err];
+  };
+  const [node, endpoint] = [[process.execPath, program], { AZURE_OPENAI_ENDPOINT: origin }];
+  expect(await run(endpoint, ...node, "variable", "passed", "openai")).toEqual([
+    ["Azure", "Azure", "OpenAI"],
+    "3",
+  ]);
+  expect(await run({ WRITTEN_ENDPOINT: origin }, ...node, "written", "openai")).toEqual([
+    ["Azure", "OpenAI"],
+    "1",
+  ]);
+  // As in a runtime that does not load Toolroom's script.
+  expect(await run(endpoint, "env", "NODE_OPTIONS=", ...node, "variable")).toEqual([["Azure"], "1"]);
+  expect(new Set(azure.requests.map(({ url, headers }) => `${url} ${headers["api-key"]}`))).toEqual(
+    new Set(["/openai/deployments/gpt-5/chat/completions?api-version=2024-10-21 azure-key-0123456789"]),
+  );
+  expect(JSON.stringify(openai.requests)).not.toContain("azure-key");
 });
 
 test.for(AGENTS)("%s: answered by hand in the window", SLOW, async ([, make, all]) => {

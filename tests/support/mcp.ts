@@ -7,6 +7,9 @@ import { binary, file, scratch, tide } from "./files";
 
 export const mcpTide = { name: tide.name, description: tide.description, inputSchema: tide.input_schema };
 
+export const isAlive = (pid) =>
+  /^[RSD]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout);
+
 /** A server of ours. See `mcp-server.mjs` for what `behaviour` may hold. */
 export function mcpServer(behaviour) {
   const path = file(behaviour);
@@ -18,10 +21,7 @@ export function mcpServer(behaviour) {
     command: words.map((word) => `'${word}'`).join(" "),
     log,
     started,
-    alive: () =>
-      started().filter((pid) =>
-        /^[RSD]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout),
-      ),
+    alive: () => started().filter(isAlive),
     change: (behaviour) => writeFileSync(path, JSON.stringify(behaviour)),
   };
 }

@@ -10,10 +10,16 @@ import { json, steadyProvider } from "./provider";
 
 export async function oauthServer() {
   // A test may change these: clearing `valid` expires the access token, and `denies` refuses the next sign-in.
-  const state = { valid: new Set(), issued: [], grants: [], denies: false };
+  // `needs` is the scope that a call needs, and `scopes` lists what each sign-in asked for.
+  const state = { valid: new Set(), issued: [], grants: [], denies: false, needs: "tides:read", scopes: [] };
   let challenge = "";
   const routes = {
-    "/.well-known/oauth-protected-resource": () => json({ resource: url, authorization_servers: [origin] }),
+    "/.well-known/oauth-protected-resource": () =>
+      json({
+        resource: url,
+        authorization_servers: [origin],
+        scopes_supported: ["tides:read", "tides:write", "admin"],
+      }),
     "/.well-known/oauth-authorization-server": () =>
       json({
         issuer: origin,
@@ -26,6 +32,7 @@ export async function oauthServer() {
     "/register": ({ body }) => json({ ...JSON.parse(body), client_id: "toolroom-1" }, 201),
     "/authorize": (_, query) => {
       challenge = query.get("code_challenge");
+      state.scopes.push(query.get("scope"));
       const outcome = state.denies
         ? { error: "access_denied", error_description: "Not today" }
         : { code: "c" };
@@ -47,9 +54,14 @@ export async function oauthServer() {
     },
     "/mcp": ({ headers: { authorization }, body }) => {
       const metadata = `Bearer resource_metadata="${origin}/.well-known/oauth-protected-resource"`;
-      if (!state.valid.has(authorization)) return json({}, 401, { "www-authenticate": metadata });
       if (body === "") return json({}, 405);
+      if (!state.valid.has(authorization))
+        return json({}, 401, { "www-authenticate": `${metadata}, scope="tides:read"` });
       const { id, method } = JSON.parse(body);
+      if (method === "tools/call" && !state.scopes.at(-1).includes(state.needs))
+        return json({}, 403, {
+          "www-authenticate": `${metadata}, error="insufficient_scope", scope="${state.needs}"`,
+        });
       if (id === undefined) return (response) => response.writeHead(202).end();
       const result = {
         initialize: {

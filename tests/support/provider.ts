@@ -28,6 +28,26 @@ export async function steadyProvider(answer) {
   return server;
 }
 
+/** With `env`, whatever would leave this machine ends at a proxy on loopback instead, and is listed in `asked`. */
+export async function deadEnd() {
+  const asked = [];
+  const refuse = ({ url, socket }) => {
+    asked.push(url);
+    socket.destroy();
+  };
+  const server = createServer(refuse).on("connect", refuse);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const names = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
+  const env = {
+    ...Object.fromEntries(names.map((name) => [name, url])),
+    NO_PROXY: "127.0.0.1",
+    no_proxy: "127.0.0.1",
+  };
+  return { env, asked };
+}
+
 export const json =
   (body, status = 200, headers = {}) =>
   (response) =>

@@ -3,10 +3,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agent, connectAgent, KEY, post, recordings, shape } from "../support/agent";
+import { agent, connectAgent, KEY, post, recordings, shape, variablesIn } from "../support/agent";
 import { desktop } from "../support/desktop";
 import { filesHolding, project } from "../support/files";
-import { provider } from "../support/provider";
+import { deadEnd, provider } from "../support/provider";
 import { reply } from "../support/replies";
 import { Key } from "../support/window";
 
@@ -122,6 +122,33 @@ test("Use my edits sends the project's descriptions and marks the reply, and a p
   const descriptions = server.requests.map(({ body }) => JSON.parse(body).tools[0].function.description);
   expect(descriptions).toEqual(["The next high tide at a port.", "Mine.", "Mine."]);
   await window.sees(".step_reply", "sent your descriptions");
+});
+
+test("a key that is not the provider's is refused until the upstream is named, and an edit keeps what was blanked", async () => {
+  const [outside, server] = [await deadEnd(), await provider(answer)];
+  const own = await desktop({ env: outside.env });
+  const window = await own.launch(project({}, { description: "Mine." }));
+  await window.click("Connect an agent", ".sidebar");
+  await window.sees(".agent_agent-variables", "OPENAI_BASE_URL");
+  await expect(agent(variablesIn(await window.text(".agent_agent-variables")))).rejects.toThrow(
+    "not recognisably OpenAI's",
+  );
+  await window.sees(".dialog [role=status]", "fill in Upstream");
+  if (process.env.SHOT) await window.screenshot("/tmp/keys-1.png");
+  await window.click("Done", ".dialog");
+  await window.sees(".step_reply", "did not send this request to OpenAI");
+  if (process.env.SHOT) await window.screenshot("/tmp/keys-2.png");
+  expect(outside.asked).toEqual([]);
+
+  const env = await connectAgent(window, server.url);
+  await window.click("Use my edits");
+  await window.settled();
+  await agent(env, `Is ${KEY} mine?`);
+  expect(JSON.parse(server.requests[0].body)).toMatchObject({
+    tools: [{ function: { description: "Mine." } }],
+    messages: [{ content: `Is ${KEY} mine?` }],
+  });
+  await window.sees("body", "Is [key] mine?");
 });
 
 test("Budget names what the agent changed between two requests", async () => {

@@ -102,6 +102,7 @@ test("signing in lasts through a restart and an expired token, and the tokens st
   server.denies = false;
   await signIn();
   await window.sees(".server-state", "1 came in");
+  expect(server.scopes).toEqual(["tides:read", "tides:read"]);
   await stepToCall(window);
   const folder = await window.folder();
   await window.quit();
@@ -119,7 +120,12 @@ test("signing in lasts through a restart and an expired token, and the tokens st
 
   const kept = () => own.run("secret-tool", "search", "service", "Toolroom");
   expect(kept()).toContain(server.issued.at(-1));
+  server.needs = "tides:write";
+  await window.click("Run on the server");
+  await window.sees("body", "asks you to sign in");
   await window.command("MCP servers");
+  await signIn();
+  expect(server.scopes.at(-1)).toBe("tides:read tides:write");
   await window.click("Sign out");
   await expect.poll(kept).toBe("");
   await window.click("Refresh its tools");

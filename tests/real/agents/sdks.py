@@ -56,14 +56,16 @@ def responses(stream):
     return create(previous_response_id=first.id, input=[result]).output_text
 
 
-def anthropic(stream):
+def anthropic(stream, client=None):
     import anthropic
+
+    client = client or anthropic.Anthropic()
 
     def create(messages):
         request = {"model": "claude-opus-5", "max_tokens": 100, "tools": [{**TOOL, "input_schema": SCHEMA}]}
         if not stream:
-            return anthropic.Anthropic().messages.create(messages=messages, **request)
-        with anthropic.Anthropic().messages.stream(messages=messages, **request) as events:
+            return client.messages.create(messages=messages, **request)
+        with client.messages.stream(messages=messages, **request) as events:
             return events.get_final_message()
 
     messages = [{"role": "user", "content": QUESTION}]
@@ -74,6 +76,12 @@ def anthropic(stream):
         .content[0]
         .text
     )
+
+
+def mantle(stream):
+    from anthropic import AnthropicBedrockMantle
+
+    return anthropic(stream, AnthropicBedrockMantle(aws_region="us-east-1"))
 
 
 def generate(stream):
@@ -114,11 +122,12 @@ def interactions(stream):
     return second.steps[-1].content[0].text
 
 
-def agents(stream):
+def agents(stream, has_tracing=False):
     from agents import Agent, Runner, function_tool, set_tracing_disabled
 
     # Its traces would go to OpenAI, whatever the base URL is.
-    set_tracing_disabled(True)
+    if not has_tracing:
+        set_tracing_disabled(True)
     agent = Agent(name="Harbour", model="gpt-5", tools=[function_tool(get_tide)])
 
     async def run():
@@ -130,6 +139,10 @@ def agents(stream):
         return result
 
     return LOOP.run_until_complete(run()).final_output
+
+
+def traced(stream):
+    return agents(stream, has_tracing=True)
 
 
 for argument in sys.argv[1:]:

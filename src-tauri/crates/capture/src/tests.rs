@@ -7,6 +7,7 @@ use toolroom_dialect::Address;
 use toolroom_formats::import::import;
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Content, Reply, Step};
+use toolroom_model::secret::Secrets;
 use toolroom_model::setup::{Provider, Setup};
 use toolroom_model::tool::Outcome;
 use toolroom_testing::{calls, encode, message, results, tide_project};
@@ -44,7 +45,7 @@ fn a_paste_a_har_file_and_the_proxy_agree_in_every_dialect_whole_or_streamed() {
         let url = Address { provider: &provider, base_url: "", token: false }.endpoint(&setup, &encoded).url;
 
         let pasted = import(&encoded.body, Some(dialect)).unwrap();
-        let received = Received::read(&url, &encoded.body, &models).unwrap();
+        let received = Received::read(&url, &encoded.body, Secrets::OF_RECORDING, &models).unwrap();
         let (written, _) = received.answer(&reply, "1", 0).unwrap();
         let logged = steps_in(&json!({"log": {"entries": [{
             "request": {"url": url, "postData": {"text": encoded.body}},

@@ -43,7 +43,7 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
-    let read = |path: &PathBuf| Source { input: path.clone(), from: None, run: arguments.run }.read();
+    let read = |path: &PathBuf| Source::at(path, arguments.run).read();
     let first = read(&arguments.old)?;
     let (old, new) = match &arguments.new {
         Some(path) => (first.project.tools, read(path)?),

@@ -86,7 +86,7 @@ enum Command {
 impl Command {
     async fn run(self) -> Result<Verdict> {
         match self {
-            Self::Open { input } => open::window(input.as_deref()),
+            Self::Open { input } => open::window(input.as_deref()).await,
             Self::Import(arguments) => import::run(&arguments).await,
             Self::Lint(arguments) => lint::run(&arguments),
             Self::Diff(arguments) => diff::run(&arguments),

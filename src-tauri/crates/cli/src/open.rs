@@ -1,21 +1,20 @@
 //! `toolroom open`. The window is a program of its own, so that this one starts without a webview.
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
+use toolroom_runtime::child::{StopSignals, own_program};
 
 use crate::verdict::Verdict;
 
-pub(crate) fn window(input: Option<&Path>) -> Result<Verdict> {
-    let name = format!("toolroom-desktop{EXE_SUFFIX}");
-    let beside =
-        std::env::current_exe().ok().map(|own| own.with_file_name(&name)).filter(|path| path.exists());
-    let status = Command::new(beside.unwrap_or_else(|| name.into()))
-        .args(input.iter().flat_map(|input| [Path::new("--"), input]))
-        .status()
-        .context("toolroom-desktop is neither beside toolroom nor on the PATH")?;
-    ensure!(status.success(), "The window ended with {status}");
-    Ok(Verdict::Fine)
+/// The exit codes of a program that Ctrl+C or SIGTERM has ended.
+const STOPPED: [u8; 2] = [130, 143];
+
+pub(crate) async fn window(input: Option<&Path>) -> Result<Verdict> {
+    let arguments = input.map_or_else(Vec::new, |input| vec![Path::new("--"), input]);
+    let window = own_program("toolroom-desktop", arguments);
+    match window.run_attached(&mut StopSignals::listen()?).await? {
+        code if code == 0 || STOPPED.contains(&code) => Ok(Verdict::Exited(code)),
+        code => bail!("The window ended with exit code {code}"),
+    }
 }

@@ -1,13 +1,14 @@
 //! `toolroom record`: runs an agent through a proxy that records its conversations, or answers from them.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use toolroom_json::names::counted;
 use toolroom_model::catalog::Dialect;
-use toolroom_runtime::{Home, NOTHING_ARRIVED, Recording, Summary, child};
+use toolroom_runtime::child::{self, Command, StopSignals};
+use toolroom_runtime::proxy::node_options;
+use toolroom_runtime::{Home, NOTHING_ARRIVED, Recording, Summary};
 
 use crate::terminal;
 use crate::verdict::Verdict;
@@ -34,48 +35,40 @@ pub(crate) struct Arguments {
 pub(crate) async fn run(
     Arguments { output, upstream, dialect, offline, command }: Arguments,
 ) -> Result<Verdict> {
-    let (models, tell) =
-        (Home::find()?.preferences()?.models(), |note: &str| terminal::note(format!("toolroom: {note}")));
+    let home = Home::find()?;
+    let preferences = home.preferences()?;
+    let tell = |note: &str| terminal::note(format!("toolroom: {note}"));
     let recording = match offline {
-        true => Recording::offline(&output, models, tell)?,
+        true => Recording::offline(&output, &preferences, tell)?,
         false => {
             let upstream = upstream.as_deref().map(|url| (dialect.unwrap_or(Dialect::COMPATIBLE), url));
-            Recording::start(&output, upstream, models, tell)?
+            Recording::start(&output, upstream, &preferences, tell)?
         }
     };
-    // Ctrl+C reaches the agent too, and the proxy must last as long as that takes to stop.
-    let (interrupt, mut interrupted) = tokio::sync::mpsc::unbounded_channel();
-    ctrlc::set_handler(move || _ = interrupt.send(()))?;
+    // The proxy must last as long as the agent takes to stop.
+    let mut signals = StopSignals::listen()?;
     let verdict = match command.split_first() {
         Some((program, arguments)) => {
-            let found = child::find(program, Path::new("."), None).await?;
-            let mut agent = tokio::process::Command::new(found.file);
-            agent.args(arguments).env("PATH", found.search_path).envs(recording.environment());
-            let status = agent.status().await;
-            Verdict::Exited(exit_code(
-                status.with_context(|| format!("`{}` cannot be started", program.display()))?,
-            ))
+            let for_node = node_options(&home, &child::variables()).unwrap_or_else(|why| {
+                tell(&format!("npm's AzureOpenAI may refuse the proxy's variables. {why}."));
+                None
+            });
+            let agent = Command::new(program, arguments)
+                .with_variables(recording.environment())
+                .with_variables(for_node);
+            Verdict::Exited(agent.run_attached(&mut signals).await?)
         }
         None => {
             for (name, value) in recording.environment() {
                 terminal::line(format!("export {name}={}", shlex::try_quote(&value)?))?;
             }
             tell("Set these variables for your agent. Ctrl+C stops the proxy.");
-            interrupted.recv().await;
+            signals.wait().await;
             Verdict::Fine
         }
     };
     tell(&summarised(&recording.finish().await?, offline));
     Ok(verdict)
-}
-
-/// A shell reports a program that a signal ended as 128 and the signal's number.
-fn exit_code(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128u8.saturating_add(signal as u8);
-    }
-    status.code().and_then(|code| code.try_into().ok()).unwrap_or(1)
 }
 
 fn summarised(&Summary { requests, conversations, missed }: &Summary, offline: bool) -> String {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{ArgMatches, Args, FromArgMatches};
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use toolroom_dialect::Encoded;
@@ -18,7 +18,7 @@ use toolroom_runtime::reader::ToolCommand;
 
 use crate::terminal;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct Source {
     /// A project folder, a file of tools, a source file, a request body, or - for standard input
     pub(crate) input: PathBuf,
@@ -28,12 +28,47 @@ pub(crate) struct Source {
     /// Allow a source file to be run, to read its tools
     #[arg(long)]
     pub(crate) run: bool,
+    #[command(flatten)]
+    key_flags: KeyFlags,
+}
+
+/// The variables that the command's other flags name as holding keys. Code that is run for its tools gets none of them.
+#[derive(Clone)]
+struct KeyFlags(Vec<String>);
+
+impl FromArgMatches for KeyFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let named = |id| matches.try_get_one::<String>(id).ok()?.cloned();
+        Ok(Self(["key_env", "writer_key_env"].into_iter().filter_map(named).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|read| *self = read)
+    }
+}
+
+impl Args for KeyFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
 }
 
 impl Source {
+    pub(crate) fn at(input: &Path, run: bool) -> Self {
+        Self { input: input.to_owned(), from: None, run, key_flags: KeyFlags(Vec::new()) }
+    }
+
     pub(crate) fn read(&self) -> Result<Input> {
         let input = match ToolCommand::of_file(&self.input).filter(|_| self.run) {
-            Some(reader) => Input::of(block_in_place(|| Handle::current().block_on(reader.run()))?),
+            Some(reader) => {
+                let own_keys =
+                    [Home::find()?.preferences()?.key_variables(), self.key_flags.0.clone()].concat();
+                Input::of(block_in_place(|| Handle::current().block_on(reader.run(&own_keys)))?)
+            }
             None => Input::read(&self.input, self.from)?,
         };
         input.notes.iter().for_each(terminal::note);
@@ -44,7 +79,9 @@ impl Source {
     pub(crate) fn read_with_tools(&self, tools: Option<&Path>) -> Result<Input> {
         let mut input = self.read()?;
         if let Some(path) = tools {
-            input.project.replace_tools(&Self { input: path.to_owned(), ..*self }.read()?.project.tools);
+            input
+                .project
+                .replace_tools(&Self { input: path.to_owned(), ..self.clone() }.read()?.project.tools);
         }
         Ok(input)
     }

@@ -1,37 +1,10 @@
 //! Fields of a body that Toolroom has no setting for. They are kept as text, and go back to their own dialect.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use toolroom_json::{Error, Json, JsonText, bail, names};
+use toolroom_model::secret::remove_secrets;
 
 use crate::body::Node;
 use crate::encoder::{Encoder, Level};
-
-/// Whether a field, a header or a query parameter of this name holds a credential.
-pub(crate) fn names_a_secret(name: &str) -> bool {
-    static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = "(?i)authorization|secret|password|cookie|headers$|^(key|sig|token)$|(api|access|private|subscription)[-_]?key|(access|auth|api|bearer|session|security|refresh)[-_]?token$";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    SECRET.is_match(name)
-}
-
-/// Takes the credentials out of `fields` at any depth, and names them.
-pub(crate) fn remove_secrets(fields: &mut Json) -> Vec<String> {
-    match fields {
-        Json::Object(members) => {
-            let is_secret = |(key, value): &mut (String, Json)| names_a_secret(key) && !value.is_null();
-            let mut removed: Vec<_> = members.extract_if(.., is_secret).map(|(key, _)| key).collect();
-            // A schema may well have a property with such a name.
-            let nested = members.iter_mut().filter(|(key, _)| key != "properties");
-            removed.extend(nested.flat_map(|(_, value)| remove_secrets(value)));
-            removed
-        }
-        Json::Array(items) => items.iter_mut().flat_map(remove_secrets).collect(),
-        _ => Vec::new(),
-    }
-}
 
 /// Checks extra fields as the user has typed them, and gives them as a project keeps them.
 pub fn parse_extra_fields(typed: &str) -> Result<Option<String>, Error> {

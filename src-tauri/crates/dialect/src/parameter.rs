@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use toolroom_json::{Error, bail};
+use toolroom_model::secret::carries_secret;
 
 use crate::endpoint::{Endpoint, segment};
-use crate::extra_fields::names_a_secret;
 
 /// One header or query parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl HttpParameter {
         if value.contains(char::is_control) {
             bail!("The value of `{name}` holds a line break or a control character");
         }
-        if !secret && names_a_secret(name) {
+        if !secret && carries_secret(name) {
             bail!("`{name}` looks like a secret. Mark it as one, so that it is kept in the keychain");
         }
         Ok(())

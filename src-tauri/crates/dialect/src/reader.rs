@@ -6,11 +6,11 @@ use std::sync::Arc;
 use toolroom_json::{Json, Ordered, names, object};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Block, Reply, Step, Stop, ToolResult};
+use toolroom_model::secret::remove_secrets;
 use toolroom_model::setup::{HourCache, Provider, Settings, ToolChoice};
 use toolroom_model::tool::{Answer, Image, Outcome, Tool};
 
 use crate::decode::joined_text;
-use crate::extra_fields::remove_secrets;
 use crate::recognise::tool_name;
 
 /// Fields that every dialect's reader deals with, or that say nothing about the conversation.

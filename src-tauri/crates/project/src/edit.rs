@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use toolroom_json::{Error, Json, Ordered, bail, names};
 use toolroom_model::catalog;
 use toolroom_model::catalog::Dialect;
+use toolroom_model::secret;
 use toolroom_model::setup::Settings;
 use toolroom_model::target::Target;
 use toolroom_model::tool::{Provided, Tool, ToolId, ToolOptions};
@@ -310,7 +311,7 @@ impl Project {
                 if !definition.is_object() {
                     bail!("A tool's definition must be a JSON object");
                 }
-                if let Some(key) = catalog::remove_secrets(&mut definition.clone()).first() {
+                if let Some(key) = secret::remove_secrets(&mut definition.clone()).first() {
                     bail!("`{key}` holds a secret, and a project never does. Add it in your own code");
                 }
                 let provided = self.tool_mut(id)?.provided.as_mut().ok_or_else(gone)?;

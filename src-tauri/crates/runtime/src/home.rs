@@ -49,6 +49,11 @@ impl Home {
         self.data.join("agents")
     }
 
+    /// Where the scripts are that Toolroom has other programs load.
+    pub(crate) fn scripts(&self) -> PathBuf {
+        self.data.join("scripts")
+    }
+
     /// The folder of the log files.
     pub fn logs(&self) -> PathBuf {
         self.data.join("logs")

@@ -11,6 +11,7 @@ use keyring_core::api::CredentialStoreApi;
 use keyring_core::{Entry, Error as KeyringError};
 use toolroom_dialect::HttpParameter;
 use toolroom_json::{Error, bail};
+use toolroom_model::secret::Secrets;
 #[cfg(windows)]
 use windows_native_keyring_store::Store;
 
@@ -21,15 +22,19 @@ const SERVICE: &str = "Toolroom";
 const PATIENCE: Duration = Duration::from_secs(45);
 /// Windows holds at most 1,280 characters in an entry, and many tokens are longer, so there a secret is kept in parts.
 const LONGEST_ENTRY: usize = if cfg!(windows) { 1200 } else { usize::MAX };
-/// Anything shorter is a stand-in for a server that needs no key, and could be an ordinary word.
-pub(crate) const SHORTEST_SECRET: usize = 12;
 
 /// A connection's key, and its parameters with their secrets. It has neither `Debug` nor `Serialize`, so it cannot
 /// be printed by accident.
-#[derive(Default)]
 pub(crate) struct Key {
     key: Option<String>,
     pub(crate) parameters: Vec<HttpParameter>,
+    secrets: Secrets,
+}
+
+impl Default for Key {
+    fn default() -> Self {
+        Self { key: None, parameters: Vec::new(), secrets: Secrets::OF_CONNECTION }
+    }
 }
 
 impl Key {
@@ -47,7 +52,8 @@ impl Key {
             parameter.value =
                 required(&connection.entry(parameter), &format!("`{}`", parameter.name)).await?;
         }
-        Ok(Self { key, parameters })
+        let others = parameters.iter().filter(|parameter| parameter.secret).map(|parameter| &parameter.value);
+        Ok(Self { secrets: Secrets::OF_CONNECTION.with(key.iter().chain(others)), key, parameters })
     }
 
     pub(crate) fn reveal(&self) -> Option<&str> {
@@ -56,15 +62,7 @@ impl Key {
 
     /// Some servers quote the key in an error.
     pub(crate) fn hide_in(&self, text: String) -> String {
-        let others = self.parameters.iter().filter(|parameter| parameter.secret);
-        // A server that quotes a header such as `Bearer abc` may quote only its last word.
-        let secrets = self
-            .reveal()
-            .into_iter()
-            .chain(others.filter_map(|parameter| parameter.value.rsplit(' ').next()));
-        secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).fold(text, |text, secret| {
-            if text.contains(secret) { text.replace(secret, "[key]") } else { text }
-        })
+        self.secrets.blank(text).into_owned()
     }
 }
 

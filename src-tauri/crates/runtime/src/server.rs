@@ -9,8 +9,8 @@ use regex::Regex;
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use toolroom_json::{Error, bail, names};
+use toolroom_model::secret::{self, may_be_secret};
 
-use crate::keys::SHORTEST_SECRET;
 use crate::{files, keys};
 
 static PLACEHOLDER: LazyLock<Regex> =
@@ -88,15 +88,8 @@ fn existing_folder(written: &str) -> Result<PathBuf, Error> {
     Ok(path)
 }
 
-fn sounds_secret(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["key", "token", "secret", "passw", "auth", "credential", "cookie", "header"]
-        .iter()
-        .any(|word| name.contains(word))
-}
-
 /// Whether a word is an address with a password or a query.
-fn carries_secret(word: &str) -> bool {
+fn is_secret_address(word: &str) -> bool {
     Url::parse(word).is_ok_and(|url| url.has_host() && (url.password().is_some() || url.query().is_some()))
 }
 
@@ -182,7 +175,7 @@ impl Server {
         let is_path = |value: &str| std::path::Path::new(value).has_root() || value.starts_with("./");
         for (name, value) in pairs
             .iter_mut()
-            .filter(|(name, value)| sounds_secret(name) || value.len() >= SHORTEST_SECRET && !is_path(value))
+            .filter(|(name, value)| may_be_secret(name) || value.len() >= secret::SHORTEST && !is_path(value))
         {
             *value = take(name, value);
         }
@@ -191,17 +184,20 @@ impl Server {
             let flag = index
                 .checked_sub(1)
                 .map(|at| &before[at])
-                .filter(|flag| flag.starts_with('-') && !flag.contains('=') && sounds_secret(flag));
+                .filter(|flag| flag.starts_with('-') && !flag.contains('=') && may_be_secret(flag));
             *word = match (word.split_once('?').filter(|_| self.is_remote()), word.split_once('='), flag) {
-                (Some((address, query)), ..) if !carries_secret(address) => {
+                (Some((address, query)), ..) if !is_secret_address(address) => {
                     format!("{address}?{}", take("query", query))
                 }
-                _ if carries_secret(word) && self.is_remote() => {
+                _ if is_secret_address(word) && self.is_remote() => {
                     bail!("Put the password in a header, and not in the address")
                 }
-                _ if carries_secret(word) => take("address", word),
+                _ if is_secret_address(word) => take("address", word),
+                _ if secret::issuer(word).is_some() => take("key", word),
                 (.., Some(flag)) if !word.starts_with('-') => take(flag, word),
-                (_, Some((name, value)), _) if sounds_secret(name) || carries_secret(value) => {
+                (_, Some((name, value)), _)
+                    if may_be_secret(name) || is_secret_address(value) || secret::issuer(value).is_some() =>
+                {
                     format!("{name}={}", take(name, value))
                 }
                 _ => continue,
@@ -262,13 +258,13 @@ impl Server {
         };
         let secrets = values
             .iter()
-            .filter(|(whole, _)| whole.starts_with("${secret") || sounds_secret(whole))
-            .flat_map(|(_, value)| [value.as_str(), value.rsplit(' ').next().unwrap_or(value)]);
+            .filter(|(whole, _)| whole.starts_with("${secret") || may_be_secret(whole))
+            .map(|(_, value)| value.clone());
         Ok(Resolved {
             words: self.words()?.iter().map(|word| fill(word)).collect(),
             variables: self.pairs()?.into_iter().map(|(name, value)| (name, fill(&value))).collect(),
             directory: self.directory().map(|written| existing_folder(&fill(written))).transpose()?,
-            secrets: secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).map(str::to_owned).collect(),
+            secrets: secrets.collect(),
         })
     }
 }

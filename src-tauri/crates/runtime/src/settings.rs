@@ -12,7 +12,7 @@ use toolroom_project::Project;
 use toolroom_tokens::Calibrations;
 
 use crate::checks::{CheckSettings, ConnectedModel};
-use crate::connection::Connection;
+use crate::connection::{Connection, KeySource};
 use crate::files::at;
 use crate::folder_lock::FolderLock;
 use crate::home::Home;
@@ -76,6 +76,15 @@ pub struct Layout {
 }
 
 impl Preferences {
+    /// The variables from which the user's connections read their keys.
+    pub fn key_variables(&self) -> Vec<String> {
+        let variables = self.connections.iter().filter_map(|connection| match &connection.key {
+            KeySource::Environment { variable } => Some(variable.clone()),
+            _ => None,
+        });
+        variables.collect()
+    }
+
     pub fn models(&self) -> Models {
         Models::on(&time::OffsetDateTime::now_utc().date().to_string(), &self.models)
     }

@@ -1,24 +1,38 @@
 //! Puts a project's descriptions into an agent's list of tools, and changes nothing else there.
 
-use toolroom_json::{Json, pointer};
+use toolroom_json::{Error, Json, pointer};
 use toolroom_model::catalog::Dialect;
+use toolroom_model::secret::Secrets;
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
 use toolroom_schema::walk;
 
-/// Says whether anything changed.
-pub(super) fn replace(dialect: Dialect, body: &mut Json, project: &Project) -> bool {
-    let mut has_changed = false;
+/// Says whether anything changed. The project's copy of a description has the agent's `secrets` blanked.
+pub(super) fn replace(
+    dialect: Dialect,
+    body: &mut Json,
+    project: &Project,
+    secrets: &Secrets,
+) -> Result<bool, Error> {
+    let (mut has_changed, mut refusal) = (false, None);
     toolroom_dialect::edit_declarations(dialect, body, |declaration| {
         if let Some(tool) =
             project.tool_named(declaration["name"].text()).filter(|tool| tool.provided.is_none())
         {
-            let before = declaration.clone();
+            let before = declaration.compact();
             describe(dialect, declaration, tool);
-            has_changed |= *declaration != before;
+            match secrets
+                .blanked_in(&before)
+                .restore(declaration.compact())
+                .and_then(|text| Json::parse(&text))
+            {
+                Ok(restored) => *declaration = restored,
+                Err(why) => refusal = Some(why),
+            }
+            has_changed |= declaration.compact() != before;
         }
     });
-    has_changed
+    refusal.map_or(Ok(has_changed), Err)
 }
 
 fn describe(dialect: Dialect, declaration: &mut Json, tool: &Tool) {

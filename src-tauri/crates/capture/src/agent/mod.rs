@@ -6,13 +6,14 @@ mod routes;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use toolroom_dialect::{Delivery, Outgoing, Response, SentRequest, Written};
 use toolroom_formats::import::Imported;
 use toolroom_json::{Error, Json, bail};
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Reply, Step};
+use toolroom_model::secret::{Blanked, Secrets};
 use toolroom_model::setup::{Alteration, Setup};
 use toolroom_model::tool::Answer;
 use toolroom_project::Project;
@@ -20,16 +21,20 @@ use toolroom_project::Project;
 use crate::matching::{AgentRequest, comparable};
 
 pub use replay::Replay;
-pub use routes::{Route, environment};
+pub use routes::{Route, Variables, environment, offline_variables};
 
-/// A request from an agent, with the body that it was read from.
-#[derive(Clone, Debug)]
+/// A request from an agent. What can be seen of it has its secrets blanked, and what is sent on has not.
+#[derive(Clone)]
 pub struct Received {
     pub request: AgentRequest,
     /// Its tools, model, system prompt and settings.
     pub project: Project,
     delivery: Delivery,
+    /// As the agent wrote it.
     body: Arc<str>,
+    secrets: Secrets,
+    /// What was blanked in the provider's reply, once that has been read.
+    pub blanked_in_reply: Arc<OnceLock<Blanked>>,
     /// Without its query, which may hold a key.
     path: String,
 }
@@ -40,8 +45,8 @@ impl Received {
         toolroom_dialect::dialect_of_url(url).0
     }
 
-    pub fn read(url: &str, body: &str, models: &Models) -> Result<Self, Error> {
-        let sent = SentRequest::to(url, Json::parse(body)?)?;
+    pub fn read(url: &str, original: &str, secrets: Secrets, models: &Models) -> Result<Self, Error> {
+        let sent = SentRequest::to(url, Json::parse(&secrets.blank(original))?)?;
         let imported = Imported::tools_of(&sent)?.with_request(&sent);
         imported.check_limits()?;
         let project = imported.project;
@@ -55,7 +60,9 @@ impl Received {
             },
             project,
             delivery,
-            body: body.into(),
+            body: original.into(),
+            secrets,
+            blanked_in_reply: Arc::default(),
             path: url.split('?').next().unwrap_or_default().to_owned(),
         })
     }
@@ -82,6 +89,9 @@ impl Received {
         }
         let (dialect, mut body, mut alterations) = (self.dialect(), Json::parse(&self.body)?, Vec::new());
         if has_edited_result {
+            let edited: Vec<_> = answers.iter().map(|answer| answer.cloned()).collect();
+            let answers = self.secrets.blanked_in(&self.body).restore(edited)?;
+            let answers: Vec<_> = answers.iter().map(Option::as_ref).collect();
             if answers.iter().flatten().any(|answer| !answer.images.is_empty()) {
                 bail!("An edited result can hold only text. Remove its image");
             }
@@ -90,14 +100,17 @@ impl Received {
             }
             alterations.push(Alteration::EditedResult);
         }
-        if edits.is_some_and(|edits| descriptions::replace(dialect, &mut body, edits)) {
+        if let Some(edits) = edits
+            && descriptions::replace(dialect, &mut body, edits, &self.secrets)?
+        {
             alterations.push(Alteration::ProjectDescriptions);
         }
         if alterations.is_empty() {
             return Ok((None, self.request.setup.clone()));
         }
         let body = body.compact();
-        let sent = Arc::unwrap_or_clone(Self::read(&self.path, &body, models)?.request.setup);
+        let sent =
+            Arc::unwrap_or_clone(Self::read(&self.path, &body, self.secrets.clone(), models)?.request.setup);
         Ok((Some(body), Arc::new(Setup { stream: self.request.setup.stream, alterations, ..sent })))
     }
 
@@ -105,6 +118,7 @@ impl Received {
     /// no other reply has, and `created` is in seconds since 1970.
     pub fn answer(&self, reply: &Reply, id: &str, created: u64) -> Result<(Written, Option<String>), Error> {
         let (dialect, model) = (self.dialect(), &self.request.setup.model);
+        let reply = &self.blanked_in_reply.get().unwrap_or(&Blanked::default()).restore(reply.clone())?;
         let outgoing = Outgoing { dialect, reply, model, id, created };
         let written = outgoing.write(self.delivery)?;
         let read = Response::read(dialect, 200, &written.body, |text| text).outcome;

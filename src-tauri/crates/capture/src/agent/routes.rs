@@ -1,26 +1,33 @@
 //! The variables that point the SDKs at a proxy, and where the requests for each go from there.
 //!
-//! Each variable has a path of its own on the proxy, and that path has one upstream. So a request, with its
-//! key, can reach only the provider that the agent meant it for.
+//! Each variable has a path of its own on the proxy. A variable hides whatever address the agent would have found for
+//! itself, as in a `.env` file, so a request goes to a provider's own address only if its key shows that it was meant to.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use toolroom_model::catalog;
-use toolroom_model::catalog::{Dialect, Host};
+use toolroom_json::{Error, bail};
+use toolroom_model::catalog::{self, Dialect, Host};
+use toolroom_model::secret::{self, Credential};
 
-/// What an offline agent gets in place of every key.
+/// What a program that must reach nobody gets in place of every key.
 const PLACEHOLDER_KEY: &str = "toolroom-offline";
+/// npm's `AzureOpenAI` reads the first before the second.
+const OPENAI_VARIABLE: &str = "OPENAI_BASE_URL";
+const AZURE_VARIABLE: &str = "AZURE_OPENAI_ENDPOINT";
+
+/// The variables that an agent would have had without Toolroom, less the empty ones.
+pub type Variables = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Table {
     variables: Vec<Variable>,
-    /// The variables for keys, besides each host's own.
-    other_keys: Vec<String>,
     /// What a client must be told in order to behave as it does without a proxy.
-    settings: BTreeMap<String, String>,
+    settings: Variables,
+    /// What switches off the frameworks' uploads of traces and telemetry, which follow no base URL.
+    uploads_off: Variables,
 }
 
 #[derive(Deserialize)]
@@ -33,7 +40,7 @@ struct Variable {
     ending: String,
     /// A framework reads this variable before that other one.
     overrides: Option<String>,
-    /// Its traffic is in no dialect, so it is redirected only to keep an offline agent offline.
+    /// It is redirected only to keep an offline agent offline.
     #[serde(default)]
     offline_only: bool,
     /// The SDK picks an address by region, so the host's own address may not be the one that the agent meant.
@@ -52,23 +59,37 @@ pub struct Route {
     /// What the variable holds after the proxy's own address.
     pub path: String,
     pub host: &'static Host,
-    /// Absent while offline.
-    pub upstream: Option<String>,
+    upstream: Upstream,
+    /// Where the requests of an Azure client go, if that client would not have read this variable but for Toolroom.
+    azure: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Upstream {
+    Offline,
+    /// The user named this address, or the variable held it.
+    Chosen(String),
+    /// Nobody chose an address, so it is the provider's own, for the provider's own keys.
+    Provider,
 }
 
 impl Route {
-    /// `named` is the user's upstream for one dialect's provider, and `earlier` gives what a variable held before.
-    /// A variable whose provider has no one address is redirected only if it was set.
-    pub fn online(named: Option<(Dialect, &str)>, earlier: impl Fn(&str) -> Option<String>) -> Vec<Self> {
+    /// `named` is the user's upstream for one dialect's provider. A variable whose provider has no one address is
+    /// redirected only if it was set.
+    pub fn online(named: Option<(Dialect, &str)>, earlier: &Variables) -> Vec<Self> {
         let route = |variable: &'static Variable| {
             let route = Self::of(variable).filter(|_| !variable.offline_only)?;
-            let named = named
-                .filter(|(dialect, _)| dialect.home_host().id == route.host.id)
-                .map(|(_, url)| url.to_owned());
-            let own =
-                Some(route.host.base_url.clone()).filter(|url| !variable.regional && !url.contains('{'));
-            let held = || earlier(&variable.name).or_else(|| earlier(variable.overrides.as_ref()?));
-            Some(Self { upstream: Some(named.or_else(held).or(own)?), ..route })
+            let named = named.filter(|(dialect, _)| dialect.home_host().id == route.host.id);
+            let held = earlier.get(&variable.name).or_else(|| earlier.get(variable.overrides.as_ref()?));
+            let upstream = match named.map(|(_, url)| url).or(held.map(String::as_str)) {
+                Some(url) => Upstream::Chosen(url.to_owned()),
+                None if variable.regional || route.host.base_url.contains('{') => return None,
+                None => Upstream::Provider,
+            };
+            let endpoint =
+                earlier.get(AZURE_VARIABLE).filter(|_| route.variable == OPENAI_VARIABLE && held.is_none());
+            let azure = endpoint.map(|endpoint| format!("{}/openai", endpoint.trim_end_matches('/')));
+            Some(Self { upstream, azure, ..route })
         };
         TABLE.variables.iter().filter_map(route).collect()
     }
@@ -79,55 +100,104 @@ impl Route {
 
     fn of(variable: &'static Variable) -> Option<Self> {
         let path = format!("/{}{}", variable.name.to_lowercase().replace('_', "-"), variable.ending);
-        Some(Self { variable: &variable.name, path, host: catalog::host(&variable.host)?, upstream: None })
+        let host = catalog::host(&variable.host)?;
+        Some(Self { variable: &variable.name, path, host, upstream: Upstream::Offline, azure: None })
     }
 
-    /// Where a request goes. `rest` is its path and query after this route's own.
-    pub fn target(&self, rest: &str) -> Option<String> {
-        let is_version = |segment: &str| {
-            segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        let upstream = self.upstream.as_ref()?.trim_end_matches('/');
-        // Some SDKs put the API's version in the path, and others expect it in the address.
-        let base = match upstream.rsplit_once('/') {
-            Some((base, last))
-                if is_version(last) && !base.ends_with('/') && rest.split('/').take(3).any(is_version) =>
-            {
-                base
+    /// Where a request goes, or why it goes nowhere. `rest` is its path and query after this route's own.
+    pub fn target(&self, rest: &str, credentials: &[Credential]) -> Result<String, Error> {
+        let upstream = match (&self.upstream, &self.azure) {
+            (Upstream::Offline, _) => {
+                bail!(
+                    "Toolroom is offline, and answers only the requests for a model's reply that it can read"
+                )
             }
-            _ => upstream,
+            (_, Some(azure)) if is_for_azure(rest, credentials) => azure,
+            (Upstream::Chosen(url), _) => url,
+            (Upstream::Provider, _) => {
+                self.check_issuer(credentials)?;
+                &self.host.base_url
+            }
         };
-        Some(format!("{base}{rest}"))
+        Ok(joined(upstream.trim_end_matches('/'), rest))
+    }
+
+    /// A request without a key is refused too, since its words were meant for some other server.
+    fn check_issuer(&self, credentials: &[Credential]) -> Result<(), Error> {
+        // A cookie for the proxy's address came from the upstream, and a proxy's own header is not passed on.
+        let is_passed_key = |one: &&Credential| !["cookie", "proxy-authorization"].contains(&&*one.name);
+        let keys: Vec<_> = credentials.iter().filter(is_passed_key).collect();
+        let provider = &self.host.label;
+        let mut issuers = keys.iter().map(|key| (&key.name, secret::issuer(&key.value)));
+        let fault = match issuers.find(|(_, issuer)| issuer.is_none_or(|host| host.id != self.host.id)) {
+            Some((name, Some(issuer))) => format!("the key in `{name}` is {}'s", issuer.label),
+            Some((name, None)) => format!("the key in `{name}` is not recognisably {provider}'s"),
+            None if keys.is_empty() => "it has no key".to_owned(),
+            None => return Ok(()),
+        };
+        let flag = match self.host.dialects[0] {
+            dialect if dialect.home_host().id == Dialect::COMPATIBLE.home_host().id => String::new(),
+            dialect => format!(" --dialect {}", dialect.name()),
+        };
+        bail!(
+            "Toolroom did not send this request to {provider}, because {fault}. Name the server that it is meant \
+             for: give `toolroom record` the option `--upstream URL{flag}`, or in the window press “Variables…” and \
+             fill in Upstream"
+        )
     }
 }
 
-/// The variables to set for an agent, given the proxy's address. `earlier` gives what a variable holds now.
+fn is_for_azure(rest: &str, credentials: &[Credential]) -> bool {
+    rest.split(['?', '&']).skip(1).any(|pair| pair.starts_with("api-version="))
+        && (rest.starts_with("/deployments/") || credentials.iter().any(|one| one.name == "api-key"))
+}
+
+/// Some SDKs put the API's version in the path, and others expect it in the address.
+fn joined(upstream: &str, rest: &str) -> String {
+    let is_version = |segment: &str| {
+        segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    match upstream.rsplit_once('/') {
+        Some((base, last))
+            if is_version(last) && !base.ends_with('/') && rest.split('/').take(3).any(is_version) =>
+        {
+            format!("{base}{rest}")
+        }
+        _ => format!("{upstream}{rest}"),
+    }
+}
+
+/// The variables to set for an agent, given the proxy's address. `own_keys` names the user's own variables for keys.
 pub fn environment(
     address: &str,
     routes: &[Route],
-    earlier: impl Fn(&str) -> Option<String>,
+    earlier: &Variables,
+    own_keys: &[String],
 ) -> Vec<(String, String)> {
     let mut variables: Vec<_> =
         routes.iter().map(|route| (route.variable.to_owned(), format!("{address}{}", route.path))).collect();
-    variables.extend(TABLE.settings.clone().into_iter().filter(|(name, _)| earlier(name).is_none()));
-    if routes.iter().all(|route| route.upstream.is_none()) {
-        // Each provider's usual variable is always set, so that its SDK starts. Any other is only replaced.
-        let is_usual = |host: &&Host| Dialect::ALL.iter().any(|dialect| dialect.home_host().id == host.id);
-        let (usual, others): (Vec<_>, Vec<_>) = catalog::hosts().iter().partition(is_usual);
-        let others = others.iter().filter_map(|host| host.key_variable.as_ref()).chain(&TABLE.other_keys);
-        let keys = usual
-            .iter()
-            .filter_map(|host| host.key_variable.as_ref())
-            .chain(others.filter(|name| earlier(name).is_some()));
-        variables
-            .extend(keys.map(|name| (name.clone(), PLACEHOLDER_KEY.to_owned())).collect::<BTreeMap<_, _>>());
+    variables.extend(TABLE.settings.clone().into_iter().filter(|(name, _)| !earlier.contains_key(name)));
+    if routes.iter().all(|route| route.upstream == Upstream::Offline) {
+        let usual = Dialect::ALL.iter().filter_map(|dialect| dialect.home_host().key_variable.as_deref());
+        let own = own_keys.iter().filter(|name| earlier.contains_key(*name)).map(String::as_str);
+        variables.extend(offline_variables(usual.chain(own), earlier));
     }
-    if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"].into_iter().any(|name| earlier(name).is_some())
+    if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"]
+        .into_iter()
+        .any(|name| earlier.contains_key(name))
     {
-        let exempt =
-            earlier("no_proxy").or_else(|| earlier("NO_PROXY")).map(|hosts| hosts + ",").unwrap_or_default();
+        let exempt = earlier.get("no_proxy").or_else(|| earlier.get("NO_PROXY"));
+        let exempt = exempt.map(|hosts| format!("{hosts},")).unwrap_or_default();
         variables
             .extend(["NO_PROXY", "no_proxy"].map(|name| (name.to_owned(), format!("{exempt}127.0.0.1"))));
     }
     variables
+}
+
+/// The variables with which a program bills and uploads nothing. Each key in `earlier` becomes a placeholder, and so
+/// does each variable in `needed`, so that its SDK starts.
+pub fn offline_variables<'a>(needed: impl IntoIterator<Item = &'a str>, earlier: &'a Variables) -> Variables {
+    let held = earlier.iter().filter(|(name, value)| secret::holds_key(name, value)).map(|(name, _)| &**name);
+    let keys = needed.into_iter().chain(held).map(|name| (name.to_owned(), PLACEHOLDER_KEY.to_owned()));
+    keys.chain(TABLE.uploads_off.clone()).collect()
 }

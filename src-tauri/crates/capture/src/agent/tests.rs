@@ -44,7 +44,7 @@ fn received(dialect: Dialect, stream: bool, steps: &[Arc<Step>]) -> Received {
     let setup = Setup { stream, ..project().setup(&models, Some(provider.clone()), None) };
     let encoded = toolroom_lint::encode(&Request { setup: &setup, steps });
     let url = Address { provider: &provider, base_url: "", token: false }.endpoint(&setup, &encoded).url;
-    Received::read(&url, &encoded.body, &models).unwrap()
+    Received::read(&url, &encoded.body, Secrets::OF_RECORDING, &models).unwrap()
 }
 
 fn decoded(dialect: Dialect, written: Written) -> Reply {
@@ -149,31 +149,100 @@ fn offline_a_conversation_answers_in_any_dialect_or_the_first_difference_is_name
     }
 }
 
+const OPENAI_KEY: &str = "sk-proj-0123456789abcdefghij";
+const ANTHROPIC_KEY: &str = "sk-ant-api03-0123456789abcdefghij";
+const GOOGLE_KEY: &str = "AIzaSy0123456789abcdefghij0123456789abc";
+
 #[test]
-fn each_variable_leads_only_to_its_own_provider() {
-    let earlier =
-        |name: &str| (name == "ANTHROPIC_BASE_URL").then(|| "https://gateway.example/claude".to_owned());
-    let routes = Route::online(Some((Dialect::OpenaiChat, "http://localhost:8080/v1")), earlier);
-    let target = |variable, rest| routes.iter().find(|route| route.variable == variable)?.target(rest);
-    for (variable, rest, expected) in [
-        ("OPENAI_API_BASE", "/chat/completions", "http://localhost:8080/v1/chat/completions"),
-        (
-            "ANTHROPIC_API_URL",
-            "/v1/messages?beta=true",
-            "https://gateway.example/claude/v1/messages?beta=true",
-        ),
-        (
-            "GOOGLE_GEMINI_BASE_URL",
-            "/v1beta/models",
-            "https://generativelanguage.googleapis.com/v1beta/models",
-        ),
-    ] {
-        assert_eq!(target(variable, rest).unwrap(), expected);
+fn what_is_blanked_in_the_copy_is_never_what_gets_sent() {
+    let (models, mut edits) = (Models::with(&[]), project());
+    let result = |text: &str| history(Answer::plain(Outcome::Result, text));
+    edits.tool_mut(1).unwrap().description = "High water.".to_owned();
+    for dialect in Dialect::ALL {
+        let request = received(dialect, false, &result(&format!("Old {OPENAI_KEY}.")));
+        assert!(!format!("{:?}", request.request).contains(OPENAI_KEY));
+        for (stored, sent) in [("Old [key].", "Old"), ("New [key].", "New")] {
+            let (body, _) = request.altered(&result(stored), |_| true, Some(&edits), &models).unwrap();
+            let body = body.unwrap();
+            assert!(body.contains(&format!("{sent} {OPENAI_KEY}.")) && !body.contains("[key]"), "{body}");
+        }
+
+        let quoting = calling(&[&format!(r#"{{"port":"{OPENAI_KEY}"}}"#)]);
+        let (copy, blanked) = Secrets::OF_RECORDING.blank_within(quoting.clone()).unwrap();
+        assert_eq!(copy.calls().next().unwrap().arguments, r#"{"port":"[key]"}"#);
+        request.blanked_in_reply.get_or_init(|| blanked);
+        assert!(decoded(dialect, request.answer(&copy, "a1", 1).unwrap().0).calls().eq(quoting.calls()));
     }
-    assert_eq!(target("AZURE_OPENAI_ENDPOINT", "/openai"), None);
-    let own = Route::online(None, |_| None)
-        .into_iter()
-        .find(|route| route.variable == "ANTHROPIC_BASE_URL")
-        .unwrap();
-    assert_eq!(own.target("/messages"), own.target("/v1/messages"));
+}
+
+fn variables(pairs: &[(&str, &str)]) -> Variables {
+    pairs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect()
+}
+
+/// Where a request would go, or why it would not.
+fn target(routes: &[Route], variable: &str, rest: &str, headers: &[(&str, &str)]) -> String {
+    let route = routes.iter().find(|route| route.variable == variable).unwrap();
+    let credentials = toolroom_model::secret::credentials(headers.iter().copied(), rest);
+    route.target(rest, &credentials).unwrap_or_else(|why| why.to_string())
+}
+
+#[test]
+fn an_address_that_the_user_chose_gets_any_key() {
+    let earlier = variables(&[("ANTHROPIC_BASE_URL", "https://gateway.example/claude")]);
+    let routes = Route::online(Some((Dialect::OpenaiChat, "http://localhost:8080/v1")), &earlier);
+    assert_eq!(
+        target(&routes, "OPENAI_API_BASE", "/chat/completions", &[]),
+        "http://localhost:8080/v1/chat/completions"
+    );
+    assert_eq!(
+        target(&routes, "ANTHROPIC_API_URL", "/v1/messages?beta=true", &[("x-api-key", "mine")]),
+        "https://gateway.example/claude/v1/messages?beta=true"
+    );
+    assert!(routes.iter().all(|route| route.variable != "AZURE_OPENAI_ENDPOINT"));
+}
+
+#[test]
+fn a_providers_own_address_gets_only_its_own_keys() {
+    let routes = Route::online(None, &Variables::new());
+    let openai = |headers: &[_]| target(&routes, "OPENAI_BASE_URL", "/responses", headers);
+    let bearer = format!("Bearer {OPENAI_KEY}");
+    let own = ("authorization", &*bearer);
+    let harmless = [own, ("idempotency-key", "0123456789abcdef"), ("cookie", "id=0123456789abcdef")];
+    assert_eq!(openai(&harmless), "https://api.openai.com/v1/responses");
+    for rest in ["/messages", "/v1/messages"] {
+        assert_eq!(
+            target(&routes, "ANTHROPIC_BASE_URL", rest, &[("x-api-key", ANTHROPIC_KEY)]),
+            "https://api.anthropic.com/v1/messages"
+        );
+    }
+    let google = |key| target(&routes, "GOOGLE_GEMINI_BASE_URL", &format!("/v1beta/models?key={key}"), &[]);
+    assert!(google(GOOGLE_KEY).starts_with("https://generativelanguage.googleapis.com/v1beta/models?"));
+    assert!(google(OPENAI_KEY).contains("the key in `key` is OpenAI's"));
+    assert!(google(OPENAI_KEY).contains("`--upstream URL --dialect google-interactions`"));
+
+    let unknown = "is not recognisably OpenAI's";
+    for (headers, fault) in [
+        (&[("authorization", "Bearer sk-or-v1-0123456789abcdef0123")][..], "is OpenRouter's"),
+        (&[("authorization", "Bearer sk-0123456789abcdef0123456789abcdef")], unknown),
+        (&[("authorization", ANTHROPIC_KEY)], "is Anthropic's"),
+        (&[("authorization", "Bearer ollama")], unknown),
+        (&[("api-key", "0123456789abcdef0123456789abcdef")], unknown),
+        (&[own, ("helicone-auth", "Bearer 0123456789abcdef")], "`helicone-auth`"),
+        (&[], "it has no key"),
+    ] {
+        let refusal = openai(headers);
+        assert!(refusal.contains(fault) && refusal.contains("`--upstream URL`"), "{refusal}");
+        assert!(headers.iter().all(|(_, value)| !refusal.contains(value)));
+    }
+}
+
+#[test]
+fn an_azure_client_that_reads_openais_variable_goes_where_it_would_have_gone() {
+    let (rest, key) = ("/deployments/d/chat/completions?api-version=1", [("api-key", "azure")]);
+    let endpoint = ("AZURE_OPENAI_ENDPOINT", "https://azure.example/");
+    let named = Route::online(Some((Dialect::OpenaiChat, "https://named.example")), &variables(&[endpoint]));
+    assert_eq!(target(&named, "OPENAI_BASE_URL", rest, &key), format!("https://azure.example/openai{rest}"));
+    assert_eq!(target(&named, "OPENAI_BASE_URL", "/models", &[]), "https://named.example/models");
+    let both = Route::online(None, &variables(&[endpoint, ("OPENAI_BASE_URL", "https://held.example")]));
+    assert_eq!(target(&both, "OPENAI_BASE_URL", rest, &key), format!("https://held.example{rest}"));
 }

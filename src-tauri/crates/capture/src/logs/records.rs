@@ -1,9 +1,11 @@
 //! Cuts a text into JSON values, holding one at a time. A value is on one line, as in JSON Lines, or is indented
 //! over many, as in a HAR or in the output of OpenTelemetry's console exporter.
 
+use std::borrow::Cow;
 use std::io::{BufRead, Read};
 
 use toolroom_json::{Error, Json, limits};
+use toolroom_model::secret::Secrets;
 
 pub(super) struct Records<'a> {
     text: &'a mut dyn BufRead,
@@ -11,6 +13,8 @@ pub(super) struct Records<'a> {
     line: usize,
     /// The first value took one line, so a line that was cut short cannot swallow those after it.
     is_json_lines: Option<bool>,
+    /// Whether a provider's key was found, and blanked.
+    pub(super) has_blanked: bool,
 }
 
 pub(super) enum Record {
@@ -21,7 +25,7 @@ pub(super) enum Record {
 
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a mut dyn BufRead) -> Self {
-        Self { text, line: 0, is_json_lines: None }
+        Self { text, line: 0, is_json_lines: None, has_blanked: false }
     }
 
     pub(super) fn read(&mut self) -> Result<Option<Record>, Error> {
@@ -48,7 +52,9 @@ impl<'a> Records<'a> {
             }
             depth += depth_change(&bytes[start..]);
         }
-        let value = std::str::from_utf8(&bytes).ok().and_then(|text| Json::parse(text).ok());
+        let text = std::str::from_utf8(&bytes).ok().map(|text| Secrets::OF_RECORDING.blank(text));
+        self.has_blanked |= matches!(text, Some(Cow::Owned(_)));
+        let value = text.and_then(|text| Json::parse(&text).ok());
         Ok(Some(value.map_or(Record::Unreadable(first_line), Record::Value)))
     }
 

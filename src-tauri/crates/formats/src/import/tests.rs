@@ -49,6 +49,7 @@ fn json_as_people_type_it_gives_the_same_tool() {
 #[test]
 fn every_change_on_the_way_in_has_a_note() {
     let text = r#"[{"name": "a", "parameters": {"type": "OBJECT", "maximum": 123456789012345678901}}, {"name": "a"},
+        {"name": "b", "parameters": {}, "api_key": "hunter2"},
         {"type": "mcp", "server_label": "x", "authorization": "hunter2"}]"#;
     let imported = import(text, None).unwrap();
     assert_eq!(
@@ -56,6 +57,7 @@ fn every_change_on_the_way_in_has_a_note() {
         [
             "In `a`, types have JSON Schema's names.",
             "`a` has no schema, so it takes no parameters.",
+            "`api_key` of `b` is left out: a project holds no secrets.",
             "`authorization` of `mcp` is left out: a project holds no secrets.",
             "`a` is taken, so the new tool is named `a_2`.",
             "At /0/parameters/maximum, 123456789012345678901 cannot be held exactly and becomes 1.2345678901234568e+20.",
@@ -71,6 +73,9 @@ fn what_is_not_a_tool_is_refused_with_its_cause_and_place() {
         ("[\n{\"name\": \"a\" \"x\": 1}]", "Expected comma at line 2"),
         ("[]", "There are no tools in it"),
         ("7", "This is not a tool"),
+        ("name: app\nparameters:\n  database_password: hunter2", "it seems to be a config"),
+        ("name: app\nparameters:\n  type: mysql\n  login: {password: hunter2}", "it seems to be a config"),
+        ("- name: app\n  schema: {host: db, password: hunter2}", "it seems to be a config"),
         (r#"{"city": "Oslo"}"#, "This is not a tool"),
         (r#"[{"name": "a"}, {"input_schema": {}}]"#, "Tool 2: The tool has no `name`"),
         (r#"{"name": "a", "parameters": []}"#, "The schema of `a` is not a JSON object"),

@@ -4,6 +4,7 @@ use toolroom_dialect::ToolEntry;
 use toolroom_json::{Error, Json, Ordered, bail, names, object};
 use toolroom_model::catalog;
 use toolroom_model::catalog::Dialect;
+use toolroom_model::secret;
 use toolroom_model::tool::{Callers, Provided, Tool};
 
 use super::normalise::normalise;
@@ -58,6 +59,11 @@ pub(super) fn read(
         tools.push(function(element, None, notes)?);
         return Ok(());
     }
+    if expected.is_none() && is_config(element) {
+        bail!(
+            "This is not a tool: it seems to be a config, since it has settings where a tool has a JSON Schema"
+        );
+    }
     let bare = || {
         is_bare_function(element)
             .then(|| (expected.unwrap_or(Dialect::COMPATIBLE), vec![ToolEntry::Function(element.clone())]))
@@ -79,6 +85,30 @@ pub(super) fn read(
         }
     }
     Ok(())
+}
+
+/// Configs have a name with `parameters` or a `schema` too, and there they hold values, passwords among them.
+fn is_config(element: &Json) -> bool {
+    let schema = element.any(&["parameters", "schema"]);
+    element["name"].as_str().is_some()
+        && !["function", "json_schema"].contains(&element["type"].text())
+        && schema.is_object()
+        && !describes_values(schema)
+}
+
+/// Whether it is a schema, or the properties of one whose wrapper was forgotten.
+fn describes_values(schema: &Json) -> bool {
+    const TYPES: [&str; 9] =
+        ["object", "dict", "array", "string", "str", "integer", "number", "boolean", "null"];
+    let is_type = |name: &Json| TYPES.iter().any(|known| name.text().eq_ignore_ascii_case(known));
+    let has_keyword = schema["type"].items().iter().any(is_type)
+        || schema["properties"].is_object()
+        || ["$ref", "$schema", "anyOf", "oneOf", "allOf", "enum"].iter().any(|key| schema.has(key));
+    let is_harmless = |(key, member): &(String, Json)| {
+        ["description", "title", "required", "additionalProperties"].contains(&&**key)
+            || describes_values(member)
+    };
+    schema.is_object() && (has_keyword || schema.members().iter().all(is_harmless))
 }
 
 /// Many things have a name. Without a schema, an object is a function only if it has nothing that a tool could not have.
@@ -183,6 +213,10 @@ pub(super) fn function(
     if declaration["cache_control"].has("ttl") {
         extras.set("cache_control", declaration["cache_control"].clone());
     }
+    // An MCP tool's other fields are its server's published description of it.
+    if dialect.is_some() {
+        notes.extend(note_on_secrets(&secret::remove_secrets(&mut extras), name));
+    }
     if !extras.members().is_empty() {
         tool.extras.insert(dialect.map_or("mcp", Dialect::name).to_owned(), Ordered(extras.to_value()));
     }
@@ -203,18 +237,18 @@ fn read_options(declaration: &Json, tool: &mut Tool) {
 
 fn provided(element: &Json, dialect: Dialect, notes: &mut Vec<String>) -> Tool {
     let mut definition = element.clone();
-    let secrets = catalog::remove_secrets(&mut definition);
+    let secrets = secret::remove_secrets(&mut definition);
     let provided = Provided { dialect, definition: Ordered(definition.to_value()) };
     let name = element["name"]
         .as_str()
         .or(provided.offer().map(|offer| offer.id.as_str()))
         .unwrap_or(provided.type_name())
         .to_owned();
-    if !secrets.is_empty() {
-        notes.push(format!(
-            "{} of `{name}` is left out: a project holds no secrets.",
-            names::listed(&secrets)
-        ));
-    }
+    notes.extend(note_on_secrets(&secrets, &name));
     Tool { name, provided: Some(provided), ..Tool::default() }
+}
+
+fn note_on_secrets(secrets: &[String], tool: &str) -> Option<String> {
+    let listed = (!secrets.is_empty()).then(|| names::listed(secrets))?;
+    Some(format!("{listed} of `{tool}` is left out: a project holds no secrets."))
 }

@@ -1,3 +1,5 @@
+use toolroom_model::secret::names_a_secret;
+
 use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
@@ -14,23 +16,9 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Tool(check),
 };
 
-const SECRETS: [&str; 9] = [
-    "password",
-    "passwd",
-    "apikey",
-    "secretkey",
-    "clientsecret",
-    "privatekey",
-    "accesstoken",
-    "authtoken",
-    "bearertoken",
-];
-
 fn check(subject: &Subject, report: &mut Report) {
     for (at, name, _) in subject.properties().filter(|(.., schema)| schema["type"] != "boolean") {
-        let plain = words(name).concat();
-        if SECRETS.iter().any(|secret| plain.ends_with(secret)) || is_word_in(&plain, "secret authorization")
-        {
+        if names_a_secret(name) {
             let fix = Fix::edit(
                 FixKind::RemoveProperty,
                 format!("Remove `{name}`"),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::Map;
-use toolroom_json::{Json, Ordered};
+use toolroom_json::Ordered;
 
 use super::{Dialect, built_in};
 
@@ -51,22 +51,4 @@ pub fn offer_for(dialect: Dialect, type_name: &str) -> Option<&'static GalleryTo
     gallery()
         .iter()
         .find(|offer| offer.dialect == dialect && type_name.strip_prefix(&offer.id).is_some_and(is_version))
-}
-
-/// Takes the fields that carry credentials out of a provider's tool, and names them.
-pub fn remove_secrets(definition: &mut Json) -> Vec<String> {
-    const SECRETS: [&str; 5] = ["authorization", "authorization_token", "headers", "api_key", "apiKey"];
-    match definition {
-        Json::Object(members) => {
-            let secret =
-                |(key, value): &mut (String, Json)| SECRETS.contains(&key.as_str()) && !value.is_null();
-            let mut removed: Vec<_> = members.extract_if(.., secret).map(|(key, _)| key).collect();
-            // A schema inside a tool may well have a parameter with one of those names.
-            let nested = members.iter_mut().filter(|(key, _)| key != "parameters" && key != "input_schema");
-            removed.extend(nested.flat_map(|(_, value)| remove_secrets(value)));
-            removed
-        }
-        Json::Array(items) => items.iter_mut().flat_map(remove_secrets).collect(),
-        _ => Vec::new(),
-    }
 }

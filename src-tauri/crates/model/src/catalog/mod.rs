@@ -9,8 +9,7 @@ mod models;
 use serde::{Deserialize, Serialize};
 
 pub use dialects::Dialect;
-pub use gallery::{GalleryTool, gallery};
-pub use gallery::{offer_for, remove_secrets};
+pub use gallery::{GalleryTool, gallery, offer_for};
 pub use hosts::{Host, host, hosts};
 pub use models::plain_id;
 pub use models::{Model, Models};

@@ -21,7 +21,7 @@ use crate::connection::Connection;
 
 pub use events::decode_saved;
 pub use retry::Retry;
-pub(crate) use sender::{client, describe};
+pub(crate) use sender::{chunks, client, describe};
 
 /// A server that never stops giving pages is cut short here.
 const MOST_PAGES: usize = 100;

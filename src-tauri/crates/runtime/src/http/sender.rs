@@ -87,7 +87,7 @@ impl Sender {
 }
 
 /// The body of a response as it arrives, up to the limit on a reply's size.
-pub(super) fn chunks(response: Response) -> impl Stream<Item = Result<Bytes, Failure>> {
+pub(crate) fn chunks(response: Response) -> impl Stream<Item = Result<Bytes, Failure>> {
     futures_util::stream::try_unfold((response, 0), |(mut response, size)| async move {
         let Some(chunk) = response.chunk().await.map_err(|error| describe(&error))? else { return Ok(None) };
         let size = size + chunk.len();

@@ -1,23 +1,23 @@
 //! Runs a jq filter in a child process, since a filter can loop for ever, fill the memory or overflow the stack.
 //!
-//! The child is this same program, started with one special argument and no environment. It keeps its own limits,
-//! which works the same way on every system, and means that it ends even if its parent is killed.
+//! The child is this same program, started with one special argument and no environment. It limits its own
+//! memory, which works the same way on every system.
 
 mod memory;
 
 use std::io::{self, Write};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use toolroom_json::{Error, bail};
+use toolroom_json::{Error, bail, limits};
+
+use crate::child::{Command, Limits, Unfinished};
 
 pub use memory::LimitedAllocator;
 
 const CHILD_ARGUMENT: &str = "--run-jq-filter";
-const MOST_SECONDS: u64 = 5;
+const LIMITS: Limits = Limits { time: Duration::from_secs(5), bytes: limits::FILE_BYTES };
 const MOST_MIB: usize = 1024;
-/// The exit codes with which the child says that it has passed a limit.
-const OUT_OF_TIME: i32 = 71;
+/// The exit code with which the child says that it has passed that.
 const OUT_OF_MEMORY: i32 = 72;
 
 /// What the child writes: the output of the filter, or why there is none.
@@ -25,22 +25,21 @@ type Outcome = Result<String, String>;
 
 /// Gives the output of `filter` for the JSON text `input`. It blocks until the child has ended.
 pub fn run(filter: &str, input: &str) -> Result<String, Error> {
-    let ask = || {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.arg(CHILD_ARGUMENT).env_clear();
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let question = serde_json::to_vec(&(filter, input))?;
-        // The write fails only if the child has ended, and then its exit code says why.
-        drop(child.stdin.take().map(|mut stdin| stdin.write_all(&question)));
-        child.wait_with_output()
+    let failed = |error: &dyn std::fmt::Display| Error::new(format!("The filter could not be run: {error}"));
+    let program = std::env::current_exe().map_err(|error| failed(&error))?;
+    let question = serde_json::to_vec(&(filter, input)).map_err(|error| failed(&error))?;
+    let ended = match Command::new(program, [CHILD_ARGUMENT])
+        .without_variables()
+        .output_blocking(&question, LIMITS)
+    {
+        Ok(ended) => ended,
+        Err(Unfinished::Failed(why)) => return Err(why),
+        Err(Unfinished::OutOfTime) => {
+            bail!(OverLimit: "The filter was stopped at the limit of {} seconds", LIMITS.time.as_secs())
+        }
     };
-    let ended =
-        ask().map_err(|error: io::Error| Error::new(format!("The filter could not be run: {error}")))?;
     match (serde_json::from_slice::<Outcome>(&ended.stdout), ended.status.code()) {
         (Ok(outcome), _) => outcome.map_err(Error::new),
-        (_, Some(OUT_OF_TIME)) => {
-            bail!(OverLimit: "The filter was stopped at the limit of {MOST_SECONDS} seconds")
-        }
         (_, Some(OUT_OF_MEMORY)) => {
             bail!(OverLimit: "The filter was stopped at the limit of {MOST_MIB} MiB of memory")
         }
@@ -55,11 +54,8 @@ pub fn run_if_child() {
     }
     memory::limit_to(MOST_MIB << 20);
     let worker = std::thread::Builder::new().stack_size(crate::STACK_BYTES);
-    if worker.spawn(|| std::process::exit(i32::from(answer().is_err()))).is_err() {
-        std::process::exit(1);
-    }
-    std::thread::sleep(Duration::from_secs(MOST_SECONDS));
-    std::process::exit(OUT_OF_TIME);
+    let answered = worker.spawn(answer).is_ok_and(|worker| matches!(worker.join(), Ok(Ok(()))));
+    std::process::exit(i32::from(!answered));
 }
 
 fn answer() -> io::Result<()> {

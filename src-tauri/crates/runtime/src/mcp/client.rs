@@ -7,7 +7,6 @@ use rmcp::service::ServiceError;
 use serde_json::json;
 use toolroom_formats::import::import;
 use toolroom_json::{Error, bail, limits};
-use toolroom_model::catalog;
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Answer, Image, Outcome, Tool};
@@ -16,7 +15,6 @@ use toolroom_tokens::{Counter, Kind};
 
 use super::connect::{Service, Supervisor, connect};
 use super::traffic::Traffic;
-use crate::connection::Connection;
 use crate::server::{Instructions, Secrets, Server};
 use crate::settings::Preferences;
 
@@ -111,10 +109,7 @@ impl Client {
         }
         let resolved = server.resolve(typed).await?;
         resolved.secrets.iter().for_each(|secret| traffic.add_secret(secret));
-        let of_hosts = catalog::hosts().iter().filter_map(|host| host.key_variable.as_deref());
-        let provider_keys: Vec<_> =
-            of_hosts.chain(preferences.connections.iter().filter_map(Connection::key_variable)).collect();
-        let (service, supervisor) = connect(server, &resolved, &provider_keys, traffic).await?;
+        let (service, supervisor) = connect(server, &resolved, &preferences.key_variables(), traffic).await?;
         let mut client = Self { service, supervisor };
         let listing = client.list().await?;
         client.subscribe_to_changes();
@@ -128,12 +123,11 @@ impl Client {
 
     async fn list(&mut self) -> Result<Listing, Error> {
         let Self { service, supervisor } = self;
+        supervisor.traffic.take_tools();
         let parsed = supervisor.answer(service.list_all_tools_with_max_pages(MOST_PAGES)).await?.items;
-        let written =
-            supervisor.process.as_ref().map(|process| std::mem::take(&mut process.output.lock().tools));
-        let listed = match written.filter(|written| written.len() == parsed.len()) {
-            Some(written) => json!({"tools": written}),
-            None => json!({"tools": parsed}),
+        let listed = match supervisor.traffic.take_tools() {
+            written if written.len() == parsed.len() => json!({"tools": written}),
+            _ => json!({"tools": parsed}),
         };
         let hide = |text: String| supervisor.traffic.hide_secrets(text);
         let imported =

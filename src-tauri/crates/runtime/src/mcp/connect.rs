@@ -12,6 +12,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use rmcp::transport::{AuthClient, StreamableHttpClientTransport, Transport};
 use toolroom_json::{Error, bail};
 
+use super::http::HttpClient;
 use super::oauth;
 use super::process::Process;
 use super::traffic::{Recorded, Traffic};
@@ -35,11 +36,11 @@ pub(super) struct Supervisor {
     can_sign_in: bool,
 }
 
-/// `withheld` names the environment variables that a command must not get.
+/// `withheld` names the variables that a command must not get, besides the providers' keys.
 pub(super) async fn connect(
     server: &Server,
     resolved: &Resolved,
-    withheld: &[&str],
+    withheld: &[String],
     traffic: &Arc<Traffic>,
 ) -> Result<(Service, Supervisor), Error> {
     let mut supervisor = Supervisor {
@@ -69,7 +70,7 @@ impl Supervisor {
         &mut self,
         server: &Server,
         resolved: &Resolved,
-        withheld: &[&str],
+        withheld: &[String],
         mode: ClientLifecycleMode,
     ) -> Result<Service, Error> {
         if !server.is_remote() {
@@ -81,6 +82,7 @@ impl Supervisor {
         }
         let url = resolved.address()?;
         let client = http::client(&url).map_err(|failure| Error::new(failure.message))?.clone();
+        let client = HttpClient { client, traffic: self.traffic.clone() };
         let config = http_config(&url, resolved)?;
         if !server.signed_in {
             return self.shake_hands(StreamableHttpClientTransport::with_client(client, config), mode).await;

@@ -43,6 +43,8 @@ pub async fn import_from(
         if known.is_none() {
             server.id = free_id(server.resolve(&secrets).await?.address()?.host_str().unwrap_or_default());
         }
+        // Its refusal names the scopes that it needs.
+        drop(session.load(&server, &secrets, &preferences).await);
         let sign_in = SignIn::begin(&server, &secrets, &session.traffic).await?;
         show_page(sign_in.page());
         sign_in.finish().await?;

@@ -4,6 +4,7 @@ pub mod agents;
 mod client;
 mod config;
 mod connect;
+mod http;
 mod import;
 pub mod live;
 mod oauth;

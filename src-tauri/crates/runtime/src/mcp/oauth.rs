@@ -16,7 +16,6 @@ use toolroom_json::{Error, bail};
 use super::redirect::RedirectListener;
 use super::traffic::Traffic;
 use crate::keys;
-use crate::keys::SHORTEST_SECRET;
 use crate::server::{Secrets, Server};
 
 /// How long the user has for the sign-in page.
@@ -42,9 +41,23 @@ impl SignIn {
         keys::fetch(&server.token_entry()).await.map_err(|why| why.within("The tokens could not be kept"))?;
         let failed = |error| explain(&error, traffic);
         let mut manager = manager(server, resolved.address()?, traffic).await?;
-        manager.set_metadata(manager.resolve_metadata().await.map_err(failed)?.metadata);
+        let challenge = traffic.challenge();
+        let header = challenge.as_ref().map(|challenge| &*challenge.header);
+        manager.set_metadata(manager.resolve_metadata_from_challenge(header).await.map_err(failed)?.metadata);
+        // Only what the server has asked for. A new token replaces the old one, so it keeps that one's scopes.
+        let mut scopes = manager.select_initial_scopes(&[]).await;
+        if challenge.is_some_and(|challenge| challenge.wants_more) {
+            let stored =
+                KeychainStore::new(server, &resolved.address()?, traffic).load().await.map_err(failed)?;
+            scopes.extend(stored.map(|stored| stored.granted_scopes).unwrap_or_default());
+            scopes.sort();
+            scopes.dedup();
+        }
         let listener = RedirectListener::bind().await?;
-        let request = AuthorizationRequest::new(listener.address.as_str()).with_client_name("Toolroom");
+        let request = AuthorizationRequest::new(listener.address.as_str())
+            .with_client_name("Toolroom")
+            .with_initial_scope_selection()
+            .with_scopes(scopes);
         let session =
             AuthorizationSession::new(manager, request).await.map_err(|(_, error)| failed(error))?;
         // The page is opened in the user's browser, where any other kind of address could start a program.
@@ -89,13 +102,9 @@ pub(super) async fn restore(
 }
 
 async fn manager(server: &Server, url: Url, traffic: &Arc<Traffic>) -> Result<AuthorizationManager, Error> {
-    let address = format!("{}{}", url.origin().ascii_serialization(), url.path());
+    let store = KeychainStore::new(server, &url, traffic);
     let mut manager = AuthorizationManager::new(url).await.map_err(|error| explain(&error, traffic))?;
-    manager.set_credential_store(KeychainStore {
-        entry: server.token_entry(),
-        address,
-        traffic: traffic.clone(),
-    });
+    manager.set_credential_store(store);
     Ok(manager)
 }
 
@@ -124,11 +133,16 @@ struct KeychainStore {
 }
 
 impl KeychainStore {
+    fn new(server: &Server, url: &Url, traffic: &Arc<Traffic>) -> Self {
+        let address = format!("{}{}", url.origin().ascii_serialization(), url.path());
+        Self { entry: server.token_entry(), address, traffic: traffic.clone() }
+    }
+
     /// A server may quote a token in an error or a result.
     fn hide_tokens(&self, credentials: &Value) {
         let tokens =
             ["access_token", "refresh_token"].map(|name| credentials["token_response"][name].as_str());
-        for token in tokens.into_iter().flatten().filter(|token| token.len() >= SHORTEST_SECRET) {
+        for token in tokens.into_iter().flatten() {
             self.traffic.add_secret(token);
         }
     }

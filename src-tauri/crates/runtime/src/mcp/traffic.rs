@@ -11,6 +11,8 @@ use rmcp::service::RoleClient;
 use rmcp::transport::Transport;
 use rmcp::transport::streamable_http_client::{AuthRequiredError, InsufficientScopeError};
 use serde::Serialize;
+use serde_json::Value;
+use toolroom_model::secret::Secrets;
 
 /// A longer entry is cut short.
 const ENTRY_BYTES: usize = 32 << 10;
@@ -41,21 +43,32 @@ pub(crate) enum TrafficKind {
 
 pub struct Traffic {
     state: Mutex<State>,
+    secrets: Mutex<Secrets>,
     changed: Box<dyn Fn() + Send + Sync>,
 }
 
 #[derive(Default)]
 struct State {
     entries: VecDeque<TrafficEntry>,
-    secrets: Vec<String>,
+    /// The tools in the server's replies, exactly as it wrote them. rmcp keeps only the fields that it knows.
+    tools: Vec<Value>,
     tools_changed: bool,
-    asks_for_sign_in: bool,
+    challenge: Option<Challenge>,
+}
+
+/// A server's refusal of the latest message for want of an OAuth token.
+#[derive(Clone)]
+pub(super) struct Challenge {
+    /// Its `WWW-Authenticate` header, which may name the scopes to ask for.
+    pub(super) header: String,
+    /// The token was good, and lacked a scope.
+    pub(super) wants_more: bool,
 }
 
 impl Traffic {
     /// `changed` is called for every entry, so it must be cheap.
     pub(super) fn new(changed: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { state: Mutex::default(), changed: Box::new(changed) }
+        Self { state: Mutex::default(), secrets: Mutex::new(Secrets::OF_SERVER), changed: Box::new(changed) }
     }
 
     pub fn entries(&self) -> Vec<TrafficEntry> {
@@ -69,7 +82,21 @@ impl Traffic {
 
     /// Whether the server refused the latest message for want of an OAuth token.
     pub fn asks_for_sign_in(&self) -> bool {
-        self.state.lock().asks_for_sign_in
+        self.challenge().is_some()
+    }
+
+    pub(super) fn challenge(&self) -> Option<Challenge> {
+        self.state.lock().challenge.clone()
+    }
+
+    pub(super) fn keep_tools(&self, message: &Value) {
+        if let Some(tools) = message["result"]["tools"].as_array() {
+            self.state.lock().tools.extend_from_slice(tools);
+        }
+    }
+
+    pub(super) fn take_tools(&self) -> Vec<Value> {
+        std::mem::take(&mut self.state.lock().tools)
     }
 
     pub(super) fn mark_tools_loaded(&self) {
@@ -77,14 +104,11 @@ impl Traffic {
     }
 
     pub(super) fn add_secret(&self, secret: &str) {
-        let secrets = &mut self.state.lock().secrets;
-        if !secrets.iter().any(|known| known == secret) {
-            secrets.push(secret.to_owned());
-        }
+        self.secrets.lock().add(secret);
     }
 
     pub(super) fn hide_secrets(&self, text: String) -> String {
-        self.state.lock().secrets.iter().fold(text, |text, secret| text.replace(secret, "[secret]"))
+        self.secrets.lock().blank(text).into_owned()
     }
 
     pub(super) fn record(&self, kind: TrafficKind, text: &str) {
@@ -135,7 +159,7 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Recorded<T> {
         let (sending, traffic) = (self.transport.send(message), self.traffic.clone());
         async move {
             let outcome = sending.await;
-            traffic.state.lock().asks_for_sign_in = outcome.as_ref().is_err_and(|error| is_challenge(error));
+            traffic.state.lock().challenge = outcome.as_ref().err().and_then(|error| challenge_in(error));
             outcome
         }
     }
@@ -159,7 +183,12 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Recorded<T> {
     }
 }
 
-fn is_challenge(error: &(dyn Error + 'static)) -> bool {
-    std::iter::successors(Some(error), |&error| error.source())
-        .any(|cause| cause.is::<AuthRequiredError>() || cause.is::<InsufficientScopeError>())
+fn challenge_in(error: &(dyn Error + 'static)) -> Option<Challenge> {
+    std::iter::successors(Some(error), |&error| error.source()).find_map(|cause| {
+        if let Some(lacking) = cause.downcast_ref::<InsufficientScopeError>() {
+            return Some(Challenge { header: lacking.www_authenticate_header.clone(), wants_more: true });
+        }
+        let header = cause.downcast_ref::<AuthRequiredError>()?.www_authenticate_header.clone();
+        Some(Challenge { header, wants_more: false })
+    })
 }

@@ -1,12 +1,12 @@
 //! The copy of a reply that is read while the reply itself goes on to the agent.
 
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::header::{CONTENT_ENCODING, HeaderMap};
-use hyper::http::{request, response};
+use hyper::http::response;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
@@ -14,15 +14,11 @@ use toolroom_dialect::{Failure, Response};
 use toolroom_json::{Error, bail, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Reply, Stop};
+use toolroom_model::secret::{Blanked, Secrets};
 
 use super::responses::{Body, Canned, Failed, boxed};
 use super::{Event, RequestId, Shared};
-use crate::keys::SHORTEST_SECRET;
 use crate::tasks;
-
-/// The keys that an agent sent. They are kept only to be taken out of anything that quotes them.
-#[derive(Clone)]
-pub(super) struct Secrets(Vec<String>);
 
 pub(super) struct Capture {
     id: RequestId,
@@ -32,6 +28,8 @@ pub(super) struct Capture {
     status: u16,
     encoding: String,
     secrets: Secrets,
+    /// Shared with the request, which puts the secrets back into an edit of this reply.
+    blanked: Arc<OnceLock<Blanked>>,
     /// Absent once the reply is reported.
     bytes: Mutex<Option<Vec<u8>>>,
     events: UnboundedSender<Event>,
@@ -39,25 +37,6 @@ pub(super) struct Capture {
 
 /// Reports the capture when the body that it is a copy of ends or is dropped.
 struct Passing(Arc<Capture>, Arc<Shared>);
-
-impl Secrets {
-    pub(super) fn of(head: &request::Parts) -> Self {
-        let is_secret =
-            |name: &str| ["auth", "cookie", "key", "token"].iter().any(|word| name.contains(word));
-        let headers =
-            head.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
-        let query = head.uri.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
-        let words =
-            headers.chain(query).filter(|(name, _)| is_secret(name)).flat_map(|(_, value)| value.split(' '));
-        Self(words.filter(|word| word.len() >= SHORTEST_SECRET).map(str::to_owned).collect())
-    }
-
-    pub(super) fn hidden_in(&self, text: String) -> String {
-        self.0
-            .iter()
-            .fold(text, |text, key| if text.contains(key) { text.replace(key, "[key]") } else { text })
-    }
-}
 
 impl Capture {
     pub(super) fn new(
@@ -67,10 +46,21 @@ impl Capture {
         dialect: Dialect,
         head: &response::Parts,
         secrets: Secrets,
+        blanked: Arc<OnceLock<Blanked>>,
     ) -> Self {
         let (status, encoding, events) =
             (head.status.as_u16(), encoding(&head.headers), shared.events.clone());
-        Self { id, key, dialect, status, encoding, secrets, bytes: Mutex::new(Some(Vec::new())), events }
+        Self {
+            id,
+            key,
+            dialect,
+            status,
+            encoding,
+            secrets,
+            blanked,
+            bytes: Mutex::new(Some(Vec::new())),
+            events,
+        }
     }
 
     /// Gives `body` back, so that each piece is copied as it passes. Reading the copy waits until the end.
@@ -109,14 +99,23 @@ impl Capture {
     }
 
     fn decode(&self, bytes: &[u8]) -> (Reply, Option<String>) {
-        let response = match decompressed(bytes, &self.encoding) {
-            Ok(body) => Response::read(self.dialect, self.status, &body, |text| self.secrets.hidden_in(text)),
-            Err(why) => {
-                Response::failed(self.dialect, Failure::new(format!("The reply was not read. {why}"), ""))
-            }
+        let unread = |why: Error| {
+            Response::failed(self.dialect, Failure::new(format!("The reply was not read. {why}"), ""))
         };
+        // A stream has a secret in pieces, so a reply is blanked once it is whole. An error is blanked before that,
+        // since it may be cut short.
+        let blank =
+            |text: String| if self.status < 300 { text } else { self.secrets.blank(text).into_owned() };
+        let response = decompressed(bytes, &self.encoding)
+            .map_or_else(unread, |body| Response::read(self.dialect, self.status, &body, blank));
         let id = response.id.clone();
-        (response.into_reply(), id)
+        match self.secrets.blank_within(response.into_reply()) {
+            Ok((reply, blanked)) => {
+                self.blanked.get_or_init(|| blanked);
+                (reply, id)
+            }
+            Err(why) => (unread(why).into_reply(), None),
+        }
     }
 }
 

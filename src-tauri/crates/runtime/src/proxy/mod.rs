@@ -4,6 +4,7 @@
 //! each request as an [`Event`], and decides whether it goes on, is altered or is answered here.
 
 mod capture;
+mod node;
 mod relay;
 mod responses;
 
@@ -20,11 +21,16 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use toolroom_capture::agent;
-use toolroom_capture::agent::{Received, Route};
+use toolroom_capture::agent::{Received, Route, Variables};
 use toolroom_json::Error;
 use toolroom_model::catalog::Models;
 use toolroom_model::conversation::Reply;
+use toolroom_model::secret::{self, Secrets};
 
+use crate::child;
+use crate::settings::Preferences;
+
+pub use node::node_options;
 pub use responses::{Canned, answer};
 
 /// Numbers the requests of one proxy.
@@ -49,7 +55,7 @@ pub enum Event {
     Left {
         id: RequestId,
     },
-    /// A request that is not recorded, and why not. It passes all the same, unless the proxy is offline.
+    /// Why a request is not recorded, or was not sent on.
     Unrecorded {
         note: String,
     },
@@ -67,6 +73,8 @@ pub enum Decision {
 /// It stops, and ends its connections, when this is dropped.
 pub struct Proxy {
     shared: Arc<Shared>,
+    /// Those of the user's connections.
+    key_variables: Vec<String>,
     _accepting: JoinSet<()>,
 }
 
@@ -75,6 +83,8 @@ struct Shared {
     /// The first segment of every path. Other programs on this machine cannot guess it.
     secret_path: String,
     routes: Vec<Route>,
+    /// The keys in Toolroom's environment, which an agent's tool could print.
+    secrets: Secrets,
     models: Models,
     events: UnboundedSender<Event>,
     requests: AtomicU64,
@@ -84,7 +94,10 @@ struct Shared {
 
 impl Proxy {
     /// Call this within the runtime.
-    pub fn start(routes: Vec<Route>, models: Models) -> Result<(Self, UnboundedReceiver<Event>), Error> {
+    pub fn start(
+        routes: Vec<Route>,
+        preferences: &Preferences,
+    ) -> Result<(Self, UnboundedReceiver<Event>), Error> {
         let listen = || {
             let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             listener.set_nonblocking(true)?;
@@ -96,16 +109,27 @@ impl Proxy {
             .map_err(|error: std::io::Error| Error::new(format!("The proxy cannot start: {error}")))?;
         let ((events, received), (requests, captures)) = (mpsc::unbounded_channel(), Default::default());
         let secret_path = format!("/{secret:032x}");
-        let shared = Arc::new(Shared { port, secret_path, routes, models, events, requests, captures });
+        let (models, key_variables) = (preferences.models(), preferences.key_variables());
+        let is_key =
+            |(name, value): &(String, String)| key_variables.contains(name) || secret::holds_key(name, value);
+        let keys = child::variables().into_iter().filter(is_key);
+        let secrets = Secrets::OF_RECORDING.with(keys.map(|(_, key)| key));
+        let shared =
+            Arc::new(Shared { port, secret_path, routes, secrets, models, events, requests, captures });
         let mut accepting = JoinSet::new();
         accepting.spawn(accept(listener, shared.clone()));
-        Ok((Self { shared, _accepting: accepting }, received))
+        Ok((Self { shared, key_variables, _accepting: accepting }, received))
     }
 
-    /// The variables that point an agent here. `earlier` gives what a variable holds now.
-    pub fn environment(&self, earlier: impl Fn(&str) -> Option<String>) -> Vec<(String, String)> {
+    /// The variables that point an agent here.
+    pub fn environment(&self, earlier: &Variables) -> Vec<(String, String)> {
         let Shared { port, secret_path, routes, .. } = &*self.shared;
-        agent::environment(&format!("http://127.0.0.1:{port}{secret_path}"), routes, earlier)
+        agent::environment(
+            &format!("http://127.0.0.1:{port}{secret_path}"),
+            routes,
+            earlier,
+            &self.key_variables,
+        )
     }
 }
 

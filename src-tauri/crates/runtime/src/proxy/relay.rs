@@ -13,8 +13,9 @@ use tokio::sync::oneshot;
 use toolroom_capture::agent::{Received, Route};
 use toolroom_json::Error;
 use toolroom_model::catalog::Dialect;
+use toolroom_model::secret::{self, Credential, Secrets};
 
-use super::capture::{self, Capture, Secrets};
+use super::capture::{self, Capture};
 use super::responses::{Body, Canned, Failed, boxed};
 use super::{Decision, Event, RequestId, Shared};
 use crate::{http, tasks};
@@ -42,6 +43,7 @@ struct Routed {
     rest: String,
     /// Errors are written in this.
     dialect: Dialect,
+    credentials: Vec<Credential>,
 }
 
 /// Tells of an agent that left, unless it is disarmed. The server drops a request's future when that happens.
@@ -59,9 +61,9 @@ pub(super) async fn handle(
     if routed.head.method != Method::POST || Received::dialect_at(&routed.rest).is_none() {
         return Ok(routed.pass(reqwest::Body::wrap(body), "It does not ask for a model's reply").await);
     }
-    let (bytes, secrets) = (body.collect().await?.to_bytes(), Secrets::of(&routed.head));
-    match routed.read(bytes.clone(), secrets.clone()).await {
-        Ok(received) => routed.exchange(received, bytes, secrets).await,
+    let bytes = body.collect().await?.to_bytes();
+    match routed.read(bytes.clone()).await {
+        Ok(received) => routed.exchange(received, bytes).await,
         Err(why) => Ok(routed.pass(bytes.into(), &why.to_string()).await),
     }
 }
@@ -94,15 +96,23 @@ impl Routed {
             ));
         };
         let dialect = Received::dialect_at(&rest).unwrap_or(route.host.dialects[0]);
-        Ok(Self { shared, head, route, rest, dialect })
+        let headers =
+            head.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        let credentials = secret::credentials(headers, &rest);
+        Ok(Self { shared, head, route, rest, dialect, credentials })
     }
 
-    async fn read(&self, bytes: Bytes, secrets: Secrets) -> Result<Received, Error> {
+    fn secrets(&self) -> Secrets {
+        self.shared.secrets.clone().with(self.credentials.iter().map(|credential| &credential.value))
+    }
+
+    async fn read(&self, bytes: Bytes) -> Result<Received, Error> {
+        let secrets = self.secrets();
         let (shared, rest, encoding) =
             (self.shared.clone(), self.rest.clone(), capture::encoding(&self.head.headers));
         let read = move || {
-            let body = secrets.hidden_in(crate::files::decode(&capture::decompressed(&bytes, &encoding)?)?);
-            let received = Received::read(&rest, &body, &shared.models)?;
+            let body = crate::files::decode(&capture::decompressed(&bytes, &encoding)?)?;
+            let received = Received::read(&rest, &body, secrets, &shared.models)?;
             // An agent can go on from a reply before the end of that reply's stream is seen here.
             let (previous, captures) = (received.request.previous_key(), shared.captures.lock().clone());
             let may_precede =
@@ -121,13 +131,9 @@ impl Routed {
         self.forward(self.head.headers.clone(), body).await
     }
 
-    async fn exchange(
-        self,
-        received: Received,
-        bytes: Bytes,
-        secrets: Secrets,
-    ) -> Result<Response<Body>, Failed> {
+    async fn exchange(self, received: Received, bytes: Bytes) -> Result<Response<Body>, Failed> {
         let (id, key) = (self.shared.requests.fetch_add(1, Ordering::Relaxed), received.request.key());
+        let blanked = received.blanked_in_reply.clone();
         let ((decide, decided), mut waiting) = (oneshot::channel(), Waiting(Some((self.shared.clone(), id))));
         drop(self.shared.events.send(Event::Request { id, received: Box::new(received), decide }));
         let (body, hold) = match decided.await? {
@@ -143,7 +149,7 @@ impl Routed {
             headers.remove(header::CONTENT_LENGTH);
         }
         let (head, body) = self.forward(headers, body.map_or(bytes, Bytes::from).into()).await.into_parts();
-        let capture = Capture::new(&self.shared, id, key, self.dialect, &head, secrets);
+        let capture = Capture::new(&self.shared, id, key, self.dialect, &head, self.secrets(), blanked);
         if !hold {
             waiting.0 = None;
             return Ok(Response::from_parts(head, capture.tee(body, self.shared.clone())));
@@ -154,12 +160,14 @@ impl Routed {
         Ok(replacement.map_or_else(|| Response::from_parts(head, boxed(Full::new(whole))), Response::from))
     }
 
-    /// Sends the request to its route's one upstream. A redirect goes back to the agent and is not followed.
+    /// Sends the request to its route's upstream, if it may go there. A redirect goes back to the agent and is not followed.
     async fn forward(&self, headers: HeaderMap, body: reqwest::Body) -> Response<Body> {
-        let Some(target) = self.route.target(&self.rest) else {
-            let message =
-                "Toolroom is offline, and answers only the requests for a model's reply that it can read";
-            return Canned::error(self.dialect, 400, message).into();
+        let target = match self.route.target(&self.rest, &self.credentials) {
+            Ok(target) => target,
+            Err(why) => {
+                drop(self.shared.events.send(Event::Unrecorded { note: format!("{why}.") }));
+                return Canned::error(self.dialect, 400, &why.to_string()).into();
+            }
         };
         let send = async {
             let url = reqwest::Url::parse(&target).map_err(|error| error.to_string())?;

@@ -1,24 +1,23 @@
 //! Reads tools by running code, since only a run gives a function's or a zod schema's true JSON Schema.
 
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::Output;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use toolroom_capture::agent::offline_variables;
 use toolroom_formats::import::{Imported, import};
 use toolroom_json::{Error, bail, limits};
 use toolroom_model::catalog;
 
-use crate::child::Program;
+use crate::child::{Command, Limits, Unfinished};
 use crate::files::at;
 use crate::server::Server;
 use crate::{child, files, server};
 
-const TIMEOUT: Duration = Duration::from_secs(120);
+const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: limits::FILE_BYTES };
 /// How many of the last lines of a program's errors a message quotes.
 const QUOTED_LINES: usize = 25;
-const PLACEHOLDER_KEY: &str = "toolroom-reader";
 
 /// A command that prints tools. The user's settings hold those that are allowed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,18 +116,17 @@ impl ToolCommand {
         ))
     }
 
-    /// Dropping the future ends the program.
-    pub async fn run(&self) -> Result<Imported, Error> {
+    /// `own_keys` names the user's own variables for keys. Dropping the future ends the program.
+    pub async fn run(&self, own_keys: &[String]) -> Result<Imported, Error> {
         let command = self.command();
-        let program = child::find(&self.words[0], &self.directory, None).await?;
-        let Ok(outcome) = tokio::time::timeout(TIMEOUT, self.output(program)).await else {
-            bail!(
+        let Output { status, stdout: output, stderr: errors } = match self.output(own_keys).await {
+            Ok(output) => output,
+            Err(Unfinished::Failed(why)) => return Err(why),
+            Err(Unfinished::OutOfTime) => bail!(
                 "`{command}` did not end within two minutes. Code that starts a server or an agent must do so only when it is the main program"
-            )
+            ),
         };
-        let (succeeded, output, errors) =
-            outcome.map_err(|error| Error::new(format!("`{command}` cannot be started: {error}")))?;
-        if !succeeded {
+        if !status.success() {
             let errors = String::from_utf8_lossy(&errors);
             // In a traceback, these are the frames of Toolroom's reader and of Python's importer.
             let is_users = |line: &&str| !line.starts_with("  File \"<");
@@ -149,41 +147,19 @@ impl ToolCommand {
             .map_err(|why| why.within(format!("What `{command}` printed")))
     }
 
-    async fn output(&self, program: Program) -> std::io::Result<(bool, Vec<u8>, Vec<u8>)> {
-        let mut command = child::command(program.file);
-        command.args(&self.words[1..]).env("PATH", program.search_path);
-        command.current_dir(&self.directory).kill_on_drop(true);
-        // Many agents make a client when they are imported. With these it starts, and can bill nothing.
-        let keys = catalog::hosts()
-            .iter()
-            .filter_map(|host| host.key_variable.as_ref())
-            .filter(|_| self.script.is_some());
-        command.envs(keys.map(|name| (name, PLACEHOLDER_KEY)));
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    async fn output(&self, own_keys: &[String]) -> Result<Output, Unfinished> {
+        let command = Command::new(&self.words[0], &self.words[1..]).in_directory(Some(&self.directory));
         let script = match self.script {
             Some(Script::Python) => include_str!("read_tools.py"),
             Some(Script::Node) => include_str!("read_tools.mjs"),
-            None => "",
+            None => return command.output(b"", LIMITS).await,
         };
-        if let Some(mut input) = child.stdin.take() {
-            // A program that ends at once has its own error to tell.
-            drop(input.write_all(script.as_bytes()).await);
-        }
-        let (output, errors) =
-            tokio::try_join!(read_within_limit(child.stdout.take()), read_within_limit(child.stderr.take()))?;
-        Ok((child.wait().await?.success(), output, errors))
+        // Many agents make a client when they are imported. With these it starts, and can bill nothing.
+        let of_hosts = catalog::hosts().iter().filter_map(|host| host.key_variable.as_deref());
+        let earlier = child::variables();
+        let variables = offline_variables(of_hosts.chain(own_keys.iter().map(String::as_str)), &earlier);
+        command.with_variables(variables).output(script.as_bytes(), LIMITS).await
     }
-}
-
-async fn read_within_limit(pipe: Option<impl AsyncRead + Unpin>) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if let Some(pipe) = pipe {
-        pipe.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
-    }
-    limits::check_size("Its output", bytes.len(), limits::FILE_BYTES)
-        .map_err(|why| std::io::Error::other(why.to_string()))?;
-    Ok(bytes)
 }
 
 fn advice(errors: &str) -> &'static str {

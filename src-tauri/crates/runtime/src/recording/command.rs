@@ -7,14 +7,15 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 use toolroom_capture::agent::{Replay, Route};
 use toolroom_json::Error;
-use toolroom_model::catalog::{Dialect, Models};
+use toolroom_model::catalog::Dialect;
 
 use super::PRIVACY;
 use super::to_folder::FolderRecorder;
 use crate::connection::check_address;
 use crate::proxy::{Canned, Decision, Event, Proxy};
+use crate::settings::Preferences;
 use crate::store::Store;
-use crate::{proxy, store};
+use crate::{child, proxy, store};
 
 /// A proxy that is recording, or answering offline.
 pub struct Recording {
@@ -36,7 +37,7 @@ impl Recording {
     pub fn start(
         folder: &Path,
         upstream: Option<(Dialect, &str)>,
-        models: Models,
+        preferences: &Preferences,
         tell: impl Fn(&str) + Send + 'static,
     ) -> Result<Self, Error> {
         upstream.iter().try_for_each(|(_, url)| check_address(url))?;
@@ -44,7 +45,7 @@ impl Recording {
         if !store::has_recordings(folder) {
             tell(PRIVACY);
         }
-        let (proxy, events) = Proxy::start(Route::online(upstream, variable), models)?;
+        let (proxy, events) = Proxy::start(Route::online(upstream, &child::variables()), preferences)?;
         let recorder = FolderRecorder::new(folder);
         Ok(Self {
             proxy,
@@ -55,7 +56,7 @@ impl Recording {
     /// It contacts nobody and writes nothing.
     pub fn offline(
         folder: &Path,
-        models: Models,
+        preferences: &Preferences,
         tell: impl Fn(&str) + Send + 'static,
     ) -> Result<Self, Error> {
         let store::Opened { document, mut trees, notes, .. } = Store::open(folder)?;
@@ -63,7 +64,7 @@ impl Recording {
         let conversations =
             document.conversations.into_iter().filter_map(|one| Some((one.title, trees.remove(&one.id)?)));
         let (replay, (proxy, events)) =
-            (Replay::new(conversations.collect()), Proxy::start(Route::offline(), models)?);
+            (Replay::new(conversations.collect()), Proxy::start(Route::offline(), preferences)?);
         Ok(Self {
             proxy,
             outcome: tokio::task::spawn_blocking(move || answer_offline(replay, events, once_each(tell))),
@@ -72,7 +73,7 @@ impl Recording {
 
     /// The variables that point an agent at the proxy.
     pub fn environment(&self) -> Vec<(String, String)> {
-        self.proxy.environment(variable)
+        self.proxy.environment(&child::variables())
     }
 
     /// Stops the proxy, and waits until everything that passed through it is written.
@@ -80,10 +81,6 @@ impl Recording {
         drop(self.proxy);
         self.outcome.await.map_err(|error| Error::new(format!("Toolroom failed: {error}")))
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn once_each(tell: impl Fn(&str)) -> impl FnMut(String) {

@@ -72,7 +72,7 @@ pub async fn run(home: &Home, reader: &ToolCommand, file: Option<&Path>) -> Resu
             Source { name, ..Source::default() }
         }
     };
-    let mut imported = reader.run().await?;
+    let mut imported = reader.run(&home.preferences()?.key_variables()).await?;
     let remembered = home.update(|preferences| {
         if reader.holds_secret() {
             bail!("It holds a secret, which the settings may not");
@@ -113,7 +113,7 @@ pub async fn refresh(
         for source in store::read_sources(folder)? {
             let imported = match access(&source, &preferences)? {
                 Access::Read(imported) => *imported,
-                Access::Run { reader, is_allowed: true } => reader.run().await?,
+                Access::Run { reader, is_allowed: true } => reader.run(&preferences.key_variables()).await?,
                 Access::Run { reader, .. } if may_run => run(home, &reader, source.path.as_deref()).await?,
                 Access::Run { reader, .. } => return Err(reader.needs_permission().within(&source.name)),
             };

@@ -1,6 +1,5 @@
 //! The window's side of `toolroom serve`: the config for an agent, and answering its calls by hand.
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use toolroom_json::{Error, bail, limits};
 use toolroom_model::tool::{Answer, Outcome, Tool};
+use toolroom_runtime::child;
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::mcp::agents;
 use toolroom_runtime::mcp::live::{Inbox, POLL_INTERVAL, WaitingCall};
@@ -119,10 +119,10 @@ fn set_answering_live(session: &mut Locked<Session>, on: bool) -> Result<(), Err
 
 /// What an agent needs in order to start `toolroom serve` on this folder.
 pub(crate) fn agent_config(folder: &Path) -> String {
-    let beside = std::env::current_exe().ok().map(|own| own.with_file_name(format!("toolroom{EXE_SUFFIX}")));
-    let command = beside.filter(|path| path.exists()).unwrap_or_else(|| "toolroom".into());
-    let mut entry =
-        json!({"command": command.to_string_lossy(), "args": ["serve", folder.to_string_lossy()]});
+    let (command, mut arguments) = child::command_line();
+    let path = folder.to_string_lossy();
+    arguments.extend(["serve", &path]);
+    let mut entry = json!({"command": command.to_string_lossy(), "args": arguments});
     // An agent starts its servers with few variables, and these say where the window is found.
     for name in ["TOOLROOM_HOME", "XDG_DATA_HOME"] {
         if let Ok(value) = std::env::var(name) {

@@ -108,7 +108,7 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: SourceIntent) -> Res
                 preferences.allow(source, reader);
                 Ok(())
             })?;
-            start(project);
+            start(project, app);
         }
         SourceIntent::Refresh { name } => {
             let (source, settings) = (named(&name)?, app.settings.clone());
@@ -157,17 +157,17 @@ pub(super) fn read(
         Access::Run { reader, is_allowed } => {
             project.sources.run = Some(Run { source, reader, task: None, failure: None });
             if is_allowed {
-                start(project);
+                start(project, app);
             }
         }
     }
     Ok(())
 }
 
-fn start(project: &mut OpenProject) {
+fn start(project: &mut OpenProject, app: &App) {
     let Some(run) = project.sources.run.take() else { return };
-    let reader = run.reader.clone();
-    let task = project.spawn(async move { reader.run().await }, |project, app, outcome| {
+    let (reader, own_keys) = (run.reader.clone(), app.preferences().key_variables());
+    let task = project.spawn(async move { reader.run(&own_keys).await }, |project, app, outcome| {
         let Some(run) = project.sources.run.take() else { return };
         if let Err(why) =
             outcome.flatten().and_then(|imported| take(project, app, run.source.clone(), imported))

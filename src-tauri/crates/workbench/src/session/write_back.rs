@@ -102,6 +102,7 @@ pub(super) fn write(session: &mut Locked<Session>) -> Result<(), Error> {
         .iter()
         .filter(|source| rewordings.iter().any(|one| source.tools.contains(&one.tool)));
     let (own, settings) = (Vec::from_iter(own.cloned()), app.settings.clone());
+    let own_keys = app.preferences().key_variables();
     let read_again = async move {
         let accesses = blocking(move || {
             Vec::from_iter(own.iter().map(|source| sources::access(source, &settings.preferences)))
@@ -110,7 +111,9 @@ pub(super) fn write(session: &mut Locked<Session>) -> Result<(), Error> {
         for access in accesses.await? {
             match access? {
                 Access::Read(imported) => tools.extend(imported.project.tools),
-                Access::Run { reader, is_allowed: true } => tools.extend(reader.run().await?.project.tools),
+                Access::Run { reader, is_allowed: true } => {
+                    tools.extend(reader.run(&own_keys).await?.project.tools)
+                }
                 Access::Run { .. } => {}
             }
         }

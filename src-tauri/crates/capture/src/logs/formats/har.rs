@@ -4,6 +4,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use toolroom_json::Json;
+use toolroom_model::secret::{Secrets, credentials};
 
 use super::{Format, Found, LogReader};
 use crate::logs::exchange::Exchange;
@@ -24,8 +25,7 @@ impl LogReader for Har {
         for entry in entries {
             let (request, response) = (&entry["request"], &entry["response"]);
             let secrets = secrets(request);
-            let blanked =
-                |text: &str| secrets.iter().fold(text.to_owned(), |text, key| text.replace(key, "[key]"));
+            let blanked = |text: &str| secrets.blank(text).into_owned();
             let body = Json::parse(&blanked(request["postData"]["text"].text())).unwrap_or_default();
             let Some(exchange) = Exchange::sent_to(request["url"].text(), body) else { continue };
             let reply = content(&response["content"]);
@@ -48,14 +48,8 @@ fn content(content: &Json) -> Vec<u8> {
     BASE64_STANDARD.decode(text).unwrap_or_default()
 }
 
-/// The credentials in a request's headers and address. A short one is a placeholder, and may be an ordinary word.
-fn secrets(request: &Json) -> Vec<&str> {
-    const SHORTEST: usize = 12;
+fn secrets(request: &Json) -> Secrets {
     let headers =
         request["headers"].items().iter().map(|header| (header["name"].text(), header["value"].text()));
-    let query = request["url"].text().split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
-    let is_secret =
-        |name: &str| ["authorization", "key", "token"].iter().any(|end| name.to_lowercase().ends_with(end));
-    let values = headers.chain(query).filter(|(name, _)| is_secret(name));
-    values.filter_map(|(_, value)| value.split(' ').next_back()).filter(|key| key.len() >= SHORTEST).collect()
+    Secrets::OF_RECORDING.with(credentials(headers, request["url"].text()).into_iter().map(|one| one.value))
 }

@@ -101,6 +101,9 @@ impl Format {
             }
         }
         reader.finish(&mut found);
+        if records.has_blanked {
+            found.notes.add("The log holds a provider's key. What is kept has `[key]` in its place.");
+        }
         if let Some(line) = first_unreadable {
             let count = names::counted(unreadable, "record");
             found

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use toolroom_capture::agent::{Received, Route};
+use toolroom_capture::agent::{Received, Route, Variables};
 use toolroom_capture::matching::Position;
 use toolroom_json::{Error, bail};
 use toolroom_model::catalog::Dialect;
@@ -126,7 +126,7 @@ impl Agent {
     }
 
     pub(crate) fn environment(&self) -> Vec<(String, String)> {
-        self.proxy.environment(|_| None)
+        self.proxy.environment(&Variables::new())
     }
 }
 
@@ -178,8 +178,8 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
         upstream.map(|(dialect, url)| (dialect, url.trim().to_owned())).filter(|(_, url)| !url.is_empty());
     upstream.iter().try_for_each(|(_, url)| check_address(url))?;
     // The window's own variables say nothing about the shell in which the agent runs.
-    let routes = Route::online(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)), |_| None);
-    let (proxy, events) = project.tasks.enter(|| Proxy::start(routes, app.models().clone()))?;
+    let routes = Route::online(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)), &Variables::new());
+    let (proxy, events) = project.tasks.enter(|| Proxy::start(routes, app.preferences()))?;
     project.agent = Some(Agent {
         proxy,
         upstream,
