@@ -113,7 +113,14 @@ impl Model<'_> {
         let text: String = (0..count).map(|_| format!("{} => get_tide\n", self.marker())).collect();
         self.window.send(json!({"type": "design", "intent": {"type": "project", "edit": {"type": "addChecks", "text": text}}}));
         self.window.send(json!({"type": "showView", "view": "check"}));
-        self.window.idle();
+        self.wait_for_jobs();
+    }
+
+    fn wait_for_jobs(&self) {
+        self.window.wait_until(|| {
+            let project = &self.window.session().project;
+            project.checks.running.is_none() && project.improving.running.is_none()
+        });
     }
 
     /// Starts a job and lets it end, perhaps with a stop on the way. A job by itself changes nothing in the project.
@@ -123,10 +130,10 @@ impl Model<'_> {
         press(start);
         if self.random.bool() {
             press("stop");
-            self.window.idle();
+            self.wait_for_jobs();
             press("resume");
         }
-        self.window.idle();
+        self.wait_for_jobs();
         assert_eq!(self.shown(), before);
     }
 
@@ -135,7 +142,7 @@ impl Model<'_> {
         self.run_job("check", "run");
         assert_eq!(self.window.view("/check/run/open"), 0);
         self.window.send(json!({"type": "check", "intent": {"type": "open", "check": 0, "model": 0}}));
-        self.window.idle();
+        self.wait_for_jobs();
     }
 
     fn use_writer(&mut self) {
@@ -150,6 +157,6 @@ impl Model<'_> {
         self.try_intent(json!({"type": "offer", "intent": {"type": "keepAll"}}));
         self.try_intent(json!({"type": "improve", "intent": {"type": "accept", "tools": ["get_tide"]}}));
         self.try_intent(json!({"type": "improve", "intent": {"type": "close"}}));
-        self.window.idle();
+        self.wait_for_jobs();
     }
 }
