@@ -113,7 +113,7 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
             Ask the model instead
           </Button>
         )}
-        <ToolChanges visible={visible} />
+        {!waitingOn && <ToolChanges visible={visible} />}
       </header>
       <TextField
         label="The model's text"
@@ -126,11 +126,13 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
       {searches.map(({ id, value: [query, found] }) => (
         <div key={id} className="row">
           <Search query={query} found={found} />
-          <IconButton
-            icon={X}
-            label="Remove this search"
-            onClick={() => send(atSearch(id, (index) => write({ type: "removeSearch", index })))}
-          />
+          {!waitingOn && (
+            <IconButton
+              icon={X}
+              label="Remove this search"
+              onClick={() => send(atSearch(id, (index) => write({ type: "removeSearch", index })))}
+            />
+          )}
         </div>
       ))}
       {calls.map(({ id, value: [name, value] }, index) => (
@@ -161,7 +163,7 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
             </Button>
           ))
         )}
-        {hasDeferred && (
+        {hasDeferred && !waitingOn && (
           <CommitField
             boxed
             label="Search the deferred tools"
