@@ -24,7 +24,7 @@ pub(super) fn replace(
             match secrets
                 .blanked_in(&before)
                 .restore(declaration.compact())
-                .and_then(|text| Json::parse(&text))
+                .and_then(|text| Ok(Json::parse(&text)?))
             {
                 Ok(restored) => *declaration = restored,
                 Err(why) => refusal = Some(why),
