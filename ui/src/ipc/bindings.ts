@@ -21,7 +21,7 @@ error: [number, number] | null,
  */
 note: string, };
 
-export type AgentIntent = { "type": "connect", upstream: [Dialect, string] | null, } | { "type": "disconnect" } | { "type": "setControls", controls: Controls, } | { "type": "continue", request: number, } | { "type": "forward", request: number, } | { "type": "provoke", request: number, fault: Fault, } | { "type": "keepForTests", id: string, };
+export type AgentIntent = { "type": "connect", upstream: [Dialect, string] | null, } | { "type": "disconnect" } | { "type": "setControls", controls: Controls, } | { "type": "continue", request: number, } | { "type": "forward", request: number, } | { "type": "provoke", request: number, fault: Fault, } | { "type": "keepForTests", id: string, } | { "type": "useSystemPrompt", id: string, };
 
 export type AgentView = { variables: Array<[string, string]>, privacy: string, upstream: [Dialect, string] | null,
 /**
@@ -37,7 +37,7 @@ received: number,
  */
 notes: Array<string>,
 /**
- * Oldest first.
+ * Those that wait for the user come first, and otherwise the oldest. A conversation shows its first.
  */
 waiting: Array<WaitingRequest>, };
 
@@ -71,7 +71,7 @@ export type Basis = "estimate" | "tools" | "anchored" | "exact";
 
 export type BlockView = { "type": "text", text: string, tokens: number | null, } | { "type": "thinking", text: string, } | { "type": "call" } & CallView | { "type": "server", name: string, detail: string, } | { "type": "search", query: string, found: Array<string>, } | { "type": "unknown", name: string, };
 
-export type BudgetIntent = { "type": "countExactly" } | { "type": "compareModels", models: Array<string>, } | { "type": "showRendering", tool: number | null, } | { "type": "trySaving", remedy: Remedy, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "trim", trimming: Trimming, };
+export type BudgetIntent = { "type": "countExactly" } | { "type": "compareModels", models: Array<string>, } | { "type": "showRendering", tool: number | null, } | { "type": "tick", tools: Array<number>, } | { "type": "trySaving", remedy: Remedy, } | { "type": "previewTrim", trimming: Trimming | null, } | { "type": "trim", trimming: Trimming, };
 
 export type BudgetOptions = {
 /**
@@ -95,7 +95,7 @@ forecasts: Array<Forecast>,
 /**
  * The models that the user has set beside it.
  */
-compared: Array<string>, };
+compared: Array<string>, ticked: Ticked | null, };
 
 /**
  * The most tokens that a project allows itself.
@@ -448,7 +448,7 @@ useEdits: boolean, };
 /**
  * A change that undo can take back. It sends nothing. `call` is a position among the last reply's calls.
  */
-export type ConversationEdit = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "addImage", path: string, } | { "type": "useSuggestion", advance: boolean, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "useFile", call: number, path: string, } | { "type": "saveResult", call: number, name: string,
+export type ConversationEdit = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "useSuggestion", advance: boolean, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "saveResult", call: number, name: string,
 /**
  * Only for calls with the same arguments.
  */
@@ -663,13 +663,22 @@ retry: string | null, failure: Failure | null, };
 export type Fold = { key: string, label: string, open: boolean, };
 
 /**
- * Estimates for one conversation. Costs are in US dollars, and absent where the table has no prices.
+ * Estimates for one conversation. Costs are in US dollars, and absent where the table has no prices or a
+ * request would be refused.
  */
 export type Forecast = { model: string,
 /**
- * What every request carries: the preamble, the system prompt, the tools and the output format.
+ * What goes with each request by now: the preamble, the system prompt, the tools and the output format.
  */
-standing: number, input: number, withoutCaching: number | null, withCaching: number | null, accuracy: Accuracy, };
+standing: number, input: number, withoutCaching: number | null, withCaching: number | null, accuracy: Accuracy,
+/**
+ * Why the model would refuse a request.
+ */
+refusal: string | null,
+/**
+ * How what is priced differs from the project, and what is not counted.
+ */
+notes: Array<string>, };
 
 export type Framework = "fastmcp" | "openai-agents" | "pydantic" | "vercel-ai" | "mcp-sdk";
 
@@ -918,7 +927,11 @@ traffic: [string, Array<TrafficEntry>] | null, };
 /**
  * One model. Prices are US dollars per million tokens.
  */
-export type Model = { id: string, window: number | null, outputLimit: number | null, inputPrice: number | null, outputPrice: number | null, cacheReadPrice: number | null,
+export type Model = { id: string,
+/**
+ * The most tokens that a request can have. OpenAI states a window that holds the longest reply too.
+ */
+window: number | null, outputLimit: number | null, inputPrice: number | null, outputPrice: number | null, cacheReadPrice: number | null,
 /**
  * For the cache's shortest lifetime. Absent where writing costs nothing extra.
  */
@@ -1099,6 +1112,10 @@ serial: number, name: string, folder: string,
  * It is still in Toolroom's own folder.
  */
 unfiled: boolean, saving: SaveState,
+/**
+ * The name of a large file that is being read for an import.
+ */
+importing: string | null,
 /**
  * The change that Undo would take back.
  */
@@ -1427,7 +1444,7 @@ export type Standing = "fine" | "warned" | "rewritten" | "refused";
  */
 export type Status = { "type": "busy", message: string, } | { "type": "worked", message: string, models: Array<string>, } | { "type": "failed", message: string, };
 
-export type StepIntent = { "type": "ask", targets: Array<ModelChoice>, } | { "type": "runOn" } | { "type": "stop" } | { "type": "compare", leaves: Array<number>, } | { "type": "showEarlier" } | ConversationEdit;
+export type StepIntent = { "type": "ask", targets: Array<ModelChoice>, } | { "type": "runOn" } | { "type": "stop" } | { "type": "compare", leaves: Array<number>, } | { "type": "showEarlier" } | { "type": "addImage", path: string, } | { "type": "useFile", call: number, path: string, } | ConversationEdit;
 
 export type StepOptions = {
 /**
@@ -1531,6 +1548,15 @@ export type TargetKind = "dialect" | "host" | "client";
 export type Thinking = "disabled" | "adaptive" | { "budget": number };
 
 /**
+ * The tools that are ticked in the table.
+ */
+export type Ticked = { tools: number,
+/**
+ * What switching them off takes from the next request.
+ */
+tokens: number, };
+
+/**
  * A kind of component. Each has one colour, the same in every view.
  */
 export type Tone = "preamble" | "system" | "tools" | "output" | "user" | "model" | "results" | "framing" | "unexplained";
@@ -1595,7 +1621,15 @@ nullable?: boolean,
  */
 loosen?: boolean, };
 
-export type ToolRow = { id: number, name: string, off: boolean, deferred: boolean, strict: boolean, tokens: number | null, findings: number,
+export type ToolRow = { id: number, name: string, off: boolean, deferred: boolean, strict: boolean,
+/**
+ * In the next request.
+ */
+tokens: number | null,
+/**
+ * What it would take, if it is off or hidden.
+ */
+unsent: number | null, findings: number,
 /**
  * How often real models have called it. Absent until one has replied.
  */
@@ -1730,7 +1764,15 @@ page: number | null, minify: boolean, };
 
 export type TrimField = { name: string, path: string, tokens: number, fields: Array<TrimField>, };
 
-export type Trimmer = { tool: string, fields: Array<TrimField>, before: number, after: number,
+export type Trimmer = { tool: string, fields: Array<TrimField>,
+/**
+ * The result's tokens.
+ */
+before: number, after: number,
+/**
+ * The next request's total now, and once the trim is made.
+ */
+request: [number, number],
 /**
  * The start of the trimmed result.
  */
