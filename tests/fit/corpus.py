@@ -5,6 +5,7 @@ Languages come from the translation catalogues of ordinary packages, and code fr
 
 import base64
 import collections
+import csv
 import functools
 import gettext
 import json
@@ -94,6 +95,13 @@ def code(rng: random.Random) -> Iterator[str]:
             yield json.dumps(text, ensure_ascii=False) if rng.random() < 0.15 else text
 
 
+def prose() -> Iterator[str]:
+    """English sentences from docstrings, whose uncommon words the catalogues lack."""
+    for path in sorted(packages().rglob("*.py")):
+        for docstring in re.findall(r'"""(.*?)"""', path.read_text(encoding="utf-8"), flags=re.S):
+            yield from re.findall(r"[A-Z][\w ,'()-]{30,160}[.?]", " ".join(docstring.split()))
+
+
 def rows(rng: random.Random) -> Iterator[str]:
     """Ids, dates and amounts, which fill real results."""
     for number in range(30):
@@ -152,10 +160,12 @@ def lessons(models: list[str]) -> list[str]:
     """Everything that one vocabulary is taught on. Tools are rendered as they are for these models."""
     rng = random.Random(0)
     translated = [passage for own in languages(True, 60, 250).values() for passage in own]
-    texts = [*code(rng), *rows(rng), *signs(rng), *messages(True)["en"]]
+    texts = [*code(rng), *rows(rng), *signs(rng), *messages(True)["en"], *prose()]
     texts += [text.upper() for text in translated[::60]] + [json.dumps(text) for text in translated[::80]]
     for path in sorted(DATA.glob("openapi/*")):
         texts.append(path.read_text(encoding="utf-8")[:100_000])
+    with (DATA / "toole/checks.csv").open(encoding="utf-8", newline="") as table:
+        texts += [cell for cells in csv.reader(table) for cell in cells]
     asked = [{"request": request, "model": model} for request in requests() for model in models]
     asked += [
         {"request": path.read_text(encoding="utf-8"), "model": model}

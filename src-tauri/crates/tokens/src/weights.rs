@@ -37,6 +37,8 @@ pub(crate) enum Trait {
     EndsText(Class),
     WordPartOfSize(WordPart, u32),
     WordPartOfLength(WordPart, u32),
+    /// A token's number is its rank, so this is the number of its binary digits.
+    WordPartOfRarity(WordPart, u32),
 }
 
 #[derive(Clone, Copy)]
@@ -107,6 +109,7 @@ impl Weights {
             let part = WordPart { script: last, continues, is_continued: next.is_letter() };
             each(Trait::WordPartOfSize(part, self.size(unit).min(4)));
             each(Trait::WordPartOfLength(part, own.chars().take(5).count() as u32));
+            each(Trait::WordPartOfRarity(part, unit.token.and_then(u32::checked_ilog2).unwrap_or(0)));
         }
     }
 }
@@ -145,6 +148,7 @@ impl Trait {
             Self::WordPartOfSize(part, size) => (6, of_part(part, size)),
             Self::WordPartOfLength(part, length) => (7, of_part(part, length)),
             Self::SignsBeforeSpace(token) => (8, token),
+            Self::WordPartOfRarity(part, rarity) => (9, of_part(part, rarity)),
         };
         kind << 28 | detail
     }
