@@ -25,7 +25,7 @@ test("every key that Toolroom knows is planted, and none reaches a server, a rea
   const keys = Object.fromEntries(named.map((name) => [name, `Planted-in-${name}`]));
   const env = { ...keys, ANY_NAME: SHAPED[0], OWN_VARIABLE: "Planted-by-a-connection", OTHER: "kept" };
   env.TOOLROOM_HOME = scratch();
-  const settings = connectedTo("http://127.0.0.1:1/v1", "openai-chat", {
+  const { settings } = connectedTo("http://127.0.0.1:1/v1", "openai-chat", {
     key: { in: "environment", variable: "OWN_VARIABLE" },
   });
   writeFileSync(join(env.TOOLROOM_HOME, "settings.json"), JSON.stringify(settings));

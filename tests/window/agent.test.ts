@@ -134,10 +134,8 @@ test("a key that is not the provider's is refused until the upstream is named, a
     "not recognisably OpenAI's",
   );
   await window.sees(".dialog [role=status]", "fill in Upstream");
-  if (process.env.SHOT) await window.screenshot("/tmp/keys-1.png");
   await window.click("Done", ".dialog");
   await window.sees(".step_reply", "did not send this request to OpenAI");
-  if (process.env.SHOT) await window.screenshot("/tmp/keys-2.png");
   expect(outside.asked).toEqual([]);
 
   const env = await connectAgent(window, server.url);
