@@ -133,7 +133,7 @@ test("a key that is not the provider's is refused until the upstream is named, a
   await expect(agent(variablesIn(await window.text(".agent_agent-variables")))).rejects.toThrow(
     "not recognisably OpenAI's",
   );
-  await window.sees(".dialog [role=status]", "fill in Upstream");
+  await window.sees(".dialog .warn", "Send one provider's requests to another server");
   await window.click("Done", ".dialog");
   await window.sees(".step_reply", "did not send this request to OpenAI");
   expect(outside.asked).toEqual([]);

@@ -1,7 +1,7 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { connectedTo, desktop } from "../support/desktop";
-import { file, filesHolding, project, scratch } from "../support/files";
+import { binary, file, filesHolding, project, scratch } from "../support/files";
 import { agent, mcpServer, mcpTide } from "../support/mcp";
 import { browserStandIn } from "../support/oauth";
 import { provider } from "../support/provider";
@@ -154,6 +154,17 @@ test("an agent's call waits in the window while Answer live is on", async () => 
   await window.sees(".mcp_live", "An agent is waiting");
   await window.click("Turn off");
   expect(await left).toBe("Saved.");
+});
+
+test("from an AppImage, the config for an agent starts the image, whose files are there only while it runs", async () => {
+  const image = binary("toolroom-desktop");
+  const own = await desktop({ env: { APPDIR: dirname(image), APPIMAGE: image } });
+  const window = await own.launch(project());
+  await window.command("Serve this project");
+  await window.sees(".dialog pre", "serve");
+  const [{ args, ...how }] = Object.values(JSON.parse(await window.text(".dialog pre")).mcpServers);
+  expect([how.command, ...args.slice(0, 2)]).toEqual([image, "--command-line", "serve"]);
+  expect((await (await agent(args, how))("tools/list")).result.tools).toMatchObject([{ name: "get_tide" }]);
 });
 
 /** A window that answers live, and a function that makes an agent's call to it. */

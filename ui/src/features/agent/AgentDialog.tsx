@@ -29,6 +29,7 @@ function AgentDialog() {
   const text = agent.variables
     .map(([name, value]) => (shell === "posix" ? `export ${name}=${value}\n` : `$env:${name} = "${value}"\n`))
     .join("");
+  const tone = agent.received === 0 ? "" : agent.notes.length > 0 ? "warn" : "good";
   return (
     <Dialog
       wide
@@ -37,7 +38,7 @@ function AgentDialog() {
     >
       <pre className={css.agentVariables}>{text}</pre>
       <p className="muted">{agent.privacy}</p>
-      <div role="status" className={`callout ${agent.received > 0 ? "good" : ""}`}>
+      <div role="status" className={`callout ${tone}`}>
         {agent.received > 0 && <p>Recorded {counted(agent.received, "request")}.</p>}
         {agent.notes.map((note) => (
           <p key={note} className="prose">

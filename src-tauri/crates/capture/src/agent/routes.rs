@@ -142,7 +142,7 @@ impl Route {
         bail!(
             "Toolroom did not send this request to {provider}, because {fault}. Name the server that it is meant \
              for: give `toolroom record` the option `--upstream URL{flag}`, or in the window press “Variables…” and \
-             fill in Upstream"
+             then “Send one provider's requests to another server”"
         )
     }
 }

@@ -56,7 +56,7 @@ pub enum Event {
         id: RequestId,
     },
     /// Why a request is not recorded, or was not sent on.
-    Unrecorded {
+    Note {
         note: String,
     },
 }

@@ -127,7 +127,7 @@ impl Routed {
     async fn pass(&self, body: reqwest::Body, why: &str) -> Response<Body> {
         let path = self.rest.split('?').next().unwrap_or_default();
         let note = format!("{} {path} is not recorded. {why}.", self.head.method);
-        drop(self.shared.events.send(Event::Unrecorded { note }));
+        drop(self.shared.events.send(Event::Note { note }));
         self.forward(self.head.headers.clone(), body).await
     }
 
@@ -165,7 +165,7 @@ impl Routed {
         let target = match self.route.target(&self.rest, &self.credentials) {
             Ok(target) => target,
             Err(why) => {
-                drop(self.shared.events.send(Event::Unrecorded { note: format!("{why}.") }));
+                drop(self.shared.events.send(Event::Note { note: format!("{why}.") }));
                 return Canned::error(self.dialect, 400, &why.to_string()).into();
             }
         };

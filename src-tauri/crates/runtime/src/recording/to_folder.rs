@@ -60,7 +60,7 @@ impl FolderRecorder {
                     self.waiting.remove(&id);
                     Ok(())
                 }
-                Event::Unrecorded { note } => {
+                Event::Note { note } => {
                     tell(note);
                     Ok(())
                 }

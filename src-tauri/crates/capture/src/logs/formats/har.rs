@@ -34,7 +34,10 @@ impl LogReader for Har {
                     .notes
                     .add("Some responses have no content. Save the HAR with content to get their replies.");
             }
-            let exchange = exchange.answered_with(response["status"].as_u32(), &reply, |text| blanked(&text));
+            let mut exchange =
+                exchange.answered_with(response["status"].as_u32(), &reply, |text| blanked(&text));
+            // A stream has a key in pieces.
+            exchange.reply = exchange.reply.and_then(|reply| Some(secrets.blank_within(reply).ok()?.0));
             found.add(exchange.at(&entry["startedDateTime"]));
         }
     }

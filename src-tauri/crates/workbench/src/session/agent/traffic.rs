@@ -45,7 +45,7 @@ fn take(agent: &mut Agent, project: &mut OpenProject, app: &mut App, event: Even
                 );
             }
         }
-        Event::Unrecorded { note } => add_note(agent, note),
+        Event::Note { note } => add_note(agent, note),
     }
     Ok(())
 }
