@@ -4,16 +4,19 @@
 //! runner obeys lines such as `::error::`, so both are escaped here and no command has to think of them.
 
 use std::fmt::{Display, Write as _};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 
 /// Streamed text arrives in pieces, and a command could be split between two of them.
 static STDOUT: Mutex<Escaper> = Mutex::new(Escaper::new());
 
+/// A reader that has left, as `head` does, is no failure. The command goes on, and its exit code is its verdict.
 fn write(text: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes())?;
-    out.flush()
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => Ok(()),
+        outcome => outcome,
+    }
 }
 
 /// Prints a document such as a request or a program. A file or a pipe gets its exact bytes.
