@@ -1,5 +1,5 @@
 use toolroom_json::Json;
-use toolroom_model::conversation::{Block, Call, CallKind, Content, Reply, Stop, Usage};
+use toolroom_model::conversation::{AdvisorUsage, Block, Call, CallKind, Content, Reply, Stop, Usage};
 
 use crate::decode::{call, settle_arguments, total};
 
@@ -37,23 +37,36 @@ pub(super) fn decode(body: &Json) -> Option<Reply> {
             written_for_hour: total(&usage["cache_creation"], &["ephemeral_1h_input_tokens"]),
             output: total(usage, &["output_tokens"]),
             thinking: total(&usage["output_tokens_details"], &["thinking_tokens"]),
-            extra_input: beside_the_totals(usage, &INPUT),
-            extra_output: beside_the_totals(usage, &["output_tokens"]),
+            extra_input: sum(iterations(usage, &BESIDE_THE_TOTALS), &INPUT),
+            extra_output: sum(iterations(usage, &BESIDE_THE_TOTALS), &["output_tokens"]),
+            advisor: advisor_usage(usage),
         }),
         container: body["container"]["id"].as_str().map(str::to_owned),
         ..Reply::default()
     })
 }
 
-/// The totals in `usage` leave out the iterations of compaction and of an advisor.
-fn beside_the_totals(usage: &Json, keys: &[&str]) -> u32 {
-    let is_beside = |iteration: &&Json| matches!(iteration["type"].text(), "compaction" | "advisor_message");
-    usage["iterations"]
-        .items()
-        .iter()
-        .filter(is_beside)
-        .map(|iteration| total(iteration, keys))
-        .fold(0, u32::saturating_add)
+const ADVISOR: &str = "advisor_message";
+/// The totals in `usage` leave out the iterations of these types.
+const BESIDE_THE_TOTALS: [&str; 2] = ["compaction", ADVISOR];
+
+fn iterations<'a>(usage: &'a Json, types: &'a [&str]) -> impl Iterator<Item = &'a Json> {
+    usage["iterations"].items().iter().filter(|iteration| types.contains(&iteration["type"].text()))
+}
+
+fn sum<'a>(counts: impl Iterator<Item = &'a Json>, keys: &[&str]) -> u32 {
+    counts.map(|counts| total(counts, keys)).fold(0, u32::saturating_add)
+}
+
+fn advisor_usage(usage: &Json) -> Option<AdvisorUsage> {
+    let advice = || iterations(usage, &[ADVISOR]);
+    advice().next().map(|_| AdvisorUsage {
+        input: sum(advice(), &INPUT),
+        cached: sum(advice(), &["cache_read_input_tokens"]),
+        written: sum(advice(), &["cache_creation_input_tokens"]),
+        written_for_hour: sum(advice().map(|one| &one["cache_creation"]), &["ephemeral_1h_input_tokens"]),
+        output: sum(advice(), &["output_tokens"]),
+    })
 }
 
 pub(super) fn block(block: &Json) -> Block {

@@ -89,7 +89,9 @@ fn the_providers_own_further_requests_are_counted_and_priced() {
         let usage = toolroom_dialect::decode(dialect, &body.to_string()).unwrap().usage.unwrap();
         assert_eq!((usage.input, usage.extra_input, usage.extra_output), (100, 900, extra_output));
         let cost = usage.cost(Models::with(&[]).find("claude-haiku-4-5").unwrap()).unwrap();
-        assert_eq!((cost * 1e6).round(), f64::from(1000 + 5 * extra_output));
+        let advised = usage.advisor.map(|advisor| (advisor.input, advisor.output));
+        let expected = if dialect == Anthropic { (750.0, Some((300, 10))) } else { (1000.0, None) };
+        assert_eq!(((cost * 1e6).round(), advised), expected);
     }
 }
 

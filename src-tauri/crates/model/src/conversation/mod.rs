@@ -10,5 +10,5 @@ mod tree;
 
 pub use next::{Next, next};
 pub use next::{Unpaired, unpaired};
-pub use step::{Block, Call, CallKind, Content, Reply, Step, Stop, ToolResult, Usage};
+pub use step::{AdvisorUsage, Block, Call, CallKind, Content, Reply, Step, Stop, ToolResult, Usage};
 pub use tree::{StepId, Tree};

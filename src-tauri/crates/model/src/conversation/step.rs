@@ -125,24 +125,48 @@ pub struct Usage {
     /// Written in those requests, and not in `output`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub extra_output: u32,
+    /// The part of `extra_input` and `extra_output` that an advisor took, which is billed at its own prices.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub advisor: Option<AdvisorUsage>,
+}
+
+/// What the model that a reply consulted has read and written. The fields are those of a reply's own usage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[cfg_attr(feature = "codegen", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct AdvisorUsage {
+    pub input: u32,
+    pub cached: u32,
+    pub written: u32,
+    pub written_for_hour: u32,
+    pub output: u32,
+}
+
+impl From<AdvisorUsage> for Usage {
+    fn from(AdvisorUsage { input, cached, written, written_for_hour, output }: AdvisorUsage) -> Self {
+        Self { input, cached, written, written_for_hour, output, ..Self::default() }
+    }
 }
 
 /// What writing to the cache for an hour costs, over the price of input.
 const HOUR_CACHE_FACTOR: f64 = 2.0;
 
 impl Usage {
-    /// What the request cost, if the model has prices. The provider's further requests are priced as this
-    /// model's, although an advisor can be a dearer one.
+    /// What the request cost on `model`, if that has prices. An advisor's part is not in it.
     pub fn cost(&self, model: &Model) -> Option<f64> {
+        let advisor = self.advisor.unwrap_or_default();
+        let extra_input = f64::from(self.extra_input.saturating_sub(advisor.input));
+        let extra_output = f64::from(self.extra_output.saturating_sub(advisor.output));
         let (full, read, written) = (model.input_price?, f64::from(self.cached), f64::from(self.written));
         let hour = f64::from(self.written_for_hour.min(self.written));
-        let input = (f64::from(self.input) + f64::from(self.extra_input) - read - written) * full
+        let input = (f64::from(self.input) + extra_input - read - written) * full
             + read * model.cache_read_price.unwrap_or(full)
             + (written - hour) * model.cache_write_price.unwrap_or(full)
             + hour * full * HOUR_CACHE_FACTOR;
         let long = model.surcharge.filter(|long| self.input > long.above);
         let (on_input, on_output) = long.map_or((1.0, 1.0), |long| (long.input, long.output));
-        let output = f64::from(self.output) + f64::from(self.extra_output);
+        let output = f64::from(self.output) + extra_output;
         Some((input * on_input + output * model.output_price? * on_output) / 1e6)
     }
 }
