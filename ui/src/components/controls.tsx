@@ -69,12 +69,11 @@ export function Select<T>({ label, value, options, onChange }: ChoiceProps<T>) {
     const option = options[index];
     if (option) onChange(option[0]);
   };
+  const chosen = options.findIndex(([option]) => option === value);
   return (
-    <select
-      aria-label={label}
-      value={options.findIndex(([option]) => option === value)}
-      onChange={({ target }) => pick(Number(target.value))}
-    >
+    <select aria-label={label} value={chosen} onChange={({ target }) => pick(Number(target.value))}>
+      {/* The first option would pass for a choice that is gone, such as a deleted connection. */}
+      {chosen < 0 && <option value={chosen} disabled />}
       {options.map(([, text], index) => (
         <option key={index} value={index}>
           {text}

@@ -17,5 +17,8 @@ export function dollars(amount: number): string {
   return new Intl.NumberFormat("en", { style: "currency", currency: "USD", ...digits }).format(amount);
 }
 
+/** For a sum that is promised as the most, which rounding must not lower. */
+export const dollarsUp = (amount: number) => `$${(Math.ceil(amount * 100 - 1e-9) / 100).toFixed(2)}`;
+
 /** Writes a rate from 0 to 1 as a whole percentage. */
 export const wholePercent = (rate: number): string => `${Math.round(rate * 100)}%`;

@@ -8,13 +8,14 @@ use parking_lot::Mutex;
 use serde_json::json;
 use toolroom_improve::{DEFAULT_PER_TOOL, DraftFilter, draft_requests};
 use toolroom_json::names;
+use toolroom_runtime::checks::Ended;
 use toolroom_runtime::input::Input;
 use toolroom_runtime::{Home, improve};
 use toolroom_tokens::Counter;
 
-use crate::terminal;
 use crate::verdict::Verdict;
 use crate::writer::{Models, project_folder};
+use crate::{interrupt, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -55,8 +56,10 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         ProgressBar::new(requests.len() as u64),
         Mutex::new(DraftFilter::new(writer.name(), input.project.checks.iter())),
     );
-    let stopped =
-        improve::draft(requests, &writer, &arguments.models.settings(), &filter, || bar.inc(1)).await?;
+    let stop = interrupt::stop_on_signal()?;
+    let Ended { halted, spending } =
+        improve::draft(requests, &writer, &arguments.models.settings(), &filter, &stop, || bar.inc(1))
+            .await?;
     bar.finish_and_clear();
     let (drafts, mut project) = (filter.into_inner().drafts, input.project);
     improve::add_checks(&folder, &drafts.checks)?;
@@ -65,7 +68,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let uncovered: Vec<_> = project.uncovered_tools().into_iter().map(|tool| &tool.name).collect();
     if arguments.json {
         terminal::json(
-            &json!({"added": drafts.checks, "dropped": drafts.dropped, "failed": drafts.failed, "uncovered": uncovered}),
+            &json!({"added": drafts.checks, "dropped": drafts.dropped, "failed": drafts.failed, "uncovered": uncovered, "setAside": spending.set_aside}),
         )?;
     } else {
         drafts
@@ -78,11 +81,12 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
             writer.name()
         ))?;
     }
-    drafts.notes().iter().for_each(terminal::note);
+    drafts.notes().into_iter().chain(spending.note()).for_each(terminal::note);
     if !uncovered.is_empty() {
         terminal::note(format!("No check covers {}.", names::listed(&uncovered)));
     }
-    match stopped {
+    match halted {
+        _ if stop.is_sent() => Ok(Verdict::Exited(interrupt::EXIT_CODE)),
         Some(why) => bail!("{why}"),
         None if drafts.checks.is_empty() && !drafts.failed.is_empty() => bail!("The writer drafted no check"),
         None => Ok(Verdict::Fine),

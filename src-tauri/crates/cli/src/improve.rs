@@ -2,22 +2,21 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use parking_lot::Mutex;
 use serde::Serialize;
 use toolroom_eval::DEFAULT_TOLERANCE;
 use toolroom_formats::diff::Passage;
 use toolroom_improve::{Conclusion, Goal, ImproveRequest, Improvement};
-use toolroom_runtime::improve::{Improvements, Improver, Progress};
+use toolroom_runtime::improve::{ImproveRun, Improvements, Improver, Progress};
 use toolroom_runtime::input::Input;
 use toolroom_runtime::{Home, improve};
 use toolroom_tokens::Counter;
 
-use crate::terminal;
 use crate::verdict::Verdict;
 use crate::writer::{Models, project_folder};
+use crate::{interrupt, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -54,10 +53,12 @@ enum For {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Report<'a> {
     improvement: u32,
     #[serde(flatten)]
     conclusion: &'a Conclusion,
+    set_aside: f64,
     applied: bool,
 }
 
@@ -83,29 +84,28 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         request,
         &settings,
     )?);
-    let (mut counter, stored) =
-        (Counter::default(), Improvements::of(&folder).context("The project is gone")?);
+    let mut counter = Counter::default();
+    let stored = Improvements::in_project(&folder);
 
-    let (number, record, improvement) = if arguments.resume {
+    let run = if arguments.resume {
         let number = stored.latest().context("There is no improvement to resume")?;
-        let (record, earlier) = (stored.resume(number)?, stored.read(number, &preferences.connections)?);
-        if !earlier.plan.asks_the_same_as(&fresh.plan) {
-            bail!(
-                "Improvement {number} was of other tools, checks, models or options. Give the same, or start a new one"
-            );
-        }
-        (number, record, earlier)
+        ImproveRun::resume(&stored, number, &preferences.connections, &settings, |earlier| {
+            if !earlier.asks_the_same_as(&fresh.plan) {
+                toolroom_json::bail!(
+                    "Improvement {number} was of other tools, checks, models or options. Give the same, or start a new one"
+                );
+            }
+            Ok(improver)
+        })?
     } else {
-        let estimate = improver.estimate(&fresh, &mut counter);
-        let forecast = format!("Improving takes up to {estimate}");
+        let forecast = improver.forecast(&fresh, &settings, &mut counter)?;
         fresh.plan.notes().iter().for_each(terminal::note);
         if arguments.dry_run {
-            if arguments.json { terminal::json(&estimate) } else { terminal::line(forecast) }?;
+            if arguments.json { terminal::json(&forecast) } else { terminal::line(forecast) }?;
             return Ok(Verdict::Fine);
         }
         terminal::note(forecast);
-        let (number, record) = stored.start(&fresh.plan)?;
-        (number, record, fresh)
+        ImproveRun::start(&stored, fresh, improver, &settings, &mut counter)?
     };
 
     let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?);
@@ -114,17 +114,28 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         bar.set_length(*total as u64);
         bar.set_position(*done as u64);
     };
-    let improvement = Mutex::new(improvement);
-    let outcome = improver.run(&improvement, &settings, Some(record), show).await;
+    let number = run.number;
+    let stop = interrupt::stop_on_signal()?;
+    let outcome = run.finish(&stop, show).await;
     bar.finish_and_clear();
     outcome.map_err(|why| anyhow!("{why}. Nothing was changed. Go on with --resume"))?;
+    if stop.is_sent() {
+        terminal::note("The improvement has stopped. Nothing was changed. Go on with --resume.");
+        return Ok(Verdict::Exited(interrupt::EXIT_CODE));
+    }
 
-    let conclusion =
-        improvement.into_inner().conclusion(&stored.used_before(number), &improver.models, &mut counter);
-    let conclusion = conclusion.context("The improvement has not finished")?;
+    let finished = stored.read(number)?;
+    let conclusion = finished
+        .conclusion(&preferences.models(), &mut counter)
+        .context("The improvement has not finished")?;
     let taken = conclusion.proposal.as_ref().filter(|proposal| arguments.apply && proposal.recommended);
     taken.map(|proposal| improve::accept(&folder, proposal)).transpose()?;
-    let report = Report { improvement: number, conclusion: &conclusion, applied: taken.is_some() };
+    let report = Report {
+        improvement: number,
+        conclusion: &conclusion,
+        set_aside: finished.spending.set_aside,
+        applied: taken.is_some(),
+    };
     if arguments.json {
         terminal::json(&report)
     } else {
@@ -160,7 +171,7 @@ impl Report<'_> {
         lines.push(match proposal {
             _ if self.applied => "The new descriptions are in the project. `toolroom apply` writes them to your code.",
             Some(proposal) if proposal.recommended => "Nothing was changed. To take this proposal, add --resume --apply.",
-            Some(_) => "Nothing was changed, since the verdict does not allow it. The window's Check view can accept single tools.",
+            Some(_) => "Nothing was changed, since this proposal is not recommended. The window's Check view can accept single tools.",
             None => "Nothing was changed.",
         }.to_owned());
         lines

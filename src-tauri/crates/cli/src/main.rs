@@ -8,6 +8,7 @@ mod draft;
 mod export;
 mod import;
 mod improve;
+mod interrupt;
 mod lint;
 mod open;
 mod record;
@@ -20,7 +21,6 @@ mod validate;
 mod verdict;
 mod writer;
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -131,14 +131,10 @@ fn main() -> ExitCode {
         runtime.shutdown_background();
         outcome?
     });
-    let reader_left = |error: &anyhow::Error| {
-        error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    };
     let exit_code = match outcome {
         Ok(Verdict::Fine) => 0,
         Ok(Verdict::Faulty) => 1,
         Ok(Verdict::Exited(code)) => code,
-        Err(error) if reader_left(&error) => 0,
         Err(error) => {
             terminal::note(format!("error: {error:#}"));
             2

@@ -35,7 +35,7 @@ pub(crate) struct Models {
     /// How many requests go at once
     #[arg(long, value_name = "N", default_value_t = 4)]
     concurrency: usize,
-    /// Stop before spending more than this
+    /// Stop before spending more than this. A resumed improvement keeps its cap unless it is given another
     #[arg(long, value_name = "DOLLARS")]
     max_cost: Option<f64>,
 }

@@ -1,17 +1,17 @@
-//! Two runs: what changed in the tools, which checks flipped, and whether that is a real difference.
+//! Two runs: what changed in the tools, which checks flipped, whether that is a real difference, and what could
+//! not be compared.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use toolroom_formats::diff;
 use toolroom_formats::diff::ToolDiff;
+use toolroom_json::names;
 use toolroom_model::setup::Setup;
-use toolroom_model::tool::Tool;
-use toolroom_project::check::Check;
+use toolroom_project::Project;
 use toolroom_tokens::Counter;
 
-use crate::{Cell, Judgement, Tally};
+use crate::{Judgement, Pairing, Rename, Tally, pair_checks};
 
 /// How a run differs from an earlier one.
 #[derive(Serialize)]
@@ -22,6 +22,9 @@ pub struct Comparison {
     /// The system prompt or the settings differ too.
     pub other_changes: bool,
     pub shifts: Vec<ModelComparison>,
+    /// The renames that the checks were followed through.
+    pub renames: Vec<Rename>,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// One model, over the checks that both runs graded.
@@ -38,111 +41,127 @@ pub struct ModelComparison {
     #[serde(rename = "mended")]
     pub fixed: Vec<String>,
     pub broken: Vec<String>,
-    /// How often chance alone gives a difference this large on these very prompts. It counts trials, not checks.
-    pub p: f64,
-    pub beyond_noise: bool,
     #[serde(flatten)]
     pub judgement: Judgement,
+}
+
+/// The checks, or the models, that count in no verdict for one reason.
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub struct LeftOut {
+    pub why: Omission,
+    /// How many there are and why, such as “2 checks that were edited”.
+    pub summary: String,
+    /// The model on which the checks were not graded. Absent where it holds for all.
+    pub model: Option<String>,
+    pub names: Vec<String>,
+}
+
+/// Why something is left out of a comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Omission {
+    Edited,
+    Added,
+    Removed,
+    Ungraded,
+    AddedModel,
+    RemovedModel,
+}
+
+impl LeftOut {
+    fn new(why: Omission, model: Option<String>, names: Vec<String>) -> Self {
+        let (noun, reason) = match why {
+            Omission::Edited => ("check", "edited between the runs"),
+            Omission::Added => ("check", "only in this run"),
+            Omission::Removed => ("check", "only in the earlier run"),
+            Omission::Ungraded => ("check", "not graded in both runs"),
+            Omission::AddedModel => ("model", "only in this run"),
+            Omission::RemovedModel => ("model", "only in the earlier run"),
+        };
+        let on = model.as_ref().map(|model| format!(" on {model}")).unwrap_or_default();
+        Self { why, summary: format!("{} {reason}{on}", names::counted(names.len(), noun)), model, names }
+    }
 }
 
 /// `tolerance` is in percentage points.
 pub fn compare(old: &Tally, new: &Tally, tolerance: f64, setup: &Setup, counter: &mut Counter) -> Comparison {
     let (then, now) = (&old.plan, &new.plan);
-    // A check follows a tool through a rename, and is still the same check.
-    let renamed = renames(&then.project.tools, &now.project.tools);
-    let earlier: Vec<_> =
-        then.project.checks.iter().map(|check| Arc::new(check.with_names(&renamed))).collect();
-    let rows = now.project.checks.iter().zip(pair_checks(&earlier, &now.project.checks)).zip(&new.cells);
-    let rows: Vec<_> =
-        rows.filter_map(|((check, was), row)| Some((check.label(), &old.cells[was?], row))).collect();
-    let shift = |(is, model): (usize, &crate::Candidate)| {
-        let only = (then.models.len() == 1 && now.models.len() == 1).then_some(0);
-        let was = then.models.iter().position(|other| other == model).or(only)?;
-        let pairs: Vec<_> = rows
-            .iter()
-            .map(|(label, old, new)| (label, [&old[was], &new[is]]))
-            .filter(|(_, pair)| pair.iter().all(|cell| cell.rate().is_some()))
-            .collect();
-        let rate = |cell: &Cell| cell.rate().unwrap_or_default();
-        let changes: Vec<_> = pairs.iter().map(|(_, [old, new])| rate(new) - rate(old)).collect();
-        let flipped = |to: bool| {
-            pairs
-                .iter()
-                .filter(|(_, pair)| pair.map(|cell| rate(cell) > 0.5) == [!to, to])
-                .map(|(label, _)| (*label).clone())
-                .collect()
+    let Pairing { earlier, renames } = pair_checks(&then.project, &now.project);
+    let mut left_out = unpaired_checks(&then.project, &now.project, &earlier);
+    let mut shifts = Vec::new();
+    let mut added_models = Vec::new();
+    let mut removed_models: Vec<_> = then.labels().into_iter().map(Some).collect();
+    let only = (then.models.len() == 1 && now.models.len() == 1).then_some(0);
+    for (is, label) in now.labels().into_iter().enumerate() {
+        let Some(was) = then.models.iter().position(|other| other.is_same_as(&now.models[is])).or(only)
+        else {
+            added_models.push(label);
+            continue;
         };
-        let p = p_value(pairs.iter().map(|(_, pair)| *pair));
-        (!pairs.is_empty()).then(|| ModelComparison {
-            models: [then.labels().swap_remove(was), now.labels().swap_remove(is)],
-            checks: pairs.len(),
-            rates: [0, 1]
-                .map(|side| pairs.iter().map(|(_, pair)| rate(pair[side])).sum::<f64>() / pairs.len() as f64),
-            fixed: flipped(true),
-            broken: flipped(false),
-            p,
-            beyond_noise: p < 0.05,
-            judgement: Judgement::of(&changes, tolerance),
-        })
-    };
+        removed_models[was] = None;
+        let (mut graded, mut ungraded) = (Vec::new(), Vec::new());
+        for ((check, row), position) in now.project.checks.iter().zip(&new.cells).zip(&earlier) {
+            let Some(position) = *position else { continue };
+            match old.cells[position][was].rate().zip(row[is].rate()) {
+                Some(rates) => graded.push((check.label(), rates.into())),
+                None => ungraded.push(check.label()),
+            }
+        }
+        left_out.push(LeftOut::new(Omission::Ungraded, Some(label.clone()), ungraded));
+        if !graded.is_empty() {
+            shifts.push(ModelComparison::new([then.labels().swap_remove(was), label], &graded, tolerance));
+        }
+    }
+    left_out.push(LeftOut::new(Omission::AddedModel, None, added_models));
+    left_out.push(LeftOut::new(Omission::RemovedModel, None, removed_models.into_iter().flatten().collect()));
+    left_out.retain(|group| !group.names.is_empty());
     let [before, after] = [then, now]
         .map(|plan| plan.project.tools.iter().filter(|tool| !tool.off).cloned().collect::<Vec<_>>());
     Comparison {
         tools: diff::diff(&before, &after, setup, counter).tools,
         other_changes: !then.project.without_tools().sends_as(&now.project.without_tools()),
-        shifts: now.models.iter().enumerate().filter_map(shift).collect(),
+        shifts,
+        renames: renames.into_iter().collect(),
+        left_out,
     }
 }
 
-/// The new name of each tool that seems to have been renamed. A name and its description often change
-/// together, so a new tool that stands in the place of one that is gone counts too.
-fn renames<'a>(old: &'a [Arc<Tool>], new: &'a [Arc<Tool>]) -> HashMap<&'a str, &'a str> {
-    let counterparts = diff::counterparts(old, new);
-    let rename = |(position, tool): (usize, &'a Arc<Tool>)| {
-        let in_its_place = || Some(position).filter(|&same| !counterparts.contains(&Some(same)));
-        Some((&*old.get(counterparts[position].or_else(in_its_place)?)?.name, &*tool.name))
-    };
-    new.iter().enumerate().filter_map(rename).collect()
-}
-
-/// For each of `checks`, the position among `earlier` of a check that asks and expects the same. A stored run has
-/// no ids, and a name says nothing of what was measured.
-pub fn pair_checks(earlier: &[Arc<Check>], checks: &[Arc<Check>]) -> Vec<Option<usize>> {
-    let mut by_prompt = HashMap::<_, Vec<_>>::new();
-    for (position, check) in earlier.iter().enumerate() {
-        by_prompt.entry(&check.prompt).or_default().push(position);
-    }
-    let pair = |check: &Arc<Check>| {
-        let Check { name: _, written_by: _, system, offer, history, prompt, expect } = &**check;
-        let is_same = |old: &Check| {
-            (&old.expect, &old.offer, &old.system, &old.history) == (expect, offer, system, history)
+impl ModelComparison {
+    /// `checks` has each one's label, and its pass rates then and now.
+    fn new(models: [String; 2], checks: &[(String, [f64; 2])], tolerance: f64) -> Self {
+        let flipped = |to: bool| {
+            let flipped = checks.iter().filter(|(_, rates)| rates.map(|rate| rate > 0.5) == [!to, to]);
+            flipped.map(|(label, _)| label.clone()).collect()
         };
-        let unpaired = by_prompt.get_mut(prompt)?;
-        let found = unpaired.iter().position(|&position| is_same(&earlier[position]))?;
-        Some(unpaired.remove(found))
-    };
-    checks.iter().map(pair).collect()
+        let mean =
+            |side: usize| checks.iter().map(|(_, rates)| rates[side]).sum::<f64>() / checks.len() as f64;
+        let changes: Vec<_> = checks.iter().map(|(_, [then, now])| now - then).collect();
+        Self {
+            models,
+            checks: checks.len(),
+            rates: [0, 1].map(mean),
+            fixed: flipped(true),
+            broken: flipped(false),
+            judgement: Judgement::of(&changes, tolerance),
+        }
+    }
 }
 
-/// The exact two-sided test in which each check's passes are dealt at random between the two runs. With one
-/// repeat it is McNemar's, and with one check Fisher's with the smaller tail doubled.
-pub(crate) fn p_value<'a>(pairs: impl Iterator<Item = [&'a Cell; 2]>) -> f64 {
-    let (mut odds, mut seen) = (vec![1.0], 0);
-    for [old, new] in pairs {
-        let (passed, failed, drawn) =
-            (old.passed + new.passed, old.failed + new.failed, new.passed + new.failed);
-        let least = drawn.saturating_sub(failed);
-        let mut weights = vec![1.0];
-        for k in least..drawn.min(passed) {
-            let step = f64::from(passed - k) * f64::from(drawn - k)
-                / (f64::from(k + 1) * f64::from(failed + k + 1 - drawn));
-            weights.push(weights[weights.len() - 1] * step);
-        }
-        let (total, mut next) = (weights.iter().sum::<f64>(), vec![0.0; odds.len() + weights.len() - 1]);
-        for (extra, weight) in weights.iter().enumerate() {
-            odds.iter().zip(&mut next[extra..]).for_each(|(odd, sum)| *sum += odd * weight / total);
-        }
-        (odds, seen) = (next, seen + (new.passed - least) as usize);
-    }
-    (2.0 * odds[..=seen].iter().sum::<f64>().min(odds[seen..].iter().sum())).min(1.0)
+/// A check without a counterpart was edited if the earlier run has another such check with its label.
+fn unpaired_checks(then: &Project, now: &Project, earlier: &[Option<usize>]) -> Vec<LeftOut> {
+    let paired: HashSet<_> = earlier.iter().flatten().collect();
+    let gone = then.checks.iter().enumerate().filter(|(position, _)| !paired.contains(position));
+    let mut removed: Vec<_> = gone.map(|(_, check)| check.label()).collect();
+    let mut unclaimed = HashMap::<_, usize>::new();
+    removed.iter().for_each(|label| *unclaimed.entry(label.clone()).or_default() += 1);
+    let mut claim = |label: &String| {
+        unclaimed.get_mut(label).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    };
+    let new = now.checks.iter().zip(earlier).filter(|(_, position)| position.is_none());
+    let (edited, added) = new.map(|(check, _)| check.label()).partition(&mut claim);
+    removed.retain(claim);
+    let groups = [(Omission::Edited, edited), (Omission::Added, added), (Omission::Removed, removed)];
+    groups.map(|(why, names)| LeftOut::new(why, None, names)).into()
 }

@@ -4,10 +4,10 @@
 
 use serde::Serialize;
 
+use crate::bound::{self, Forecast, TAIL, Z};
+
 /// The difference, in percentage points, that does not matter unless the user says otherwise.
 pub const DEFAULT_TOLERANCE: f64 = 5.0;
-/// The normal quantile for a 95% interval.
-const Z: f64 = 1.959_964;
 const MOST_CHECKS_FORESEEN: usize = 1_000_000;
 
 /// What a comparison shows.
@@ -30,7 +30,7 @@ pub struct Judgement {
     /// The verdict and what follows from it, in plain words.
     pub summary: String,
     pub gain: f64,
-    /// Approximately at 95%. The test decides between better and worse.
+    /// At 95%. The test decides between better and worse.
     pub gain_interval: [f64; 2],
     /// Of the exact two-sided sign-flip test.
     pub p_by_check: f64,
@@ -45,15 +45,16 @@ pub struct Judgement {
 impl Judgement {
     /// `changes` has, for each check, its pass rate afterwards less its pass rate before.
     pub fn of(changes: &[f64], tolerance: f64) -> Self {
-        let (sums, p_by_check) = (Sums::of(changes), sign_flip(changes));
-        let (gain, gain_interval) = (sums.changes / sums.checks.max(1.0), sums.interval());
+        let p_by_check = sign_flip(changes);
+        let gain = changes.iter().sum::<f64>() / changes.len().max(1) as f64;
+        let gain_interval = bound::interval(changes);
         let verdict = match p_by_check < 0.05 {
             true if gain > 0.0 => Verdict::Better,
             true => Verdict::Worse,
-            false if sums.is_within(tolerance) => Verdict::NoDifference,
+            false if gain_interval.iter().all(|end| end.abs() * 100.0 <= tolerance) => Verdict::NoDifference,
             false => Verdict::TooFew,
         };
-        let more_checks = (verdict == Verdict::TooFew).then(|| sums.more_checks(tolerance)).flatten();
+        let more_checks = (verdict == Verdict::TooFew).then(|| more_checks(changes, tolerance)).flatten();
         let unseen_drop = (-gain_interval[0]).max(0.0);
         let unseen = if unseen_drop > 0.0 {
             format!(" A drop of up to {} could have gone unseen.", points(unseen_drop))
@@ -81,8 +82,7 @@ impl Judgement {
 
 /// How many checks it takes to rule out a drop of `tolerance` points, if not one of them changes.
 pub fn checks_to_rule_out(tolerance: f64) -> usize {
-    let is_enough = |&checks: &usize| Sums { checks: checks as f64, ..Sums::default() }.is_within(tolerance);
-    (1..MOST_CHECKS_FORESEEN).find(is_enough).unwrap_or(MOST_CHECKS_FORESEEN)
+    (TAIL.ln() / (1.0 - tolerance / 100.0).ln()).ceil() as usize
 }
 
 fn points(rate: f64) -> String {
@@ -90,48 +90,21 @@ fn points(rate: f64) -> String {
     format!("{points} point{}", if points == 1.0 { "" } else { "s" })
 }
 
-#[derive(Clone, Copy, Default)]
-struct Sums {
-    checks: f64,
-    changes: f64,
-    squares: f64,
-    /// The mean size of the changes that are not zero.
-    step: f64,
-}
-
-impl Sums {
-    fn of(changes: &[f64]) -> Self {
-        let changed = changes.iter().filter(|&&change| change != 0.0).count().max(1);
-        Self {
-            checks: changes.len() as f64,
-            changes: changes.iter().sum(),
-            squares: changes.iter().map(|change| change * change).sum(),
-            step: changes.iter().map(|change| change.abs()).sum::<f64>() / changed as f64,
-        }
+/// It foresees the sign-flip test by the normal approximation, with a correction for continuity.
+fn more_checks(changes: &[f64], tolerance: f64) -> Option<usize> {
+    if changes.iter().all(|&change| change == 0.0) {
+        return Some(checks_to_rule_out(tolerance).saturating_sub(changes.len()).max(1));
     }
-
-    /// Two made-up checks, one fixed and one broken, keep it from being too narrow where few checks changed.
-    fn interval(self) -> [f64; 2] {
-        let (count, squares) = (self.checks + 2.0, self.squares + 2.0);
-        let mean = self.changes / count;
-        let half = Z * ((squares / count - mean * mean) / count).sqrt();
-        [mean - half, mean + half].map(|end| end.clamp(-1.0, 1.0))
-    }
-
-    fn is_within(self, tolerance: f64) -> bool {
-        self.interval().iter().all(|end| end.abs() * 100.0 <= tolerance)
-    }
-
-    /// It foresees the sign-flip test by the normal approximation, with a correction for continuity.
-    fn more_checks(self, tolerance: f64) -> Option<usize> {
-        let decides = |&more: &usize| {
-            let (checks, factor) = (self.checks + more as f64, 1.0 + more as f64 / self.checks.max(1.0));
-            let sums =
-                Self { checks, changes: self.changes * factor, squares: self.squares * factor, ..self };
-            sums.is_within(tolerance) || sums.changes.abs() - sums.step > Z * sums.squares.sqrt()
-        };
-        (5..MOST_CHECKS_FORESEEN).step_by(5).find(decides)
-    }
+    let total = changes.iter().sum::<f64>().abs();
+    let squares: f64 = changes.iter().map(|change| change * change).sum();
+    let changed = changes.iter().filter(|&&change| change != 0.0).count();
+    let step = changes.iter().map(|change| change.abs()).sum::<f64>() / changed as f64;
+    let ends = [changes, &bound::negated(changes)].map(|side| Forecast::new(side, tolerance / 100.0));
+    let decides = |&more: &usize| {
+        let factor = 1.0 + more as f64 / changes.len() as f64;
+        ends.iter().all(|end| end.rules_out(factor)) || total * factor - step > Z * (squares * factor).sqrt()
+    };
+    (5..MOST_CHECKS_FORESEEN).step_by(5).find(decides)
 }
 
 /// How often the changes would add up to as much, in either direction, if each had its sign by chance.

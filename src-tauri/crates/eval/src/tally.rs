@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolroom_model::conversation::Step;
+use toolroom_model::conversation::{Step, Stop};
 use toolroom_model::setup::OwnNames;
 use toolroom_project::Project;
 
 use crate::confusion::{Confusion, Matrix, ToolScore};
-use crate::judgement::{interval_by_check, wilson};
+use crate::judgement::interval_by_check;
 use crate::{Grade, Mark};
 
 /// What a run is of. The project is as it was then.
@@ -30,7 +30,22 @@ pub struct Candidate {
     pub model: String,
 }
 
+impl Candidate {
+    /// Ids are not compared, since a run may come from someone whose connection has only the same name.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.connection == other.connection && self.model == other.model
+    }
+}
+
 impl Plan {
+    /// Whether both run the same checks on the same tools and models, as often.
+    pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        self.project == other.project
+            && self.repeats == other.repeats
+            && self.models.len() == other.models.len()
+            && self.models.iter().zip(&other.models).all(|(own, other)| own.is_same_as(other))
+    }
+
     /// What to call each model. One that is asked through several connections has the connection's name too.
     pub fn labels(&self) -> Vec<String> {
         let label = |Candidate { model, connection, .. }: &Candidate| {
@@ -64,6 +79,14 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// Whether it lacks a grade only because a request failed. A reply that was cut off, or a call without a saved
+    /// result, follows from the run's own plan, so that trial would be paid for again to no end.
+    fn is_worth_repeating(&self) -> bool {
+        let last = self.steps.last().and_then(|step| step.reply());
+        self.grade.mark == Mark::Ungraded
+            && last.is_none_or(|reply| matches!(reply.stop, Stop::Failed | Stop::Paused))
+    }
+
     /// For each reply, the project's names of the tools that it called.
     pub fn called(&self, names: &OwnNames) -> Vec<Vec<String>> {
         let replies = self.steps.iter().filter_map(|step| step.reply());
@@ -102,9 +125,7 @@ pub struct Score {
     pub ungraded: u32,
     /// Of the graded trials.
     pub rate: Option<f64>,
-    /// Wilson's at 95% over the trials, which speaks of these very prompts.
-    pub interval: Option<[f64; 2]>,
-    /// The same with the check as the unit, which speaks of new prompts like them.
+    /// Wilson's at 95% with the check as the unit, so that it speaks of new prompts like these.
     pub interval_by_check: Option<[f64; 2]>,
     pub input: u64,
     pub output: u64,
@@ -118,6 +139,8 @@ pub struct Score {
 pub struct Tally {
     pub plan: Arc<Plan>,
     marks: Vec<Option<Mark>>,
+    /// For each trial, whether it is still to be run, or to be run again.
+    open: Vec<bool>,
     /// By check, then by model.
     pub cells: Vec<Vec<Cell>>,
     spent: Vec<Score>,
@@ -130,6 +153,7 @@ impl Tally {
     pub fn new(plan: Plan) -> Self {
         Self {
             marks: vec![None; plan.trials()],
+            open: vec![true; plan.trials()],
             cells: vec![vec![Cell::default(); plan.models.len()]; plan.project.checks.len()],
             spent: plan.labels().into_iter().map(|model| Score { model, ..Score::default() }).collect(),
             matrices: vec![Matrix::default(); plan.models.len()],
@@ -138,9 +162,9 @@ impl Tally {
         }
     }
 
-    /// Whether a trial is still to be run, or to be run again.
-    pub fn is_open(&self, trial: usize) -> bool {
-        matches!(self.marks.get(trial), Some(None | Some(Mark::Ungraded)))
+    /// The trials that resuming would run.
+    pub fn open_trials(&self) -> impl Iterator<Item = usize> {
+        (0..self.open.len()).filter(|&trial| self.open[trial])
     }
 
     /// How many trials have been run, and how many of those are graded.
@@ -156,9 +180,10 @@ impl Tally {
 
     pub fn add(&mut self, finished: &Trial) {
         let Trial { trial, grade, cost, steps } = finished;
-        if !self.is_open(*trial) {
+        if !matches!(self.marks.get(*trial), Some(None | Some(Mark::Ungraded))) {
             return;
         }
+        self.open[*trial] = finished.is_worth_repeating();
         let (check, model) = self.plan.place(*trial);
         let (cell, spent) = (&mut self.cells[check][model], &mut self.spent[model]);
         cell.ungraded -= u32::from(self.marks[*trial].replace(grade.mark).is_some());
@@ -196,7 +221,6 @@ impl Tally {
                 failed,
                 ungraded,
                 rate,
-                interval: rate.map(|rate| wilson(rate, f64::from(passed + failed))),
                 interval_by_check: rate.map(|_| interval_by_check(&rates, f64::from(passed + failed))),
                 confusion: matrix.cells(),
                 confused_pairs: matrix.confused_pairs(),

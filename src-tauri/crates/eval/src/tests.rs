@@ -9,7 +9,6 @@ use toolroom_project::Project;
 use toolroom_project::check::{Check, Expect, from_lines, from_table};
 use toolroom_testing::{calls, setup, shared_data, tide_project};
 
-use crate::compare::p_value;
 use crate::judgement::{interval_by_check, wilson};
 use crate::*;
 
@@ -246,8 +245,8 @@ fn a_failed_request_is_no_wrong_answer_and_is_run_again() {
         steps: vec![Arc::new(made(&[(name, String::new())]))],
     };
     tally.add(&finished(0, Mark::Passed, "get_tide"));
-    tally.add(&finished(1, Mark::Ungraded, ""));
-    assert_eq!((tally.scores()[0].rate, tally.is_open(0), tally.is_open(1)), (Some(1.0), false, true));
+    tally.add(&Trial { steps: Vec::new(), ..finished(1, Mark::Ungraded, "") });
+    assert_eq!((tally.scores()[0].rate, Vec::from_iter(tally.open_trials())), (Some(1.0), vec![1]));
     tally.add(&finished(1, Mark::Failed, "get_wind"));
     let score = tally.scores().remove(0);
     assert_eq!((score.rate, score.ungraded), (Some(0.5), 0));
@@ -261,13 +260,9 @@ fn a_failed_request_is_no_wrong_answer_and_is_run_again() {
 fn the_statistics_agree_with_values_worked_out_by_hand() {
     let close = |a: f64, b: f64| assert!((a - b).abs() < 5e-4, "{a} is not {b}");
     wilson(0.8, 10.0).into_iter().zip([0.4902, 0.9433]).for_each(|(end, known)| close(end, known));
-    let cell = |passed, failed| Cell { passed, failed, ..Cell::default() };
-    let (pass, fail) = (cell(1, 0), cell(0, 1));
     // Eight checks fixed and one broken: twice (1 + 9) / 2⁹.
-    close(p_value([[&fail, &pass]; 8].into_iter().chain([[&pass, &fail], [&pass, &pass]])), 20.0 / 512.0);
-    // Fisher's cups of tea: twice 17 / 70.
-    close(p_value([[&cell(1, 3), &cell(3, 1)]].into_iter()), 34.0 / 70.0);
-    close(p_value([[&pass, &pass]].into_iter()), 1.0);
+    close(Judgement::of(&[&[1.0; 8][..], &[-1.0, 0.0]].concat(), 5.0).p_by_check, 20.0 / 512.0);
+    close(Judgement::of(&[0.0], 5.0).p_by_check, 1.0);
 }
 
 /// For each of `groups`, so many checks whose passes out of `repeats` went from the first number to the second.
@@ -285,11 +280,11 @@ fn a_verdict_counts_checks_and_not_trials() {
     let few = Judgement::of(&changes, 5.0);
     assert_eq!(
         (few.verdict, few.p_by_check, rounded(few.gain_interval)),
-        (Verdict::TooFew, 0.5, [-0.127, 0.413])
+        (Verdict::TooFew, 0.5, [-0.175, 0.484])
     );
     assert_eq!(
         few.summary,
-        "Too few checks to tell. It needs about 25 more. A drop of up to 13 points could have gone unseen."
+        "Too few checks to tell. It needs about 25 more. A drop of up to 17 points could have gone unseen."
     );
     assert_eq!(rounded(interval_by_check(&after, 60.0)), [0.552, 0.953]);
 
@@ -300,7 +295,7 @@ fn a_verdict_counts_checks_and_not_trials() {
     let better = Judgement::of(&changes, 5.0);
     assert_eq!(
         (better.verdict, better.p_by_check, rounded(better.gain_interval)),
-        (Verdict::Better, 0.015625, [0.032, 0.363])
+        (Verdict::Better, 0.015625, [0.013, 0.394])
     );
     assert_eq!(rounded(interval_by_check(&after, 90.0)), [0.748, 0.956]);
 
@@ -310,10 +305,11 @@ fn a_verdict_counts_checks_and_not_trials() {
         [Verdict::TooFew, Verdict::TooFew, Verdict::Worse]
     );
     assert_eq!(
-        [verdict(0.0, 53, 5.0), verdict(0.0, 54, 5.0), verdict(0.0, 30, 10.0)],
+        [verdict(0.0, 71, 5.0), verdict(0.0, 72, 5.0), verdict(0.0, 36, 10.0)],
         [Verdict::TooFew, Verdict::NoDifference, Verdict::NoDifference]
     );
-    assert_eq!((verdict(0.0, 0, 5.0), checks_to_rule_out(5.0)), (Verdict::TooFew, 54));
+    assert_eq!((verdict(0.0, 0, 5.0), checks_to_rule_out(5.0)), (Verdict::TooFew, 72));
+    assert_eq!(Judgement::of(&[0.0; 54], 5.0).more_checks, Some(18));
 }
 
 /// Most checks always pass or always fail, and the rewrite draws 30% of them afresh with no true gain.
@@ -322,7 +318,7 @@ fn a_useless_rewrite_is_accepted_at_most_one_time_in_twenty() {
     const DRAWS: usize = 1500;
     let mut random = fastrand::Rng::with_seed(2026);
     for (checks, repeats) in [(12, 5), (30, 3), (20, 5), (80, 1)] {
-        let (mut by_check, mut by_trial) = (0, 0);
+        let mut by_check = 0;
         for _ in 0..DRAWS {
             let mut pair = || {
                 let mut p_value = || [0.0, 0.0, 0.5, 1.0, 1.0, 1.0, 1.0][random.usize(..7)];
@@ -337,11 +333,9 @@ fn a_useless_rewrite_is_accepted_at_most_one_time_in_twenty() {
                 pairs.iter().map(|[old, new]| new.rate().unwrap() - old.rate().unwrap()).collect();
             by_check +=
                 usize::from(matches!(Judgement::of(&changes, 5.0).verdict, Verdict::Better | Verdict::Worse));
-            by_trial += usize::from(p_value(pairs.iter().map(<[Cell; 2]>::each_ref)) < 0.05);
         }
-        println!("{checks} × {repeats}: {by_check} and {by_trial} of {DRAWS}");
+        println!("{checks} × {repeats}: {by_check} of {DRAWS}");
         assert!(by_check * 20 <= DRAWS, "{checks} × {repeats}: {by_check}");
-        assert!(repeats == 1 || by_trial * 20 > DRAWS, "counting trials would have done");
     }
 }
 
@@ -402,4 +396,94 @@ fn precision_and_recall_follow_from_the_choices() {
     assert_eq!(scores, [("a".into(), Some(0.5), Some(1.0 / 3.0)), ("b".into(), Some(1.0 / 3.0), Some(1.0))]);
     let pairs: Vec<_> = matrix.confused_pairs().into_iter().map(|pair| (pair.expected, pair.count)).collect();
     assert_eq!(pairs, [("a".into(), 2), ("no call".into(), 1)]);
+}
+
+/// One trial of each check on one model. `mark` is given the check's prompt.
+fn run_of(tools: Value, checks: &str, mark: impl Fn(&str) -> Option<Mark>) -> Tally {
+    let mut project = import(&tools.to_string(), None).unwrap().project;
+    project.checks = from_lines(checks).unwrap().into_iter().map(Arc::new).collect();
+    let models = vec![Candidate { connection: String::new(), connection_id: None, model: "m".into() }];
+    let mut tally = Tally::new(Plan { project: project.clone(), models, repeats: 1 });
+    for (trial, check) in project.checks.iter().enumerate() {
+        if let Some(mark) = mark(&check.prompt) {
+            tally.add(&Trial { trial, grade: Grade { mark, reason: None }, cost: None, steps: Vec::new() });
+        }
+    }
+    tally
+}
+
+fn compared(old: &Tally, new: &Tally) -> Value {
+    let setup = setup(&new.plan.project, Dialect::Anthropic);
+    json!(compare(old, new, 5.0, &setup, &mut toolroom_tokens::Counter::default()))
+}
+
+#[test]
+fn a_comparison_follows_renamed_tools_and_parameters_at_any_depth() {
+    let tool = |name: &str, [port, at, hour]: [&str; 3]| {
+        let properties = json!({port: {}, "day": {}, at: {"properties": {hour: {}, "day": {}}}});
+        json!({"name": name, "description": name.repeat(3), "input_schema": {"properties": properties}})
+    };
+    let other = json!({"name": "other", "input_schema": {}});
+    let old = run_of(
+        json!([tool("tide", ["port", "at", "hour"]), other]),
+        "a => tide(port = Hull, day = 1)\nb => tide(at = {hour: 6, day: 1}); never other\nc => never tide",
+        |_| Some(Mark::Passed),
+    );
+    let new = run_of(
+        json!([other, tool("water", ["harbour", "when", "h"])]),
+        "a => water(day = 1, harbour = Hull)\nb => water(when = {h: 6, day: 1}); never other\nc => never water",
+        |prompt| Some(if prompt == "c" { Mark::Passed } else { Mark::Failed }),
+    );
+    let comparison = compared(&old, &new);
+    assert_eq!(comparison["leftOut"], json!([]));
+    assert_eq!(comparison["shifts"][0]["broken"], json!(["a", "b"]));
+    let parameter = |from, to| json!({"tool": "water", "from": from, "to": to});
+    assert_eq!(
+        comparison["renames"],
+        json!([
+            {"tool": null, "from": "tide", "to": "water"},
+            parameter("at", "when"),
+            parameter("hour", "h"),
+            parameter("port", "harbour"),
+        ])
+    );
+}
+
+#[test]
+fn a_comparison_names_each_check_that_it_leaves_out() {
+    let tools = |port: &str| json!([{"name": "tide", "input_schema": {"properties": {port: {}, "day": {}}}}]);
+    let old = run_of(
+        tools("port"),
+        "same => tide\nvalue => tide(port = Hull)\nmoved => tide(day = 1)\ngone => tide\nlate => tide",
+        |_| Some(Mark::Passed),
+    );
+    let new = run_of(
+        tools("harbour"),
+        "same => tide\nvalue => tide(harbour = Goole)\nmoved => tide(harbour = 1)\nnew => tide\nlate => tide",
+        |prompt| (prompt != "late").then_some(Mark::Passed),
+    );
+    let comparison = compared(&old, &new);
+    assert_eq!((&comparison["shifts"][0]["checks"], &comparison["renames"]), (&json!(1), &json!([])));
+    let groups = comparison["leftOut"].as_array().unwrap().iter();
+    assert_eq!(
+        Value::from_iter(groups.map(|group| json!([group["why"], group["names"]]))),
+        json!([
+            ["edited", ["value", "moved"]],
+            ["added", ["new"]],
+            ["removed", ["gone"]],
+            ["ungraded", ["late"]]
+        ])
+    );
+}
+
+#[test]
+fn only_a_trial_whose_request_failed_is_open_again() {
+    let mut tally = run_of(json!([{"name": "t"}]), "a => t\nb => t\nc => t\nd => t", |_| None);
+    let lasts =
+        [None, Some(said("", Stop::Failed)), Some(said("", Stop::CutOff)), Some(made(&[("t", "{}".into())]))];
+    for (trial, last) in lasts.into_iter().enumerate() {
+        let steps = Vec::from_iter(last.map(Arc::new));
+        tally.add(&Trial { trial, grade: Grade::ungraded(String::new()), cost: None, steps });
+    }
+    assert_eq!(Vec::from_iter(tally.open_trials()), [0, 1]);
 }

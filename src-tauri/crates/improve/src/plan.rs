@@ -52,6 +52,10 @@ pub struct ImprovePlan {
     pub(crate) held_out: Vec<usize>,
     /// The tools that can be shortened without a model, as they are then.
     pub(crate) shortened: Vec<Tool>,
+    /// A tool that the training checks do not show being called keeps its text. A stored plan that lacks this had its
+    /// trials run without that rule, and must be replayed so.
+    #[serde(default)]
+    pub(crate) keeps_uncalled: bool,
 }
 
 impl ImprovePlan {
@@ -66,8 +70,17 @@ impl ImprovePlan {
             bail!("Improving needs checks with at least two different prompts, so that some can be held out");
         }
         let project = project.clone();
-        let mut plan =
-            Self { project, model, writer, request, tolerance, training, held_out, shortened: Vec::new() };
+        let mut plan = Self {
+            project,
+            model,
+            writer,
+            request,
+            tolerance,
+            training,
+            held_out,
+            shortened: Vec::new(),
+            keeps_uncalled: true,
+        };
         let eligible = plan.eligible();
         if eligible.is_empty() {
             bail!("No check expects a call to any of the tools, so a rewrite could not be judged");
@@ -102,8 +115,9 @@ impl ImprovePlan {
 
     /// Whether both have the same project, models and options, whatever was worked out from those.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
-        (&self.project, &self.model, &self.writer, self.request, self.tolerance)
-            == (&other.project, &other.model, &other.writer, other.request, other.tolerance)
+        (&self.project, self.request, self.tolerance) == (&other.project, other.request, other.tolerance)
+            && self.model.is_same_as(&other.model)
+            && self.writer.is_same_as(&other.writer)
     }
 
     /// Whether every position is that of a check, which a file that was edited by hand need not keep to.
@@ -139,8 +153,8 @@ impl ImprovePlan {
         let uncovered: Vec<_> = self.project.uncovered_tools().into_iter().map(|tool| &tool.name).collect();
         let consequence = match (self.request.include_uncovered, uncovered.len()) {
             (_, 0) => return None,
-            (true, 1) => "the verdict says nothing of calls to it",
-            (true, _) => "the verdict says nothing of calls to them",
+            (true, 1) => "a change to it cannot be recommended",
+            (true, _) => "a change to them cannot be recommended",
             (false, 1) => "it is left alone",
             (false, _) => "they are left alone",
         };

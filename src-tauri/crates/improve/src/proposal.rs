@@ -15,7 +15,7 @@ use toolroom_project::Project;
 use toolroom_tokens::Counter;
 
 use crate::plan::Goal;
-use crate::search::{Improvement, Tried, worded_as};
+use crate::search::{Evaluation, Improvement, worded_as};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -51,7 +51,10 @@ pub struct Proposal {
     pub judgement: Judgement,
     /// How many of the held-out prompts an earlier improvement has run.
     pub reused: usize,
-    /// Whether the verdict allows taking it without a look: better for accuracy, or no drop beyond the tolerance for tokens.
+    /// The changed tools that no passing trial called in their new form.
+    pub untested: Vec<String>,
+    /// Whether it can be taken without a look. Calls must have tested every change, and the verdict must be better for
+    /// accuracy, or rule out a drop beyond the tolerance for tokens.
     pub recommended: bool,
     #[serde(skip)]
     #[cfg_attr(feature = "codegen", ts(skip))]
@@ -77,17 +80,31 @@ impl Improvement {
         models: &Models,
         counter: &mut Counter,
     ) -> Option<Conclusion> {
-        let (plan, runs) = (&self.plan, self.held_out_runs().ok()?);
+        let (plan, runs) = (&self.plan, self.evaluation().ok()?);
         let setup = plan.project.setup(models, None, Some(&plan.model.model));
         let mut proposal = runs.as_ref().map(|runs| self.proposal(runs, &setup, counter));
         let mut notes = Vec::from_iter(plan.uncovered_note());
-        if let (Some(proposal), Some([before, _])) = (&mut proposal, &runs) {
+        if let (Some(proposal), Some(Evaluation { held_out: [before, after], .. })) = (&mut proposal, &runs) {
             let price = models.find(&setup.model).and_then(|model| model.input_price);
             proposal.cost_per_thousand =
                 price.map(|price| proposal.tokens.map(|tokens| tokens as f64 * price / 1e3));
             proposal.reused =
                 before.outcomes.iter().filter(|(check, _)| used.contains(check.question())).count();
             notes.extend(proposal.notes(before.outcomes.len()));
+            if after.rightly_called().is_empty() {
+                notes.push(
+                    "No held-out check passed with a call, so the verdict says nothing of calls.".to_owned(),
+                );
+            }
+        }
+        let original = self.original().ok()?;
+        let (cut, uncalled) = self.to_cut(&original);
+        if plan.request.goal == Goal::Tokens && !uncalled.is_empty() {
+            let tools: Vec<_> = uncalled.iter().map(|&position| &original.tools[position].name).collect();
+            notes.push(format!(
+                "No training check passed with a call to {}, so no cut there could be tested.",
+                names::listed(&tools)
+            ));
         }
         notes.extend(self.refusal_notes());
         let training_rates = self.training_rates();
@@ -95,6 +112,9 @@ impl Improvement {
             (Some(proposal), _) => proposal.summary(),
             (None, Goal::Accuracy) if training_rates[0] == Some(1.0) => {
                 "Every training check passes already, so there is nothing to learn from.".to_owned()
+            }
+            (None, Goal::Tokens) if cut.is_empty() => {
+                "The model called no tool rightly, so there is no proposal.".to_owned()
             }
             (None, _) if training_rates[1..].iter().all(Option::is_none) => {
                 "No description was changed, so there is no proposal.".to_owned()
@@ -110,7 +130,8 @@ impl Improvement {
         Some(Conclusion { goal, summary, notes, proposal, training_rates, left_alone, spent: self.cost })
     }
 
-    fn proposal(&self, [before, after]: &[Tried; 2], setup: &Setup, counter: &mut Counter) -> Proposal {
+    fn proposal(&self, evaluation: &Evaluation, setup: &Setup, counter: &mut Counter) -> Proposal {
+        let Evaluation { training, held_out: [before, after] } = evaluation;
         let pairs = before.outcomes.iter().zip(&after.outcomes).map(|((_, then), (_, now))| [*then, *now]);
         let graded = pairs.filter(|pair| pair.iter().any(|outcome| outcome.grade.mark != Mark::Ungraded));
         let scores: Vec<_> = graded.map(|pair| pair.map(|outcome| outcome.score())).collect();
@@ -121,11 +142,16 @@ impl Improvement {
         let [old, new] =
             [before, after].map(|run| Vec::from_iter(run.tools.iter().filter(|tool| !tool.off).cloned()));
         let diff = diff::diff(&old, &new, setup, counter);
-        let recommended = match self.plan.request.goal {
+        let changes: Vec<_> =
+            old.into_iter().zip(new).filter(|(old, new)| old != new).map(<[_; 2]>::from).collect();
+        let called = &training.rightly_called() | &after.rightly_called();
+        let changed = changes.iter().map(|[_, new]| &new.name);
+        let untested: Vec<_> = changed.filter(|name| !called.contains(name.as_str())).cloned().collect();
+        let is_allowed = match self.plan.request.goal {
             Goal::Accuracy => judgement.verdict == Verdict::Better,
-            // Checks that all fail before and after say nothing of a drop.
-            Goal::Tokens => judgement.rules_out_a_drop() && diff.after < diff.before && rates[0] > 0.0,
+            Goal::Tokens => judgement.rules_out_a_drop() && diff.after < diff.before,
         };
+        let recommended = is_allowed && untested.is_empty() && !after.rightly_called().is_empty();
         Proposal {
             tools: diff.tools,
             tokens: [diff.before, diff.after],
@@ -134,8 +160,9 @@ impl Improvement {
             rates,
             judgement,
             reused: 0,
+            untested,
             recommended,
-            changes: old.into_iter().zip(new).filter(|(old, new)| old != new).map(<[_; 2]>::from).collect(),
+            changes,
         }
     }
 
@@ -176,9 +203,13 @@ impl Proposal {
                 names::counted(planned - self.held_out, "held-out check")
             )
         });
-        let floor = (self.rates[0] == 0.0)
-            .then(|| "No held-out check passed before, so none could show a drop.".to_owned());
-        [reused, ungraded, floor.filter(|_| self.judgement.verdict != Verdict::Better)].into_iter().flatten()
+        let untested = (!self.untested.is_empty()).then(|| {
+            format!(
+                "No check passed with a call to {} as rewritten, so this proposal is not recommended.",
+                names::listed(&self.untested)
+            )
+        });
+        [untested, reused, ungraded].into_iter().flatten()
     }
 
     /// By the tool's name.

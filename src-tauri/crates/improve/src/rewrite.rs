@@ -17,7 +17,7 @@ use crate::plan::Goal;
 use crate::question::{self, Question, closed};
 
 /// For accuracy, a tool may grow by half or by this many tokens, whichever is more.
-const GROWTH: i64 = 100;
+pub(crate) const GROWTH: i64 = 100;
 /// This many words in a row from a prompt are a quotation. So is the whole of a shorter prompt, down to three words.
 const QUOTED_WORDS: usize = 6;
 

@@ -17,7 +17,7 @@ use toolroom_tokens::Counter;
 use crate::neighbours::Neighbours;
 use crate::plan::{Goal, ImprovePlan, MOST_ROUNDS};
 use crate::question;
-use crate::rewrite::{Evidence, Rewrite, RewriteRequest};
+use crate::rewrite::{Evidence, GROWTH, Rewrite, RewriteRequest};
 
 /// For tokens, the round in which the writer is asked. The one before needs no model, and the one after repairs.
 const SHORTENING_ROUND: usize = 2;
@@ -110,10 +110,24 @@ pub(crate) struct Tried<'a> {
     pub(crate) outcomes: Vec<(&'a Check, &'a TrialOutcome)>,
 }
 
-impl Tried<'_> {
+impl<'a> Tried<'a> {
+    /// The tools that were called in a trial that passed.
+    pub(crate) fn rightly_called(&self) -> HashSet<&'a str> {
+        let passed = self.outcomes.iter().filter(|(_, outcome)| outcome.grade.mark == Mark::Passed);
+        passed.flat_map(|&(_, outcome)| &outcome.called).map(String::as_str).collect()
+    }
+
     fn rate(&self) -> f64 {
         self.outcomes.iter().map(|(_, outcome)| outcome.score()).sum::<f64>() / self.outcomes.len() as f64
     }
+}
+
+/// The runs that a verdict rests on.
+pub(crate) struct Evaluation<'a> {
+    /// The training checks on the best round.
+    pub(crate) training: Tried<'a>,
+    /// The held-out checks, before and after.
+    pub(crate) held_out: [Tried<'a>; 2],
 }
 
 /// An improvement so far.
@@ -182,7 +196,7 @@ impl Improvement {
 
     /// There is none once the improvement has finished.
     pub fn next(&self) -> Option<Work> {
-        self.held_out_runs().err()
+        self.evaluation().err()
     }
 
     /// Requests like those that the writer will get, and the most times that each is sent.
@@ -192,18 +206,58 @@ impl Improvement {
         (self.requests(1, &self.plan.eligible(), &untried.tools, &untried), rounds)
     }
 
-    /// The held-out runs before and after, unless no round did well enough on the training checks.
-    pub(crate) fn held_out_runs(&self) -> Result<Option<[Tried<'_>; 2]>, Work> {
-        let original = self.tried(Stage::Training(0), self.plan.project.tools.clone())?;
-        let winner = match self.plan.request.goal {
+    /// The most tokens that the rounds can add to a request of `input` tokens.
+    pub fn most_growth(&self, input: u32) -> u32 {
+        match self.plan.request.goal {
+            Goal::Accuracy => input / 2 + GROWTH as u32 * self.plan.eligible().len() as u32,
+            Goal::Tokens => 0,
+        }
+    }
+
+    /// Generously, the tokens that the prompts and their mistakes can add to a request to the writer.
+    pub fn most_evidence(&self) -> u32 {
+        const FOR_A_MISTAKE: usize = 100;
+        let prompts = self.plan.training.iter().map(|&at| self.plan.project.checks[at].question().len());
+        let mut sizes: Vec<_> = prompts.map(|bytes| bytes + FOR_A_MISTAKE).collect();
+        sizes.sort_unstable();
+        sizes.iter().rev().take(3 * MOST_PROMPTS_SHOWN).sum::<usize>().try_into().unwrap_or(u32::MAX)
+    }
+
+    /// There is none if no round did well enough on the training checks.
+    pub(crate) fn evaluation(&self) -> Result<Option<Evaluation<'_>>, Work> {
+        let original = self.original()?;
+        let training = match self.plan.request.goal {
             Goal::Accuracy => self.most_accurate(&original)?,
             Goal::Tokens => self.shortest(&original)?,
         };
+        let mut winner = training.tools.clone();
+        if self.plan.keeps_uncalled {
+            let expected: HashSet<_> =
+                training.outcomes.iter().flat_map(|(check, _)| check.expect.tools()).collect();
+            restore(&mut winner, &original.tools, &(&expected - &training.rightly_called()));
+        }
         if winner == original.tools {
             return Ok(None);
         }
         let after = self.tried(Stage::HeldOutAfter, winner)?;
-        Ok(Some([self.tried(Stage::HeldOutBefore, original.tools)?, after]))
+        Ok(Some(Evaluation {
+            training,
+            held_out: [self.tried(Stage::HeldOutBefore, original.tools)?, after],
+        }))
+    }
+
+    /// The training checks on the tools as they were.
+    pub(crate) fn original(&self) -> Result<Tried<'_>, Work> {
+        self.tried(Stage::Training(0), self.plan.project.tools.clone())
+    }
+
+    /// The positions of the tools that may be cut, and of those that may not because the model never called them
+    /// rightly. No check could show what a cut does to such a tool.
+    pub(crate) fn to_cut(&self, original: &Tried) -> (Vec<usize>, Vec<usize>) {
+        let mut allowed = original.rightly_called();
+        allowed.extend(self.plan.project.uncovered_tools().into_iter().map(|tool| tool.name.as_str()));
+        let is_cut = |&at: &usize| !self.plan.keeps_uncalled || allowed.contains(&*original.tools[at].name);
+        self.plan.eligible().into_iter().partition(is_cut)
     }
 
     /// The pass rate on the training checks in each round that was run, from round 0 on.
@@ -214,7 +268,7 @@ impl Improvement {
     }
 
     /// Each round rewrites the tools that had a part in a failure of the best version so far.
-    fn most_accurate<'a>(&'a self, original: &Tried<'a>) -> Result<Vec<Arc<Tool>>, Work> {
+    fn most_accurate<'a>(&'a self, original: &Tried<'a>) -> Result<Tried<'a>, Work> {
         let mut best = original.clone();
         for round in 1..=MOST_ROUNDS {
             let failed = best.outcomes.iter().filter(|(_, outcome)| outcome.grade.mark == Mark::Failed);
@@ -226,28 +280,31 @@ impl Improvement {
                 best = if tried.rate() > best.rate() { tried } else { best };
             }
         }
-        Ok(best.tools)
+        Ok(best)
     }
 
     /// A round holds if it loses at most half the tolerance, since the held-out interval must fit in the rest. After
     /// one that does not, the tools that had a part in its losses get their text back.
-    fn shortest(&self, original: &Tried) -> Result<Vec<Arc<Tool>>, Work> {
+    fn shortest<'a>(&'a self, original: &Tried<'a>) -> Result<Tried<'a>, Work> {
         let shortened: HashMap<_, _> = self.plan.shortened.iter().map(|tool| (&tool.name, tool)).collect();
-        let shorter = |tool: &Arc<Tool>| {
-            shortened.get(&tool.name).map_or_else(|| tool.clone(), |new| worded_as(tool, new))
-        };
-        let (mut candidate, mut winner) =
-            (original.tools.iter().map(shorter).collect::<Vec<_>>(), original.tools.clone());
+        let (positions, _) = self.to_cut(original);
+        let mut candidate = original.tools.clone();
+        for &position in &positions {
+            if let Some(shorter) = shortened.get(&candidate[position].name) {
+                candidate[position] = worded_as(&candidate[position], shorter);
+            }
+        }
+        let mut winner = original.clone();
         for round in 1..=MOST_ROUNDS {
             if round == SHORTENING_ROUND {
-                candidate = self.rewritten(round, &self.plan.eligible(), &candidate, original)?;
+                candidate = self.rewritten(round, &positions, &candidate, original)?;
             }
-            if candidate == winner {
+            if candidate == winner.tools {
                 continue;
             }
             let tried = self.tried(Stage::Training(round), candidate.clone())?;
             if (original.rate() - tried.rate()) * 100.0 <= self.plan.tolerance / 2.0 {
-                winner = tried.tools;
+                winner = tried;
                 continue;
             }
             let lost = tried
@@ -255,12 +312,7 @@ impl Improvement {
                 .iter()
                 .zip(&original.outcomes)
                 .filter(|(now, then)| now.1.score() < then.1.score());
-            let involved = involved_in(lost.map(|(now, _)| now));
-            for (tool, held) in
-                candidate.iter_mut().zip(&winner).filter(|(_, held)| involved.contains(&*held.name))
-            {
-                *tool = held.clone();
-            }
+            restore(&mut candidate, &winner.tools, &involved_in(lost.map(|(now, _)| now)));
         }
         Ok(winner)
     }
@@ -343,6 +395,14 @@ impl Improvement {
 pub(crate) fn worded_as(tool: &Tool, other: &Tool) -> Arc<Tool> {
     let Tool { description, schema, examples, .. } = other.clone();
     Arc::new(Tool { description, schema, examples, ..tool.clone() })
+}
+
+/// Gives the tools with these `names` the form that they have in `earlier`.
+fn restore(tools: &mut [Arc<Tool>], earlier: &[Arc<Tool>], names: &HashSet<&str>) {
+    for (tool, earlier) in tools.iter_mut().zip(earlier).filter(|(_, earlier)| names.contains(&*earlier.name))
+    {
+        *tool = earlier.clone();
+    }
 }
 
 /// The tools that were expected or called in these trials.

@@ -11,7 +11,7 @@ use toolroom_model::catalog::{Model, Models};
 use toolroom_project::Project;
 use toolroom_tokens::Calibrations;
 
-use crate::checks::{CheckSettings, ConnectedModel};
+use crate::checks::{CheckSettings, ConnectedModel, connection_of};
 use crate::connection::{Connection, KeySource};
 use crate::files::at;
 use crate::folder_lock::FolderLock;
@@ -117,7 +117,13 @@ impl Preferences {
         project: &Project,
         models: &Models,
     ) -> Result<ConnectedModel, Error> {
-        Ok(ConnectedModel::new(self.named(&model.connection)?.clone(), Some(&model.model), project, models))
+        let connection = connection_of(model, &self.connections).ok_or_else(|| {
+            Error::new(format!(
+                "{} was asked through the connection “{}”, which your settings do not have",
+                model.model, model.connection
+            ))
+        })?;
+        Ok(ConnectedModel::new(connection.clone(), Some(&model.model), project, models))
     }
 
     /// Finds the server that a project or an intent refers to. That is by its id, or else by its name, so that

@@ -20,7 +20,7 @@ export function CheckView() {
   if (!view) return null;
   const { improvement, running } = view.writer;
   return (
-    <div className="column">
+    <div className="column" data-loading={view.loading || undefined}>
       <div className="scroll">
         <div className="sheet stack">
           {improvement && !running && <Improvement {...improvement} />}
@@ -34,9 +34,9 @@ export function CheckView() {
   );
 }
 
-function forecast({ next, count, anyFlawed, checking: { repeats, cap } }: Checks): string {
+function forecast({ next, noModel, count, anyFlawed, checking: { repeats, cap } }: Checks): string {
   if (anyFlawed) return "Fix the checks that cannot pass.";
-  if (!next) return "Checks need a real model. Choose one under “Replies from”.";
+  if (noModel || !next) return noModel ?? "";
   const [models, { requests, input, assumedOutput, cost }] = next;
   const price =
     cost === null ? "no price is known" : `about ${dollars(cost)} if a reply is ${assumedOutput} tokens`;

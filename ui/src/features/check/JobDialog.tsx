@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Checkbox, Labelled, Select, Tabs } from "../../components/controls";
 import { FormDialog, Refusal } from "../../components/Dialog";
 import { useEngineDialog } from "../../components/engineDialog";
-import { counted, dollars, figure } from "../../components/numbers";
+import { counted, dollars, dollarsUp, figure } from "../../components/numbers";
 import { Words } from "../../components/Words";
 import type { CheckSettings, CheckView, JobForecast, WriterJob } from "../../ipc/bindings";
 import { checking, improving } from "../../ipc/intents";
@@ -155,7 +155,7 @@ function Writer({ writer, configure }: Pick<CheckSettings, "writer"> & { configu
 
 function Forecast({ job, forecast }: { job: WriterJob; forecast: JobForecast }) {
   if (forecast.type === "refused") return <Refusal text={forecast.why} />;
-  const { model, writer, estimate, notes } = forecast;
+  const { model, writer, estimate, mostCost, notes } = forecast;
   const price =
     estimate.cost === null
       ? "No price is known."
@@ -163,9 +163,10 @@ function Forecast({ job, forecast }: { job: WriterJob; forecast: JobForecast }) 
   return (
     <>
       <p className="callout">
-        {writer} writes{model && `, and the checks run on ${model}`}. It takes{" "}
-        {job.type === "improve" && "at most "}
+        {writer} writes{model && `, and the checks run on ${model}`}.{" "}
+        {job.type === "improve" ? "If every round is needed, it" : "It"} takes{" "}
         {counted(estimate.requests, "request")} with ≈ {figure(estimate.input)} tokens in. {price}
+        {mostCost !== null && ` It costs at most ${dollarsUp(mostCost)}.`}
       </p>
       {notes.map((note) => (
         <p key={note} className="hint">

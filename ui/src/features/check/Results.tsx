@@ -2,18 +2,24 @@
 
 import { Button, Checkbox, Select } from "../../components/controls";
 import { counted, dollars, figure, wholePercent } from "../../components/numbers";
-import type { CheckIntent, Comparison, ModelComparison, RunView } from "../../ipc/bindings";
+import { Words } from "../../components/Words";
+import type { CheckIntent, Comparison, ModelComparison, Rename, RunView } from "../../ipc/bindings";
 import { checking } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { ToolDiffs } from "../previews";
 import { Confusion } from "./Confusion";
 import * as css from "./check.module.css";
-import { pValue, Verdict } from "./Verdict";
+import { Verdict } from "./Verdict";
+
+/** A longer list of what a comparison left out starts folded. */
+const MOST_UNFOLDED = 5;
+
+const renamed = ({ tool, from, to }: Rename) => `\`${from}\` to \`${to}\`${tool ? ` in \`${tool}\`` : ""}`;
 
 const ask = (intent: CheckIntent) => () => send(checking(intent));
 
 export function Results({ run, runs, pinned }: { run: RunView; runs: number[]; pinned: number | null }) {
-  const { number, running, done, graded, total, halted, outdated, scores, comparison } = run;
+  const { number, running, done, graded, total, open, halted, setAside, outdated, scores, comparison } = run;
   const left = [
     total > done && `${figure(total - done)} not run`,
     done > graded && `${figure(done - graded)} not graded, which count neither way`,
@@ -41,7 +47,7 @@ export function Results({ run, runs, pinned }: { run: RunView; runs: number[]; p
           <span className="grow">
             {halted} Of {counted(total, "trial")}: {left.join("; ")}.
           </span>
-          <Button onClick={ask({ type: "resume" })}>Resume</Button>
+          {open > 0 && <Button onClick={ask({ type: "resume" })}>Resume</Button>}
         </p>
       )}
       <table className={`table ${css.scores}`}>
@@ -85,6 +91,7 @@ export function Results({ run, runs, pinned }: { run: RunView; runs: number[]; p
           )}
         </tbody>
       </table>
+      {setAside && <p className="hint">{setAside}</p>}
       {comparison && <Compared earlier={comparison[0]} comparison={comparison[1]} />}
       {scores.map((score, index) => (
         <Confusion key={index} score={score} />
@@ -95,7 +102,7 @@ export function Results({ run, runs, pinned }: { run: RunView; runs: number[]; p
 
 function Compared({
   earlier,
-  comparison: { tools, otherChanges, shifts },
+  comparison: { tools, otherChanges, shifts, renames, leftOut },
 }: {
   earlier: number;
   comparison: Comparison;
@@ -108,6 +115,27 @@ function Compared({
       {shifts.map((shift, index) => (
         <Moved key={index} earlier={earlier} shift={shift} />
       ))}
+      {leftOut.map(({ summary, names }) => (
+        <details key={summary} open={names.length <= MOST_UNFOLDED}>
+          <summary>
+            <span className="badge warn">left out</span> {summary}
+          </summary>
+          <ul className={`notes ${css.leftOut}`}>
+            {names.map((name, index) => (
+              <li key={index} className="ellipsis">
+                {name}
+              </li>
+            ))}
+          </ul>
+        </details>
+      ))}
+      {renames.length > 0 && (
+        <p className="muted prose">
+          <Words
+            text={`The checks were followed through ${renames.length === 1 ? "a rename" : "renames"}: ${renames.map(renamed).join(", ")}.`}
+          />
+        </p>
+      )}
       {tools.length > 0 ? (
         <details>
           <summary>
@@ -126,7 +154,7 @@ function Compared({
 }
 
 function Moved({ earlier, shift }: { earlier: number; shift: ModelComparison }) {
-  const { models, checks, rates, mended, broken, p } = shift;
+  const { models, checks, rates, mended, broken } = shift;
   const flipped = (labels: string[], tone: string, words: string) =>
     labels.slice(0, 20).map((label, index) => (
       <li key={`${words} ${index}`} className="ellipsis">
@@ -140,9 +168,7 @@ function Moved({ earlier, shift }: { earlier: number; shift: ModelComparison }) 
         {models[0] !== models[1] && ` on ${models[0]}`}, {models[1]} went from {wholePercent(rates[0])} to{" "}
         <strong>{wholePercent(rates[1])}</strong> on {counted(checks, "check")}.
       </p>
-      <Verdict of={shift}>
-        Counting every trial gives {pValue(p)}, which speaks only of these very prompts and not of new ones.
-      </Verdict>
+      <Verdict of={shift} />
       {mended.length + broken.length > 0 && (
         <ul className="notes">
           <li>

@@ -1,4 +1,3 @@
-import type { ReactNode } from "react";
 import { signed } from "../../components/numbers";
 import type { ModelComparison } from "../../ipc/bindings";
 import * as css from "./check.module.css";
@@ -7,10 +6,10 @@ type Judgement = Pick<ModelComparison, "verdict" | "summary" | "gain" | "gainInt
 
 const TONES = { better: "good", worse: "bad", "no-difference": "", "too-few": "warn" };
 
-export const pValue = (p: number) => (p < 0.001 ? "p < 0.001" : `p = ${p.toPrecision(2)}`);
+const pValue = (p: number) => (p < 0.001 ? "p < 0.001" : `p = ${p.toPrecision(2)}`);
 
-/** The verdict in plain words. The statistics behind it, and any `children`, are folded away. */
-export function Verdict({ of, children }: { of: Judgement; children?: ReactNode }) {
+/** The verdict in plain words. The statistics behind it are folded away. */
+export function Verdict({ of }: { of: Judgement }) {
   const [gain, low, high] = [of.gain, ...of.gainInterval].map((rate) => signed(Math.round(rate * 100)));
   return (
     <>
@@ -19,8 +18,7 @@ export function Verdict({ of, children }: { of: Judgement; children?: ReactNode 
         <summary>The statistics</summary>
         <p>
           The pass rate changed by {gain} points, with a 95% interval from {low} to {high}. Each check counts
-          once, however often it was repeated. The sign-flip test over the checks gives {pValue(of.pByCheck)}.{" "}
-          {children}
+          once, however often it was repeated. The sign-flip test over the checks gives {pValue(of.pByCheck)}.
         </p>
       </details>
     </>

@@ -1,5 +1,6 @@
 //! `toolroom check`.
 
+mod junit;
 mod report;
 
 use std::path::PathBuf;
@@ -7,17 +8,16 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
-use parking_lot::Mutex;
 use toolroom_eval::{DEFAULT_TOLERANCE, Plan, Tally};
 use toolroom_json::names;
-use toolroom_runtime::checks::{CheckSettings, Record, Runner, Runs};
-use toolroom_runtime::{Connection, Home, checks, files};
+use toolroom_runtime::checks::{CheckSettings, Ended, Run, Runs};
+use toolroom_runtime::{Home, checks, files, folder_of};
 use toolroom_tokens::Counter;
 
 use crate::server::Server;
 use crate::source::{SendAs, Source};
-use crate::terminal;
 use crate::verdict::Verdict;
+use crate::{interrupt, terminal};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     /// How many requests go at once
     #[arg(long, value_name = "N", default_value_t = 4)]
     concurrency: usize,
-    /// Stop before spending more than this
+    /// Stop before the run has spent more than this. A resumed run keeps its cap unless it is given another
     #[arg(long, value_name = "DOLLARS")]
     max_cost: Option<f64>,
     /// Exit 1 if a model's pass rate, from 0 to 1, is under this
@@ -99,33 +99,38 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         return Ok(Verdict::Fine);
     }
     terminal::note(format!("The run takes {estimate}"));
-    let (runner, runs) = (Runner::new(under_test, &settings)?, Runs::of(&arguments.source.input));
-    let (tally, kept) = begin(plan, runs.as_ref(), arguments.resume, &preferences.connections)?;
-    let (number, record) = kept.unzip();
-    let bar = ProgressBar::new(tally.plan.trials() as u64).with_position(tally.progress().1 as u64);
-    let tally = Mutex::new(tally);
-    let halted = runner.run(&tally, record, || bar.inc(1)).await?;
+    let runs = folder_of(&arguments.source.input).map(|folder| Runs::in_project(&folder));
+    let run = if arguments.resume {
+        let latest = runs.as_ref().and_then(|runs| Some((runs, runs.numbers().pop()?)));
+        let (runs, number) = latest.context("There is no run to resume")?;
+        Run::resume(runs, number, &preferences.connections, &settings, |stored: &Plan| {
+            if !stored.asks_the_same_as(&plan) {
+                toolroom_json::bail!(
+                    "Run {number} was of other tools, checks, models or repeats. Give the same, or start a new run"
+                );
+            }
+            Ok(under_test)
+        })?
+    } else {
+        Run::start(runs.as_ref(), plan, under_test, &settings)?
+    };
+    let (number, tally) = (run.number, run.tally.clone());
+    let bar = ProgressBar::new(tally.lock().open_trials().count() as u64);
+    let stop = interrupt::stop_on_signal()?;
+    let Ended { halted, spending } = run.finish(&stop, || bar.inc(1)).await?;
     bar.finish_and_clear();
 
     let tally = tally.lock();
-    let earlier = runs.zip(number).and_then(|(runs, number)| {
-        runs.baseline(number).and_then(|old| Some((old, runs.tally(old, &preferences.connections).ok()?)))
+    let baseline =
+        runs.zip(number).map_or(Ok(None), |(runs, number)| runs.baseline(number, &preferences.connections));
+    let baseline = baseline.inspect_err(|why| terminal::note(format!("There is no comparison. {why}.")));
+    let comparison = baseline.ok().flatten().map(|(earlier, then)| {
+        let setup = input.setup(&models, None, None);
+        (earlier, toolroom_eval::compare(&then, &tally, settings.tolerance, &setup, &mut counter))
     });
-    let comparison = earlier.map(|(old, then)| {
-        (
-            old,
-            toolroom_eval::compare(
-                &then,
-                &tally,
-                settings.tolerance,
-                &input.setup(&models, None, None),
-                &mut counter,
-            ),
-        )
-    });
-    let report = report::Report { number, tally: &tally, comparison };
+    let report = report::Report { number, tally: &tally, spending, comparison };
     if let Some(path) = &arguments.junit {
-        std::fs::write(path, report.junit()).map_err(files::at(path))?;
+        std::fs::write(path, junit::xml(&tally)?).map_err(files::at(path))?;
     }
     if arguments.json {
         terminal::json(&report.json())
@@ -133,44 +138,22 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         report.lines().iter().try_for_each(terminal::line)
     }?;
     halted.iter().for_each(terminal::note);
-    let (left, is_under) = (
-        tally.plan.trials() - tally.progress().1,
-        tally.scores().iter().any(|score| score.rate.is_some_and(|rate| rate < arguments.threshold)),
-    );
-    if left > 0 && !is_under {
-        let why = tally
-            .cells
-            .iter()
-            .flatten()
-            .find(|cell| cell.ungraded > 0)
-            .and_then(|cell| cell.reason.as_deref());
-        bail!(
-            "{} could not be graded. {}",
-            names::counted(left, "trial"),
-            why.unwrap_or("Go on with --resume")
-        );
+    if stop.is_sent() {
+        terminal::note("The run has stopped.");
+        return Ok(Verdict::Exited(interrupt::EXIT_CODE));
     }
-    Ok(Verdict::faulty_if(is_under))
+    verdict(&tally, arguments.threshold)
 }
 
-/// Starts or resumes the run. Only the run of a project gets a number and a file.
-fn begin(
-    plan: Plan,
-    runs: Option<&Runs>,
-    resume: bool,
-    connections: &[Connection],
-) -> Result<(Tally, Option<(u32, Record)>)> {
-    if !resume {
-        let kept = runs.map(|runs| runs.start(&plan)).transpose()?;
-        return Ok((Tally::new(plan), kept));
+fn verdict(tally: &Tally, threshold: f64) -> Result<Verdict> {
+    if tally.scores().iter().any(|score| score.rate.is_some_and(|rate| rate < threshold)) {
+        return Ok(Verdict::Faulty);
     }
-    let (runs, number) =
-        runs.and_then(|runs| Some((runs, runs.numbers().pop()?))).context("There is no run to resume")?;
-    let (record, tally) = (runs.resume(number)?, runs.tally(number, connections)?);
-    if *tally.plan != plan {
-        bail!(
-            "Run {number} was of other tools, checks, models or repeats. Give the same, or start a new run"
-        );
+    let left = tally.plan.trials() - tally.progress().1;
+    if left > 0 {
+        let ungraded = tally.cells.iter().flatten().find(|cell| cell.ungraded > 0);
+        let why = ungraded.and_then(|cell| cell.reason.as_deref()).unwrap_or("Go on with --resume");
+        bail!("{} could not be graded. {why}", names::counted(left, "trial"));
     }
-    Ok((tally, Some((number, record))))
+    Ok(Verdict::Fine)
 }

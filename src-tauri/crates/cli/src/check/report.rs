@@ -1,14 +1,16 @@
-//! A run's results for people, as JSON and as JUnit XML.
+//! A run's results for people, and as JSON.
 
 use serde_json::{Value, json};
-use toolroom_eval::{Cell, Comparison, Tally};
+use toolroom_eval::{Cell, Comparison, Rename, Tally};
 use toolroom_json::names;
+use toolroom_runtime::checks::Spending;
 
 const MOST_PAIRS: usize = 5;
 
 pub(super) struct Report<'a> {
     pub(super) number: Option<u32>,
     pub(super) tally: &'a Tally,
+    pub(super) spending: Spending,
     /// With the run of this number.
     pub(super) comparison: Option<(u32, Comparison)>,
 }
@@ -67,25 +69,9 @@ impl Report<'_> {
                 )
             }));
         }
-        for (earlier, shift) in self
-            .comparison
-            .iter()
-            .flat_map(|(earlier, comparison)| comparison.shifts.iter().map(move |shift| (earlier, shift)))
-        {
-            let [then, now] = shift.rates.map(percent);
-            lines.push(format!(
-                "{} Against run {earlier}, {} went from {then} to {now} on {}.",
-                shift.judgement.summary,
-                shift.models[1],
-                names::counted(shift.checks, "check")
-            ));
-            lines.extend(
-                shift
-                    .fixed
-                    .iter()
-                    .map(|label| format!("  now passes: {label}"))
-                    .chain(shift.broken.iter().map(|label| format!("  now fails: {label}"))),
-            );
+        lines.extend(self.spending.note());
+        if let Some((earlier, comparison)) = &self.comparison {
+            lines.extend(compared(*earlier, comparison));
         }
         let uncovered = self.uncovered();
         lines.extend(
@@ -105,48 +91,30 @@ impl Report<'_> {
             .collect();
         let (against, comparison) =
             self.comparison.as_ref().map(|(number, comparison)| (number, comparison)).unzip();
-        json!({"run": self.number, "models": self.tally.scores(), "checks": checks, "against": against, "comparison": comparison, "uncovered": self.uncovered()})
-    }
-
-    /// A suite for each model, and a case for each check.
-    pub(super) fn junit(&self) -> String {
-        let mut xml =
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"toolroom\">\n".to_owned();
-        for (model, contender) in self.tally.plan.models.iter().enumerate() {
-            let kind = |cell: &Cell| match cell {
-                Cell { failed: 1.., .. } => Some("failure"),
-                Cell { ungraded: 1.., .. } => Some("error"),
-                Cell { passed: 0, .. } => Some("skipped"),
-                _ => None,
-            };
-            let [failures, errors, skipped] = ["failure", "error", "skipped"]
-                .map(|name| self.column(model).filter(|(_, cell)| kind(cell) == Some(name)).count());
-            let (name, tests) = (escaped(&contender.model), self.tally.cells.len());
-            xml += &format!(
-                "  <testsuite name=\"{name}\" tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\">\n"
-            );
-            for (label, cell) in self.column(model) {
-                let inner = kind(cell).map(|kind| {
-                    format!("<{kind} message=\"{}\"/>", escaped(cell.reason.as_deref().unwrap_or("Not run")))
-                });
-                xml += &format!(
-                    "    <testcase classname=\"{name}\" name=\"{}\">{}</testcase>\n",
-                    escaped(&label),
-                    inner.unwrap_or_default()
-                );
-            }
-            xml += "  </testsuite>\n";
-        }
-        xml + "</testsuites>\n"
+        json!({"run": self.number, "models": self.tally.scores(), "checks": checks, "against": against, "comparison": comparison, "uncovered": self.uncovered(), "setAside": self.spending.set_aside})
     }
 }
 
-/// For an attribute. XML cannot hold most control characters at all, so those are spelt out.
-fn escaped(text: &str) -> String {
-    let one = |c: char| match c {
-        '&' | '<' | '>' | '"' | '\n' | '\r' | '\t' => format!("&#{};", u32::from(c)),
-        '\0'..'\u{20}' | '\u{fffe}' | '\u{ffff}' => c.escape_default().to_string(),
-        _ => c.to_string(),
-    };
-    text.chars().map(one).collect()
+fn compared(earlier: u32, comparison: &Comparison) -> Vec<String> {
+    let mut lines = Vec::new();
+    for shift in &comparison.shifts {
+        let [then, now] = shift.rates.map(percent);
+        lines.push(format!(
+            "{} Against run {earlier}, {} went from {then} to {now} on {}.",
+            shift.judgement.summary,
+            shift.models[1],
+            names::counted(shift.checks, "check")
+        ));
+        lines.extend(shift.fixed.iter().map(|label| format!("  now passes: {label}")));
+        lines.extend(shift.broken.iter().map(|label| format!("  now fails: {label}")));
+    }
+    for Rename { tool, from, to } in &comparison.renames {
+        let place = tool.as_ref().map(|tool| format!(" in `{tool}`")).unwrap_or_default();
+        lines.push(format!("The comparison takes `{to}`{place} for what was `{from}`."));
+    }
+    for group in &comparison.left_out {
+        lines.push(format!("The comparison with run {earlier} leaves out {}:", group.summary));
+        lines.extend(group.names.iter().map(|name| format!("  {name}")));
+    }
+    lines
 }

@@ -55,6 +55,11 @@ impl Expect {
         calls.or(self.within.map(|most| most.min(2))).unwrap_or(1) + usize::from(!self.answer.is_empty())
     }
 
+    /// How many requests a trial can take.
+    pub fn most_requests(&self) -> usize {
+        if self.answer.is_empty() { self.span().unwrap_or(1) } else { MOST_REPLIES }
+    }
+
     /// In how many replies the calls may come. It is absent where only the first reply counts.
     pub fn span(&self) -> Option<usize> {
         self.within.or(self.in_order.then_some(MOST_REPLIES))

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::Serialize;
 use tokio::task::JoinSet;
 use toolroom_eval::{Grade, RunningTrial, Trial};
-use toolroom_json::{Error, bail};
-use toolroom_model::conversation::{Reply, Usage};
+use toolroom_json::Error;
+use toolroom_model::conversation::Reply;
 use toolroom_model::request::Request;
 use toolroom_project::check::Check;
 use toolroom_tokens::Counter;
 
-use super::cap::SpendingCap;
-use super::{CheckSettings, ConnectedModel};
+use super::ledger::Ledger;
+use super::{CheckSettings, ConnectedModel, Record, Spending, StopRequest, input_of};
 use crate::http;
 use crate::http::RequestProgress;
 
@@ -26,72 +27,55 @@ pub(crate) enum NoReply {
         why: String,
         status: Option<u16>,
     },
-    /// It was not sent. This is the most that it could have cost.
-    OverCap(f64),
+    /// Its worst case could not be set aside, and so no later one can be sent either.
+    NotSent(String),
 }
 
 impl std::fmt::Display for NoReply {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Failed { why, .. } => out.write_str(why),
-            Self::OverCap(worst_case) => write!(
-                out,
-                "One more request could cost up to ${worst_case:.4}, which would pass the spending cap. A lower output limit lowers that worst case"
-            ),
-        }
+        let (Self::Failed { why, .. } | Self::NotSent(why)) = self;
+        out.write_str(why)
     }
 }
 
 pub(crate) struct Dispatcher {
     concurrency: usize,
-    cap: Option<(SpendingCap, Mutex<Counter>)>,
+    ledger: Ledger,
+    counter: Mutex<Counter>,
 }
 
 impl Dispatcher {
-    pub(crate) fn new<'a>(
+    /// `so_far` is what the run spent before it was resumed.
+    pub(crate) fn new(
         settings: &CheckSettings,
-        models: impl IntoIterator<Item = &'a ConnectedModel>,
+        so_far: Spending,
+        record: Option<Record>,
     ) -> Result<Arc<Self>, Error> {
-        settings.within_limits()?;
-        for model in models.into_iter().filter(|_| settings.cap.is_some()) {
-            if model.cost(&Usage::default()).is_none() {
-                bail!(
-                    "{} has no prices, so a spending cap cannot hold. Give it prices, or drop the cap",
-                    model.name()
-                );
-            }
-            if toolroom_dialect::longest_reply(&model.setup).is_none() {
-                bail!(
-                    "Nothing limits the length of {}'s replies, so a spending cap cannot hold. Set an output limit",
-                    model.name()
-                );
-            }
-        }
-        let cap = settings.cap.map(|cap| (SpendingCap::new(cap), Mutex::default()));
-        Ok(Arc::new(Self { concurrency: settings.concurrency, cap }))
+        let ledger = Ledger::open(settings.cap, so_far, record)?;
+        Ok(Arc::new(Self { concurrency: settings.concurrency, ledger, counter: Mutex::default() }))
     }
 
-    /// Takes what the run cost before it was resumed off its cap.
-    pub(crate) fn count_as_spent(&self, dollars: f64) {
-        self.cap.iter().for_each(|(cap, _)| cap.spend(dollars));
+    /// Adds a result to the run's file, if it has one.
+    pub(crate) fn record(&self, line: &impl Serialize) -> Result<(), Error> {
+        self.ledger.record(line)
     }
 
+    /// Closes the run's file, and gives what was spent in all.
+    pub(crate) fn close(&self) -> Result<Spending, Error> {
+        self.ledger.close()
+    }
+
+    /// The worst case is set aside without a cap too, since a run can be given one when it is resumed.
     pub(crate) async fn send(&self, model: &ConnectedModel, request: Request<'_>) -> Result<Reply, NoReply> {
-        let mut reservation = None;
-        if let Some((cap, counter)) = &self.cap {
-            let input = u32::try_from(counter.lock().estimate(&request).total).unwrap_or_default();
-            let worst_case = model.worst_case(request.setup, input).unwrap_or(f64::INFINITY);
-            reservation = Some(cap.reserve(worst_case).await.map_err(NoReply::OverCap)?);
-        }
-        let outcome = http::send(&model.connection, request, &RequestProgress::new(|| ())).await;
-        if let Some(reservation) = reservation {
-            // A request that the server refused is not billed. One that broke off may be.
-            reservation.settle(
-                outcome
-                    .as_ref()
-                    .map_or_else(|failure| failure.status.map(|_| 0.0), |reply| model.cost_of(reply)),
-            );
-        }
+        let input = input_of(&request, &mut self.counter.lock());
+        let reservation = self.ledger.reserve(model.worst_case(request.setup, input).ok()).await?;
+        let progress = RequestProgress::new(|| ());
+        let outcome = http::send(&model.connection, request, &progress).await;
+        reservation.settle(match &outcome {
+            Ok(reply) => model.cost_of(reply),
+            Err(_) if progress.may_be_billed() => None,
+            Err(_) => Some(0.0),
+        });
         outcome.map_err(|failure| NoReply::Failed { why: failure.advised(), status: failure.status })
     }
 
@@ -118,11 +102,12 @@ impl Dispatcher {
         (Trial { trial, grade, cost, steps }, no_reply)
     }
 
-    /// Starts a job for each item, and gives each outcome to `finished` as it arrives. If it stops before all are
-    /// done, it returns the reason. Dropping the future stops it.
+    /// Starts a job for each item, and gives each outcome to `finished` as it arrives. If it stops by itself before
+    /// all are done, it returns the reason.
     pub(crate) async fn each<Item, Outcome: Send + 'static, Job>(
         self: &Arc<Self>,
         items: Vec<Item>,
+        stop: &StopRequest,
         job: impl Fn(Arc<Self>, Item) -> Job,
         mut finished: impl FnMut(Outcome, Option<NoReply>) -> Result<(), Error>,
     ) -> Result<Option<String>, Error>
@@ -133,17 +118,28 @@ impl Dispatcher {
         let (mut failures, mut stopped) = (0, None);
         loop {
             while stopped.is_none()
+                && !stop.is_sent()
                 && under_way.len() < self.concurrency
                 && let Some(item) = items.next()
             {
                 under_way.spawn(job(self.clone(), item));
             }
-            let Some(joined) = under_way.join_next().await else { return Ok(stopped) };
-            let (outcome, no_reply) =
-                joined.map_err(|error| Error::new(format!("Toolroom failed: {error}")))?;
+            let joined = tokio::select! {
+                joined = under_way.join_next() => joined,
+                () = stop.sent() => {
+                    under_way.abort_all();
+                    under_way.join_next().await
+                }
+            };
+            let (outcome, no_reply) = match joined {
+                None => return Ok(stopped),
+                Some(Ok(ended)) => ended,
+                Some(Err(error)) if error.is_cancelled() => continue,
+                Some(Err(error)) => return Err(Error::new(format!("Toolroom failed: {error}"))),
+            };
             failures = if no_reply.is_some() { failures + 1 } else { 0 };
             match &no_reply {
-                Some(why @ NoReply::OverCap(_)) => stopped = Some(why.to_string()),
+                Some(NoReply::NotSent(why)) => stopped = Some(why.clone()),
                 Some(why) if failures >= MOST_FAILURES && items.len() > 0 => {
                     stopped = Some(format!("{failures} requests in a row failed. {why}"));
                 }

@@ -8,6 +8,11 @@ use toolroom_model::setup::Setup;
 use toolroom_project::check::Check;
 use toolroom_tokens::Counter;
 
+/// Our estimate of a request's input tokens.
+pub(crate) fn input_of(request: &Request, counter: &mut Counter) -> u32 {
+    u32::try_from(counter.estimate(request).total).unwrap_or_default()
+}
+
 /// Remembers the counts while the tools and models stay the same, so that a key in one prompt counts only that.
 #[derive(Default)]
 pub struct InputCounts {
@@ -33,8 +38,7 @@ impl InputCounts {
         let count = |((position, setup), check): ((usize, &Setup), &Arc<Check>)| {
             self.counts.get(check, position, || {
                 let (setup, steps) = check.start(setup);
-                let request = Request { setup: &setup, steps: &steps };
-                u32::try_from(counter.estimate(&request).total).unwrap_or_default()
+                input_of(&Request { setup: &setup, steps: &steps }, counter)
             })
         };
         pairs.map(count).collect()

@@ -1,18 +1,17 @@
 //! Runs checks × models × repeats, for the window and the command line alike.
 
-mod cap;
 mod dispatch;
 mod estimate;
 mod inputs;
+mod ledger;
 mod model;
 mod record;
+mod run;
 mod runs;
+mod stop;
 
-use std::sync::Arc;
-
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use toolroom_eval::{DEFAULT_TOLERANCE, Plan, Tally};
+use toolroom_eval::{DEFAULT_TOLERANCE, Plan};
 use toolroom_json::{Error, bail};
 use toolroom_project::Project;
 
@@ -21,9 +20,14 @@ use crate::connection::ModelChoice;
 pub(crate) use dispatch::{Dispatcher, NoReply};
 pub use estimate::{Estimate, estimate};
 pub use inputs::InputCounts;
+pub(crate) use inputs::input_of;
+pub use ledger::Spending;
 pub use model::ConnectedModel;
-pub use record::Record;
-pub use runs::Runs;
+pub(crate) use record::Record;
+pub use run::{Ended, Run};
+pub(crate) use runs::connection_of;
+pub use runs::{Runs, StoredRun};
+pub use stop::StopRequest;
 
 const MOST_REPEATS: usize = 100;
 const MOST_CONCURRENT: usize = 64;
@@ -74,6 +78,21 @@ impl CheckSettings {
         }
         Ok(())
     }
+
+    /// Refuses a cap that could not hold on one of `models`.
+    pub(crate) fn can_hold<'a>(
+        &self,
+        models: impl IntoIterator<Item = &'a ConnectedModel>,
+    ) -> Result<(), Error> {
+        self.within_limits()?;
+        let mut capped = models.into_iter().filter(|_| self.cap.is_some());
+        capped.try_for_each(|model| model.worst_case(&model.setup, 0).map(drop))
+    }
+
+    /// A run that goes on keeps the cap that it had, unless these settings have one.
+    pub(crate) fn resuming(&self, spending: Spending) -> Self {
+        Self { cap: self.cap.or(spending.cap), ..self.clone() }
+    }
 }
 
 /// Refuses a project that has no checks, or one that could never pass.
@@ -94,48 +113,4 @@ pub fn plan(project: &Project, under_test: &[ConnectedModel], repeats: usize) ->
         models: under_test.iter().map(ConnectedModel::candidate).collect(),
         repeats,
     })
-}
-
-/// A run that is ready to start, or to go on.
-pub struct Runner {
-    under_test: Vec<Arc<ConnectedModel>>,
-    dispatcher: Arc<Dispatcher>,
-}
-
-impl Runner {
-    pub fn new(under_test: Vec<ConnectedModel>, settings: &CheckSettings) -> Result<Self, Error> {
-        let dispatcher = Dispatcher::new(settings, &under_test)?;
-        Ok(Self { under_test: under_test.into_iter().map(Arc::new).collect(), dispatcher })
-    }
-
-    /// Runs the trials that are open, and records each as it finishes. If it stops before all are run, it returns
-    /// the reason. Dropping the future stops it.
-    pub async fn run(
-        self,
-        tally: &Mutex<Tally>,
-        mut record: Option<Record>,
-        changed: impl Fn(),
-    ) -> Result<Option<String>, Error> {
-        let plan = tally.lock().plan.clone();
-        tracing::info!(trials = plan.trials(), "A run of checks began");
-        self.dispatcher.count_as_spent(tally.lock().cost());
-        let open = (0..plan.trials()).filter(|&trial| tally.lock().is_open(trial)).collect();
-        let job = |dispatcher: Arc<Dispatcher>, trial: usize| {
-            let (check, model) = plan.place(trial);
-            let (model, check) = (self.under_test[model].clone(), plan.project.checks[check].clone());
-            async move { dispatcher.trial(&model, trial, &check).await }
-        };
-        let all = self.dispatcher.each(open, job, |finished, no_reply| {
-            // A trial that the cap kept from starting has not been run.
-            if !(finished.steps.is_empty() && matches!(no_reply, Some(NoReply::OverCap(_)))) {
-                record.iter_mut().try_for_each(|record| record.add(&finished))?;
-                tally.lock().add(&finished);
-                changed();
-            }
-            Ok(())
-        });
-        let stopped = all.await?;
-        record.iter_mut().try_for_each(Record::restore)?;
-        Ok(stopped.map(|why| format!("The run has stopped. {}.", why.trim_end_matches('.'))))
-    }
 }

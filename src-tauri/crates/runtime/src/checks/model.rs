@@ -1,9 +1,11 @@
 //! A model that is ready to be asked, with its prices.
 
 use toolroom_eval::Candidate;
+use toolroom_json::{Error, bail};
 use toolroom_model::catalog::{Model, Models};
 use toolroom_model::conversation::{Reply, Usage};
 use toolroom_model::setup::Setup;
+use toolroom_model::tool::{Provided, Tool};
 use toolroom_project::Project;
 
 use crate::connection::Connection;
@@ -13,6 +15,8 @@ pub struct ConnectedModel {
     pub(crate) connection: Connection,
     pub(crate) setup: Setup,
     prices: Option<Model>,
+    /// The row of the model that the advisor tool consults.
+    advisor: Option<Model>,
 }
 
 impl ConnectedModel {
@@ -20,7 +24,9 @@ impl ConnectedModel {
     pub fn new(connection: Connection, model: Option<&str>, project: &Project, models: &Models) -> Self {
         let mut setup = connection.setup(project, models, model);
         setup.stream = false;
-        Self { prices: models.find(&setup.model).cloned(), connection, setup }
+        let advisor = server_tools(&setup).find(|(_, provided)| is_advisor(provided));
+        let advisor = advisor.and_then(|(_, provided)| models.find(provided.definition["model"].as_str()?));
+        Self { prices: models.find(&setup.model).cloned(), advisor: advisor.cloned(), connection, setup }
     }
 
     /// The same model, for another project.
@@ -37,22 +43,90 @@ impl ConnectedModel {
     }
 
     pub(super) fn cost(&self, usage: &Usage) -> Option<f64> {
-        usage.cost(self.prices.as_ref()?)
+        let advice = match usage.advisor {
+            Some(advice) => Usage::from(advice).cost(self.advisor.as_ref()?)?,
+            None => 0.0,
+        };
+        Some(usage.cost(self.prices.as_ref()?)? + advice)
     }
 
+    /// Every request has input, so a usage without any says nothing.
     pub(crate) fn cost_of(&self, reply: &Reply) -> Option<f64> {
-        self.cost(&reply.usage?)
+        self.cost(&reply.usage.filter(|usage| usage.input > 0)?)
     }
 
     /// The most that a request with `setup` can cost: a reply as long as it allows, and twice the estimate of its
-    /// input, which is more than the largest error measured. Input that may be cached is priced as a write.
-    pub(super) fn worst_case(&self, setup: &Setup, estimated_input: u32) -> Option<f64> {
-        let plain = Usage {
-            input: estimated_input.saturating_mul(2),
-            output: toolroom_dialect::longest_reply(setup)?,
-            ..Usage::default()
+    /// input, which is more than the largest error measured. The error says why nothing bounds it.
+    pub(crate) fn worst_case(&self, setup: &Setup, estimated_input: u32) -> Result<f64, Error> {
+        let Some(output) = toolroom_dialect::longest_reply(setup) else {
+            // An unknown model has neither, and its prices are what the user must give first.
+            dearest(self.name(), self.prices.as_ref(), setup, 0, 0)?;
+            bail!(
+                "Nothing limits the length of {}'s replies, so a spending cap cannot hold. Set an output limit",
+                self.name()
+            )
         };
-        let written_for_hour = if setup.settings.hour_cache.is_some() { plain.input } else { 0 };
-        Some(self.cost(&plain)?.max(self.cost(&Usage { written: plain.input, written_for_hour, ..plain })?))
+        let own = |input| dearest(self.name(), self.prices.as_ref(), setup, input, output);
+        let mut input = estimated_input.saturating_mul(2);
+        let mut cost = own(input)?;
+        for (tool, provided) in server_tools(setup) {
+            let number = |option: &str| u32::try_from(provided.definition[option].as_u64()?).ok();
+            if !is_advisor(provided) {
+                bail!(
+                    "The provider runs `{}` and bills what it reads, so a spending cap cannot hold. Switch that tool off, or drop the cap",
+                    tool.name
+                );
+            }
+            let longest_advice = number("max_tokens").or_else(|| self.advisor.as_ref()?.output_limit);
+            let (Some(uses @ ..=MOST_ADVICE), Some(advice)) = (number("max_uses"), longest_advice) else {
+                bail!(
+                    "A spending cap cannot hold unless `{}` has `max_tokens`, and `max_uses` of at most {MOST_ADVICE}",
+                    tool.name
+                )
+            };
+            let advisor = provided.definition["model"].as_str().unwrap_or(&tool.name);
+            // The advisor reads all so far, and the model then reads that again with the advice.
+            for _ in 0..uses {
+                input = input.saturating_add(output);
+                cost += dearest(
+                    advisor,
+                    self.advisor.as_ref(),
+                    setup,
+                    input.saturating_add(ADVISOR_PROMPT),
+                    advice,
+                )?;
+                input = input.saturating_add(advice);
+                cost += own(input)?;
+            }
+        }
+        Ok(cost)
     }
+}
+
+const MOST_ADVICE: u32 = 1000;
+/// Room for the provider's own instructions to an advisor. A recorded one read about 1,400 tokens more than its caller.
+const ADVISOR_PROMPT: u32 = 4000;
+
+/// Input that may be cached is priced as a write, if that is dearer.
+fn dearest(name: &str, row: Option<&Model>, setup: &Setup, input: u32, output: u32) -> Result<f64, Error> {
+    let plain = Usage { input, output, ..Usage::default() };
+    let written_for_hour = if setup.settings.hour_cache.is_some() { input } else { 0 };
+    let written = Usage { written: input, written_for_hour, ..plain };
+    match row.and_then(|row| Some(plain.cost(row)?.max(written.cost(row)?))) {
+        Some(cost) => Ok(cost),
+        None => bail!("{name} has no prices, so a spending cap cannot hold. Give it prices, or drop the cap"),
+    }
+}
+
+/// The tools that the provider runs within a request.
+fn server_tools(setup: &Setup) -> impl Iterator<Item = (&Tool, &Provided)> {
+    let provided = setup.tools.iter().filter_map(|tool| Some((&**tool, tool.provided.as_ref()?)));
+    provided.filter(|(_, provided)| {
+        provided.dialect == setup.provider.dialect
+            && provided.offer().is_some_and(|offer| offer.runs_on_server())
+    })
+}
+
+fn is_advisor(provided: &Provided) -> bool {
+    provided.offer().is_some_and(|offer| offer.id == "advisor")
 }

@@ -15,7 +15,7 @@ use crate::files;
 use crate::files::at;
 
 /// The open file of a run that is under way.
-pub struct Record {
+pub(crate) struct Record {
     runs: Runs,
     number: u32,
     file: File,
@@ -36,9 +36,14 @@ impl Record {
     }
 
     pub(crate) fn add(&mut self, line: &impl Serialize) -> Result<(), Error> {
-        self.append(&to_line(line)?)?;
+        self.append_line(line)?;
         // A file that is missing is left so until the run ends, or it would be in the way of `git stash pop`.
         if self.path().exists() { self.restore() } else { Ok(()) }
+    }
+
+    /// Writes to the open handle, whatever has become of the file's name.
+    pub(super) fn append_line(&mut self, line: &impl Serialize) -> Result<(), Error> {
+        self.append(&to_line(line)?)
     }
 
     pub(super) fn append(&mut self, text: &str) -> Result<(), Error> {
@@ -53,7 +58,7 @@ impl Record {
 
     /// Makes sure that the run's folder holds all that was written. If another run has taken this one's
     /// file, that is left alone: this one is saved under a new number, and the error says which.
-    pub(crate) fn restore(&mut self) -> Result<(), Error> {
+    pub(super) fn restore(&mut self) -> Result<(), Error> {
         let (path, number) = (self.path(), self.number);
         if fs::metadata(&path).is_ok_and(|there| there.len() == self.length) {
             return Ok(());
@@ -79,7 +84,7 @@ impl Record {
 }
 
 impl Drop for Record {
-    /// A run that is stopped is simply dropped, so the log is the only place left for a failure.
+    /// A run may simply be dropped, and then the log is the only place left for a failure.
     fn drop(&mut self) {
         if self.restore().is_err() {
             tracing::error!(run = self.number, "A run could not be put back under its own number");

@@ -1,7 +1,9 @@
-//! The stored runs of a project. `runs/N.jsonl` has the plan on its first line, and then a line for each trial.
+//! The stored runs of a project. `runs/N.jsonl` has the plan on its first line, and then a line for each trial
+//! and for each change in what was spent.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Split};
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -10,7 +12,7 @@ use toolroom_eval::{Candidate, Mark, Plan, Tally, Trial};
 use toolroom_json::{Error, bail};
 use toolroom_project::Project;
 
-use super::Record;
+use super::{Record, Spending};
 use crate::connection::Connection;
 use crate::files::at;
 use crate::{files, store};
@@ -23,10 +25,39 @@ pub struct Runs {
     prefix: &'static str,
 }
 
+/// A run as its file has it.
+pub struct StoredRun {
+    pub tally: Tally,
+    pub spending: Spending,
+}
+
+/// The results in a file. A line that was cut short is skipped, so its work is open again.
+pub(crate) struct Results<Line> {
+    lines: Split<BufReader<File>>,
+    /// As of the lines that have been read.
+    pub(crate) spending: Spending,
+    kind: PhantomData<Line>,
+}
+
+impl<Line: DeserializeOwned> Iterator for Results<Line> {
+    type Item = Line;
+
+    fn next(&mut self) -> Option<Line> {
+        loop {
+            let line = self.lines.next()?.ok()?;
+            if let Some(spending) = Spending::in_line(&line) {
+                self.spending = spending;
+            } else if let Ok(result) = serde_json::from_slice(&line) {
+                return Some(result);
+            }
+        }
+    }
+}
+
 impl Runs {
-    /// Returns `None` unless `path` is a project, since only a project keeps its runs.
-    pub fn of(path: &Path) -> Option<Self> {
-        store::folder_of(path).map(|folder| Self { folder: folder.join(store::RUNS_FOLDER), prefix: "" })
+    /// Those of the project in `folder`. Nothing is read yet.
+    pub fn in_project(folder: &Path) -> Self {
+        Self { folder: folder.join(store::RUNS_FOLDER), prefix: "" }
     }
 
     /// Another series of numbered files in the same folder, under the same lock.
@@ -58,20 +89,27 @@ impl Runs {
         files::replace(&self.folder.join("pinned.json"), &files::to_json(&number)?)
     }
 
-    /// The run that `number` is compared with, which is the pinned one or else the one before.
-    pub fn baseline(&self, number: u32) -> Option<u32> {
-        self.pinned()
-            .filter(|&pinned| pinned != number)
-            .or_else(|| self.numbers().into_iter().rfind(|&other| other < number))
+    /// The run that `number` is compared with. That is the pinned one, or else the last before it that graded anything.
+    pub fn baseline(&self, number: u32, connections: &[Connection]) -> Result<Option<(u32, Tally)>, Error> {
+        if let Some(pinned) = self.pinned().filter(|&pinned| pinned != number) {
+            return Ok(Some((pinned, self.read(pinned, connections)?.tally)));
+        }
+        for earlier in self.numbers().into_iter().rev().filter(|&other| other < number) {
+            let StoredRun { tally, .. } = self.read(earlier, connections)?;
+            if tally.progress().1 > 0 {
+                return Ok(Some((earlier, tally)));
+            }
+        }
+        Ok(None)
     }
 
-    pub fn start(&self, plan: &impl Serialize) -> Result<(u32, Record), Error> {
+    pub(crate) fn start(&self, plan: &impl Serialize) -> Result<(u32, Record), Error> {
         let (lock, number) = (self.lock()?, self.next_number());
         files::replace(&self.path(number), &to_line(plan)?)?;
         Ok((number, Record::open(self.clone(), number, lock)?))
     }
 
-    pub fn resume(&self, number: u32) -> Result<Record, Error> {
+    pub(crate) fn resume(&self, number: u32) -> Result<Record, Error> {
         let mut record = Record::open(self.clone(), number, self.lock()?)?;
         // The last line may have been cut short.
         record.append("\n")?;
@@ -96,46 +134,52 @@ impl Runs {
         Ok(lock)
     }
 
-    /// A file's first line, and its others. One that was cut short is skipped, so its work is open again.
-    pub(crate) fn lines<First: DeserializeOwned, Other: DeserializeOwned>(
+    /// A file's first line, and its others.
+    pub(crate) fn lines<First: DeserializeOwned, Other>(
         &self,
         number: u32,
-    ) -> Result<(First, impl Iterator<Item = Other>), Error> {
+    ) -> Result<(First, Results<Other>), Error> {
         let path = self.path(number);
-        let mut lines =
-            BufReader::new(File::open(&path).map_err(at(&path))?).split(b'\n').map_while(Result::ok);
-        let first = serde_json::from_slice(&lines.next().unwrap_or_default()).map_err(at(&path))?;
-        Ok((first, lines.filter_map(|line| serde_json::from_slice(&line).ok())))
+        let mut lines = BufReader::new(File::open(&path).map_err(at(&path))?).split(b'\n');
+        let first = lines.next().transpose().map_err(at(&path))?.unwrap_or_default();
+        let first = serde_json::from_slice(&first).map_err(at(&path))?;
+        Ok((first, Results { lines, spending: Spending::default(), kind: PhantomData }))
     }
 
-    fn read(&self, number: u32) -> Result<(Plan, impl Iterator<Item = Trial>), Error> {
-        let (mut plan, trials) = self.lines::<Plan, Trial>(number)?;
+    fn trials(&self, number: u32) -> Result<(Plan, Results<Trial>), Error> {
+        let (plan, trials) = self.lines::<Plan, Trial>(number)?;
         if plan.trials() > 10_000_000 {
             return Err(at(&self.path(number))("It plans more than the limit of 10,000,000 trials"));
         }
-        plan.project.take_ids_from(&Project::default());
         Ok((plan, trials))
     }
 
-    /// Gives a stored model the name that its connection has today.
-    pub(crate) fn follow_rename(stored: &mut Candidate, connections: &[Connection]) {
-        if let Some(connection) = connection_of(stored, connections) {
-            *stored = candidate(connection, &stored.model);
+    /// Makes a stored plan comparable with a new one. Its models get the names that `connections` have today.
+    pub(crate) fn as_of_today<'a>(
+        project: &mut Project,
+        models: impl IntoIterator<Item = &'a mut Candidate>,
+        connections: &[Connection],
+    ) {
+        project.format = Default::default();
+        project.take_ids_from(&Project::default());
+        for stored in models {
+            if let Some(connection) = connection_of(stored, connections) {
+                *stored = candidate(connection, &stored.model);
+            }
         }
     }
 
-    /// Reads a run. Its models get the names that `connections` have today, in case those were renamed.
-    pub fn tally(&self, number: u32, connections: &[Connection]) -> Result<Tally, Error> {
-        let (mut plan, trials) = self.read(number)?;
-        plan.models.iter_mut().for_each(|model| Self::follow_rename(model, connections));
+    pub fn read(&self, number: u32, connections: &[Connection]) -> Result<StoredRun, Error> {
+        let (mut plan, mut trials) = self.trials(number)?;
+        Self::as_of_today(&mut plan.project, &mut plan.models, connections);
         let mut tally = Tally::new(plan);
-        trials.for_each(|trial| tally.add(&trial));
-        Ok(tally)
+        trials.by_ref().for_each(|trial| tally.add(&trial));
+        Ok(StoredRun { spending: trials.spending.at_least(tally.cost()), tally })
     }
 
     /// The trial of one check on one model that is most worth reading: a failure, if there is one.
     pub fn example(&self, number: u32, place: (usize, usize)) -> Result<Trial, Error> {
-        let (plan, trials) = self.read(number)?;
+        let (plan, trials) = self.trials(number)?;
         let own = trials.filter(|trial| trial.trial < plan.trials() && plan.place(trial.trial) == place);
         own.min_by_key(|trial| (trial.grade.mark != Mark::Failed, trial.grade.mark == Mark::Ungraded))
             .ok_or_else(|| Error::new("That check has not been run yet".to_owned()))
@@ -148,11 +192,11 @@ pub(super) fn candidate(connection: &Connection, model: &str) -> Candidate {
 }
 
 /// An older run has only the connection's name, but an id is made from the name that it was first saved under.
-fn connection_of<'a>(stored: &Candidate, connections: &'a [Connection]) -> Option<&'a Connection> {
+pub(crate) fn connection_of<'a>(stored: &Candidate, connections: &'a [Connection]) -> Option<&'a Connection> {
     let with_id = |id: &str| connections.iter().find(|connection| connection.id == id);
     let named = || connections.iter().find(|connection| connection.name == stored.connection);
     match &stored.connection_id {
-        Some(id) => with_id(id).or_else(named),
+        Some(id) => with_id(id),
         None if stored.connection == Connection::DIRECT => None,
         None => named().or_else(|| with_id(&files::slug(&stored.connection))),
     }

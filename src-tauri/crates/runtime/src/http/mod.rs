@@ -34,13 +34,19 @@ const STALL_CHECK: Duration = Duration::from_millis(500);
 pub struct RequestProgress {
     stream: Mutex<Option<toolroom_dialect::Stream>>,
     retry: Mutex<Option<Retry>>,
+    may_be_billed: Mutex<bool>,
     changed: Box<dyn Fn() + Send + Sync>,
 }
 
 impl RequestProgress {
     /// `changed` is called for every event, so it must be cheap.
     pub fn new(changed: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { stream: Mutex::default(), retry: Mutex::default(), changed: Box::new(changed) }
+        Self {
+            stream: Mutex::default(),
+            retry: Mutex::default(),
+            may_be_billed: Mutex::default(),
+            changed: Box::new(changed),
+        }
     }
 
     pub fn so_far(&self) -> Reply {
@@ -49,6 +55,11 @@ impl RequestProgress {
 
     pub fn retry(&self) -> Option<Retry> {
         self.retry.lock().clone()
+    }
+
+    /// Whether a request that has ended reached a server that did not refuse it.
+    pub(crate) fn may_be_billed(&self) -> bool {
+        *self.may_be_billed.lock()
     }
 
     /// Finishes once the reply has not grown for `timeout`. It watches the reply and not the socket, because

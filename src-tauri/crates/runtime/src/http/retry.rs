@@ -49,6 +49,11 @@ impl FailedAttempt {
         Self { failure, is_retryable, retry_after: None }
     }
 
+    /// The server may have the request, and has not refused it.
+    fn may_be_billed(&self) -> bool {
+        self.failure.status.is_none() && !self.is_retryable
+    }
+
     /// Reads what a response with an error status says about trying again.
     pub(super) fn from_response(failure: Failure, headers: &HeaderMap) -> Self {
         let header = |name| headers.get(name)?.to_str().ok();
@@ -76,7 +81,9 @@ pub(super) async fn with_retries<T, F: Future<Output = Result<T, FailedAttempt>>
     let Retries { attempts, first_wait, longest_wait } = toolroom_dialect::retries(dialect);
     let (mut number, mut backoff) = (1, first_wait);
     loop {
-        let failed = match attempt().await {
+        let outcome = attempt().await;
+        *progress.may_be_billed.lock() = outcome.as_ref().err().is_none_or(FailedAttempt::may_be_billed);
+        let failed = match outcome {
             Ok(response) => return Ok(response),
             Err(failed) => failed,
         };

@@ -10,21 +10,22 @@ use toolroom_project::check::Check;
 use toolroom_tokens::Counter;
 
 use super::Writer;
-use crate::checks::{CheckSettings, Dispatcher, Estimate};
+use crate::checks::{CheckSettings, Dispatcher, Ended, Estimate, Spending, StopRequest};
 use crate::input;
 
 pub fn drafting_estimate(requests: &[DraftRequest], writer: &Writer, counter: &mut Counter) -> Estimate {
     writer.estimate(requests.iter().map(|request| &request.question), 1, counter)
 }
 
-/// Gives each reply to `filter` as it arrives, so that stopping loses none. If it stops early, it returns the reason.
+/// Gives each reply to `filter` as it arrives, so that stopping loses none.
 pub async fn draft(
     requests: Vec<DraftRequest>,
     writer: &Writer,
     settings: &CheckSettings,
     filter: &Mutex<DraftFilter>,
+    stop: &StopRequest,
     answered: impl Fn(),
-) -> Result<Option<String>, Error> {
+) -> Result<Ended, Error> {
     let job = |dispatcher: Arc<Dispatcher>, request: DraftRequest| {
         let writer = writer.clone();
         async move {
@@ -33,13 +34,14 @@ pub async fn draft(
             ((request, reply), no_reply)
         }
     };
-    let dispatcher = Dispatcher::new(settings, [&*writer.0])?;
-    let all = dispatcher.each(requests, job, |(request, reply), _| {
+    settings.can_hold([&*writer.0])?;
+    let dispatcher = Dispatcher::new(settings, Spending::default(), None)?;
+    let all = dispatcher.each(requests, stop, job, |(request, reply), _| {
         filter.lock().add(&request, reply.as_ref().map_err(ToString::to_string));
         answered();
         Ok(())
     });
-    all.await
+    Ok(Ended { halted: all.await?, spending: dispatcher.close()? })
 }
 
 /// Adds checks to the project in `folder`, as it is on disk now.

@@ -1,9 +1,9 @@
-//! Does the work that an improvement asks for, and records each result as it arrives.
+//! The one way to start, stop and resume an improvement. It does the work that the improvement asks for, and
+//! records each result as it arrives.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde::Serialize;
 use toolroom_improve::{
     Event, ImprovePlan, ImproveRequest, Improvement, Proposal, RewriteRequest, Stage, Work,
@@ -13,8 +13,9 @@ use toolroom_model::catalog::Models;
 use toolroom_project::Project;
 use toolroom_tokens::Counter;
 
-use super::Writer;
-use crate::checks::{CheckSettings, ConnectedModel, Dispatcher, Estimate, NoReply, Record};
+use super::{Improvements, Writer};
+use crate::checks::{CheckSettings, ConnectedModel, Dispatcher, NoReply, Spending, StopRequest};
+use crate::connection::Connection;
 use crate::{checks, input};
 
 /// How far the present piece of work has come.
@@ -53,57 +54,82 @@ pub struct Improver {
     pub models: Models,
 }
 
+impl Improver {
+    pub(super) fn can_hold(&self, settings: &CheckSettings) -> Result<(), Error> {
+        settings.can_hold([&self.model, &*self.writer.0])
+    }
+}
+
+/// An improvement that is ready to go. Starting and resuming read and write files.
+pub struct ImproveRun {
+    pub number: u32,
+    improver: Improver,
+    improvement: Improvement,
+    dispatcher: Arc<Dispatcher>,
+}
+
 /// An improvement that is under way.
 struct Running<'a, Report> {
     improver: &'a Improver,
     dispatcher: Arc<Dispatcher>,
-    improvement: &'a Mutex<Improvement>,
-    record: Option<Record>,
+    improvement: Improvement,
+    stop: &'a StopRequest,
     progress: Progress,
     report: Report,
     /// Why the last request that failed did.
     failure: Option<String>,
 }
 
-impl Improver {
-    /// What it takes if every round is needed. The evidence in the writer's requests is not known yet, and is left out.
-    pub fn estimate(&self, improvement: &Improvement, counter: &mut Counter) -> Estimate {
-        let (requests, rounds) = improvement.most_rewrites();
-        let writing = self.writer.estimate(requests.iter().map(|request| &request.question), rounds, counter);
-        let trials = improvement.plan.most_trials().map(|(checks, times)| {
-            checks::estimate(
-                &checks,
-                std::slice::from_ref(&self.model),
-                times,
-                counter,
-                &mut Default::default(),
-            )
-        });
-        trials.iter().fold(writing, |sum, more| sum.plus(more))
+impl ImproveRun {
+    pub fn start(
+        stored: &Improvements,
+        improvement: Improvement,
+        improver: Improver,
+        settings: &CheckSettings,
+        counter: &mut Counter,
+    ) -> Result<Self, Error> {
+        improver.can_hold(settings)?;
+        let settings =
+            CheckSettings { cap: improver.cap(&improvement, settings, counter), ..settings.clone() };
+        let (number, record) = stored.0.start(&improvement.plan)?;
+        let dispatcher = Dispatcher::new(&settings, Spending::default(), Some(record))?;
+        Ok(Self { number, improver, improvement, dispatcher })
     }
 
-    /// Goes on until the improvement has finished. An error says why it stopped before that, and it can then be
-    /// resumed. Dropping the future stops it too.
-    pub async fn run(
-        &self,
-        improvement: &Mutex<Improvement>,
+    /// `connect` gives the models of the stored plan, or refuses it.
+    pub fn resume(
+        stored: &Improvements,
+        number: u32,
+        connections: &[Connection],
         settings: &CheckSettings,
-        record: Option<Record>,
-        report: impl Fn(&Progress),
-    ) -> Result<(), Error> {
-        let dispatcher = Dispatcher::new(settings, [&self.model, &*self.writer.0])?;
-        dispatcher.count_as_spent(improvement.lock().cost.unwrap_or_default());
-        let mut running = Running {
-            improver: self,
-            dispatcher,
+        connect: impl FnOnce(&ImprovePlan) -> Result<Improver, Error>,
+    ) -> Result<Self, Error> {
+        // The file is read only once no other program can add to it.
+        let record = stored.0.resume(number)?;
+        let (improvement, spending) = stored.replay(number, connections)?;
+        let improver = connect(&improvement.plan)?;
+        let settings = settings.resuming(spending);
+        improver.can_hold(&settings)?;
+        Ok(Self {
+            number,
+            improver,
             improvement,
-            record,
-            progress: Progress::default(),
-            report,
-            failure: None,
-        };
-        loop {
-            let Some(work) = improvement.lock().next() else { break };
+            dispatcher: Dispatcher::new(&settings, spending, Some(record))?,
+        })
+    }
+
+    /// Goes on until the improvement has finished or is told to stop. An error says why it stopped by itself, and it
+    /// can then be resumed. Dropping the future stops it too.
+    pub async fn finish(self, stop: &StopRequest, report: impl Fn(&Progress)) -> Result<(), Error> {
+        let Self { improver, improvement, dispatcher, .. } = self;
+        let progress = Progress::default();
+        let mut running =
+            Running { improver: &improver, dispatcher, improvement, stop, progress, report, failure: None };
+        let mut halted = None;
+        while halted.is_none()
+            && !stop.is_sent()
+            && let Some(work) = running.improvement.next()
+        {
             running.progress.doing = work.describe();
             let stopped = match work {
                 Work::Trials { stage, project, checks, total } => {
@@ -115,11 +141,13 @@ impl Improver {
                     running.rewrites(requests).await?
                 }
             };
-            if let Some(why) = stopped.or(running.failure.take()) {
-                bail!("{}", why.trim_end_matches('.'));
-            }
+            halted = stopped.or(running.failure.take());
         }
-        running.record.iter_mut().try_for_each(Record::restore)
+        running.dispatcher.close()?;
+        match halted {
+            Some(why) => bail!("{}", why.trim_end_matches('.')),
+            None => Ok(()),
+        }
     }
 }
 
@@ -130,8 +158,8 @@ impl<Report: Fn(&Progress)> Running<'_, Report> {
     }
 
     fn add(&mut self, event: Event) -> Result<(), Error> {
-        self.record.iter_mut().try_for_each(|record| record.add(&event))?;
-        self.improvement.lock().add(event);
+        self.dispatcher.record(&event)?;
+        self.improvement.add(event);
         self.progress.done += 1;
         (self.report)(&self.progress);
         Ok(())
@@ -149,7 +177,7 @@ impl<Report: Fn(&Progress)> Running<'_, Report> {
             async move { dispatcher.trial(&model, position, &check).await }
         };
         let dispatcher = self.dispatcher.clone();
-        let all = dispatcher.each(checks, job, |trial, no_reply| match no_reply {
+        let all = dispatcher.each(checks, self.stop, job, |trial, no_reply| match no_reply {
             None => self.add(Improvement::trial_event(stage, &trial, &model.setup)),
             Some(why) => self.fail("The model", &why),
         });
@@ -167,11 +195,11 @@ impl<Report: Fn(&Progress)> Running<'_, Report> {
             }
         };
         let dispatcher = self.dispatcher.clone();
-        let all = dispatcher.each(requests, job, |(request, reply), _| match reply {
+        let all = dispatcher.each(requests, self.stop, job, |(request, reply), _| match reply {
             Ok(reply) => {
                 let cost = writer.0.cost_of(&reply);
                 let event =
-                    self.improvement.lock().rewrite_event(&request, &reply, cost, &model.setup, &mut counter);
+                    self.improvement.rewrite_event(&request, &reply, cost, &model.setup, &mut counter);
                 self.add(event)
             }
             Err(why) => self.fail("The writer", &why),

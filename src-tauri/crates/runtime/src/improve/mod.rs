@@ -1,6 +1,7 @@
 //! Drafts checks and improves descriptions with real models, for the window and the command line alike.
 
 mod drafting;
+mod forecast;
 mod improving;
 mod stored;
 
@@ -14,11 +15,12 @@ use toolroom_model::setup::Setup;
 use toolroom_project::Project;
 use toolroom_tokens::Counter;
 
-use crate::checks::{ConnectedModel, Dispatcher, Estimate, NoReply};
+use crate::checks::{ConnectedModel, Dispatcher, Estimate, NoReply, input_of};
 
 pub use drafting::{add_checks, draft, drafting_estimate};
-pub use improving::{Improver, Progress, accept, plan};
-pub use stored::Improvements;
+pub use forecast::Forecast;
+pub use improving::{ImproveRun, Improver, Progress, accept, plan};
+pub use stored::{Improvements, StoredImprovement};
 
 /// The length of a writer's reply, in tokens, that a forecast assumes.
 const ASSUMED_WRITING: u32 = 500;
@@ -63,9 +65,8 @@ impl Writer {
     ) -> Estimate {
         let mut estimate = Estimate::assuming(ASSUMED_WRITING);
         for question in questions {
-            let input =
-                counter.estimate(&Request { setup: &self.setup_for(question), steps: &question.steps }).total;
-            estimate.add(&self.0, u32::try_from(input).unwrap_or_default(), times);
+            let request = Request { setup: &self.setup_for(question), steps: &question.steps };
+            estimate.add(&self.0, input_of(&request, counter), times);
         }
         estimate
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use toolroom_json::Error;
 use toolroom_runtime::checks::Estimate;
-use toolroom_runtime::improve;
+use toolroom_runtime::improve::{self, Forecast};
 
 use super::snapshot::Snapshot;
 use crate::app::Caches;
@@ -11,13 +11,15 @@ use crate::session::improve::{PreparedJob, WriterJob, prepare};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum JobForecast {
     Ready {
         /// The model that the checks run on, if any run.
         model: Option<String>,
         writer: String,
         estimate: Estimate,
+        /// The spending cap that the job is held to, in US dollars.
+        most_cost: Option<f64>,
         notes: Vec<String>,
     },
     Refused {
@@ -35,19 +37,23 @@ fn forecast(
     snapshot: &Snapshot,
     Caches { counter, .. }: &mut Caches,
 ) -> Result<JobForecast, Error> {
+    let checking = &snapshot.settings.preferences.checking;
     Ok(match prepare(job, &snapshot.document.project, &snapshot.settings)? {
         PreparedJob::Draft(requests, writer) => JobForecast::Ready {
             model: None,
             writer: writer.name().to_owned(),
             estimate: improve::drafting_estimate(&requests, &writer, counter),
+            most_cost: checking.cap,
             notes: Vec::new(),
         },
         PreparedJob::Improve(prepared) => {
             let (improvement, improver) = *prepared;
+            let Forecast { estimate, most_cost } = improver.forecast(&improvement, checking, counter)?;
             JobForecast::Ready {
                 model: Some(improver.model.name().to_owned()),
                 writer: improver.writer.name().to_owned(),
-                estimate: improver.estimate(&improvement, counter),
+                estimate,
+                most_cost,
                 notes: improvement.plan.notes(),
             }
         }

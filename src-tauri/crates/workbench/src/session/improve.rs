@@ -1,5 +1,6 @@
 //! The writer's jobs in the Check view: drafting checks, and improving descriptions.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -10,14 +11,15 @@ use toolroom_improve::{
 };
 use toolroom_json::{Error, bail, names};
 use toolroom_project::{Edited, Project};
-use toolroom_runtime::checks::{ConnectedModel, Record};
+use toolroom_runtime::checks::{ConnectedModel, Ended};
 use toolroom_runtime::document::ViewName;
 use toolroom_runtime::improve;
-use toolroom_runtime::improve::{Improvements, Improver, Progress, Writer};
-use toolroom_runtime::tasks::Task;
+use toolroom_runtime::improve::{ImproveRun, Improvements, Improver, Progress, Writer};
+use toolroom_tokens::Counter;
 
 use super::OpenProject;
-use super::check::models_under_test;
+use super::check::{Running, models_under_test};
+use super::run_files::in_turn;
 use crate::app::{App, UserSettings};
 
 /// What the writer can be asked to do.
@@ -53,16 +55,22 @@ pub(crate) struct Improving {
     pub(crate) shown: Option<ShownImprovement>,
 }
 
+impl Improving {
+    /// An improvement writes to the project's folder, so it stops when that changes, and is read again from the new one.
+    pub(super) fn leave_folder(&mut self) {
+        self.running.take_if(|job| !job.is_drafting);
+        self.shown = None;
+    }
+}
+
 pub(crate) struct RunningJob {
     pub(crate) progress: Arc<Mutex<Progress>>,
-    /// Present while checks are drafted.
-    filter: Option<Arc<Mutex<DraftFilter>>>,
-    _task: Task,
+    is_drafting: bool,
+    running: Running,
 }
 
 pub(crate) struct ShownImprovement {
     number: u32,
-    improvement: Arc<Mutex<Improvement>>,
     /// Why it stopped by itself before it had finished.
     pub(crate) halted: Option<String>,
     pub(crate) conclusion: Option<Arc<Conclusion>>,
@@ -80,7 +88,11 @@ pub(crate) fn handle(
     intent: ImproveIntent,
 ) -> Result<Edited, Error> {
     match intent {
-        ImproveIntent::Stop => end_job(project, app, None),
+        ImproveIntent::Stop => {
+            if let Some(job) = &project.improving.running {
+                job.running.stop.send();
+            }
+        }
         ImproveIntent::Plan { job: None } => project.options.check.job = None,
         _ if project.improving.running.is_some() => bail!("Stop the writer first, or wait for it"),
         ImproveIntent::Plan { job } => {
@@ -91,8 +103,13 @@ pub(crate) fn handle(
         ImproveIntent::Resume => resume(project, app)?,
         ImproveIntent::Accept { tools } => return accept(project, &tools),
         ImproveIntent::Close => {
-            stored(project)?.close(shown(project)?.number)?;
-            project.improving.shown = None;
+            let number = shown(project)?.number;
+            let close = move |folder: &Path| Improvements::in_project(folder).close(number);
+            in_turn(project, close, move |project, _, closed| {
+                closed?;
+                project.improving.shown.take_if(|shown| shown.number == number);
+                Ok(())
+            });
         }
     }
     Ok(Edited::default())
@@ -107,11 +124,16 @@ pub(crate) fn prepare(
 ) -> Result<PreparedJob, Error> {
     let (UserSettings { preferences, models }, checking) = (settings, &settings.preferences.checking);
     let tested = || models_under_test(project, settings).map(|mut all| all.swap_remove(0));
-    let chosen = checking.writer.as_ref().and_then(|writer| {
-        let connection = preferences.connection(&writer.connection).ok()?.clone();
-        Some(ConnectedModel::new(connection, writer.model.as_deref(), project, models))
-    });
-    let writer = Writer::new(&chosen.map_or_else(tested, Ok)?, models);
+    let writer = match &checking.writer {
+        Some(writer) => {
+            let Ok(connection) = preferences.connection(&writer.connection) else {
+                bail!("The writer's connection was deleted. Choose another")
+            };
+            ConnectedModel::new(connection.clone(), writer.model.as_deref(), project, models)
+        }
+        None => tested()?,
+    };
+    let writer = Writer::new(&writer, models);
     Ok(match job {
         WriterJob::Draft { per_tool, only_uncovered } => {
             PreparedJob::Draft(draft_requests(project, per_tool, only_uncovered)?, writer)
@@ -128,40 +150,38 @@ pub(crate) fn prepare(
 }
 
 /// Shows the latest improvement if it is unfinished, or has a change that is still open.
-pub(super) fn load(project: &mut OpenProject, app: &App) -> Result<(), Error> {
-    let Some(number) = stored(project).ok().and_then(|stored| stored.latest()) else { return Ok(()) };
-    let improvement = stored(project)?.read(number, &app.preferences().connections)?;
-    if !improvement.is_closed {
-        show(project, number, improvement);
-        conclude(project, app);
-    }
-    let is_open = |conclusion: &Arc<Conclusion>| {
-        let mut statuses =
-            conclusion.proposal.iter().flat_map(|proposal| proposal.statuses(&project.document.project));
-        statuses.any(|(_, status)| status == ToolStatus::Open)
+pub(super) fn load(project: &mut OpenProject, app: &App) {
+    let read = reader(app);
+    let work = move |folder: &Path| {
+        let stored = Improvements::in_project(folder);
+        stored.latest().map_or(Ok(None), |number| read(&stored, number))
     };
-    project.improving.shown.take_if(|shown| !shown.conclusion.as_ref().is_none_or(is_open));
-    Ok(())
+    in_turn(project, work, |project, _, latest| {
+        let is_open = |conclusion: &Arc<Conclusion>| {
+            let statuses =
+                conclusion.proposal.as_ref().map(|proposal| proposal.statuses(&project.document.project));
+            statuses.is_some_and(|statuses| statuses.values().any(|status| *status == ToolStatus::Open))
+        };
+        project.improving.shown = latest?.filter(|shown| shown.conclusion.as_ref().is_none_or(is_open));
+        Ok(())
+    });
 }
 
-fn stored(project: &OpenProject) -> Result<Improvements, Error> {
-    project
-        .saver
-        .folder()
-        .and_then(Improvements::of)
-        .ok_or_else(|| Error::new("The project has no folder yet"))
+/// Reads an improvement and works out its conclusion, unless it was closed. It needs no lock on the session.
+fn reader(app: &App) -> impl FnOnce(&Improvements, u32) -> Result<Option<ShownImprovement>, Error> + use<> {
+    let (settings, caches) = (app.settings.clone(), app.caches.clone());
+    move |stored, number| {
+        let stored = stored.read(number)?;
+        Ok((!stored.improvement.is_closed).then(|| {
+            let conclusion = stored.conclusion(&settings.models, &mut caches.lock().counter);
+            ShownImprovement { number, halted: None, conclusion: conclusion.map(Arc::new) }
+        }))
+    }
 }
 
 fn shown(project: &OpenProject) -> Result<&ShownImprovement, Error> {
     let Some(shown) = &project.improving.shown else { bail!("No improvement is on show") };
     Ok(shown)
-}
-
-fn show(project: &mut OpenProject, number: u32, improvement: Improvement) -> Arc<Mutex<Improvement>> {
-    let improvement = Arc::new(Mutex::new(improvement));
-    project.improving.shown =
-        Some(ShownImprovement { number, improvement: improvement.clone(), halted: None, conclusion: None });
-    improvement
 }
 
 fn start(project: &mut OpenProject, app: &App) -> Result<(), Error> {
@@ -170,8 +190,13 @@ fn start(project: &mut OpenProject, app: &App) -> Result<(), Error> {
         PreparedJob::Draft(requests, writer) => launch_drafting(project, app, requests, writer),
         PreparedJob::Improve(prepared) => {
             let (improvement, improver) = *prepared;
-            let (number, record) = stored(project)?.start(&improvement.plan)?;
-            launch_improving(project, app, (number, improvement), improver, record);
+            let (settings, caches) = (app.preferences().checking.clone(), app.caches.clone());
+            launch_improving(project, move |stored| {
+                // It counts as the forecast did, so that the cap is the figure that was shown.
+                let mut counter = Counter::default();
+                counter.calibrations = caches.lock().counter.calibrations.clone();
+                ImproveRun::start(stored, improvement, improver, &settings, &mut counter)
+            });
         }
     }
     project.options.check.job = None;
@@ -179,20 +204,20 @@ fn start(project: &mut OpenProject, app: &App) -> Result<(), Error> {
 }
 
 fn resume(project: &mut OpenProject, app: &App) -> Result<(), Error> {
-    let (stored, number) = (stored(project)?, shown(project)?.number);
-    let (record, improvement) =
-        (stored.resume(number)?, stored.read(number, &app.preferences().connections)?);
-    let (plan, models) = (improvement.plan.clone(), app.models().clone());
-    let connected = |model: &Candidate| app.preferences().connected(model, &plan.project, &models);
-    let improver = Improver {
-        model: connected(&plan.model)?,
-        writer: Writer::new(&connected(&plan.writer)?, &models),
-        models,
-    };
-    launch_improving(project, app, (number, improvement), improver, record);
+    let number = shown(project)?.number;
+    let settings = app.settings.clone();
+    launch_improving(project, move |stored| {
+        let UserSettings { preferences, models } = &*settings;
+        ImproveRun::resume(stored, number, &preferences.connections, &preferences.checking, |plan| {
+            let connected = |model: &Candidate| preferences.connected(model, &plan.project, models);
+            let writer = Writer::new(&connected(&plan.writer)?, models);
+            Ok(Improver { model: connected(&plan.model)?, writer, models: models.clone() })
+        })
+    });
     Ok(())
 }
 
+/// What was drafted before a stop is offered all the same.
 fn launch_drafting(project: &mut OpenProject, app: &App, requests: Vec<DraftRequest>, writer: Writer) {
     let (document, settings) = (&project.document, app.preferences().checking.clone());
     let filter =
@@ -200,62 +225,75 @@ fn launch_drafting(project: &mut OpenProject, app: &App, requests: Vec<DraftRequ
     let progress =
         Progress { doing: format!("{} is drafting checks", writer.name()), done: 0, total: requests.len() };
     let (filter, progress) = (Arc::new(Mutex::new(filter)), Arc::new(Mutex::new(progress)));
-    let (shared, window) = ((filter.clone(), progress.clone()), project.tasks.window.clone());
-    let work = async move {
-        let answered = || {
-            shared.1.lock().done += 1;
+    let mut running = Running::default();
+    let work = {
+        let (filter, progress) = (filter.clone(), progress.clone());
+        let (stop, window) = (running.stop.clone(), project.tasks.window.clone());
+        let answered = move || {
+            progress.lock().done += 1;
             window.request_sync();
         };
-        improve::draft(requests, &writer, &settings, &shared.0, answered).await
+        async move { improve::draft(requests, &writer, &settings, &filter, &stop, answered).await }
     };
-    let task = project.spawn(work, |project, app, outcome| {
-        end_job(project, app, outcome.flatten().unwrap_or_else(|why| Some(why.to_string())));
-    });
-    project.improving.running = Some(RunningJob { progress, filter: Some(filter), _task: task });
+    running.task = Some(project.spawn(work, move |project, app, ended| {
+        project.improving.running = None;
+        let drafts = std::mem::take(&mut filter.lock().drafts);
+        let mut lines = vec![format!("Drafted {}.", names::counted(drafts.checks.len(), "check"))];
+        lines.extend(drafts.notes());
+        match ended.flatten() {
+            Ok(Ended { halted, spending }) => {
+                lines.extend(halted.map(|why| format!("{why}.")).into_iter().chain(spending.note()))
+            }
+            Err(why) => lines.push(format!("{why}.")),
+        }
+        app.notify_of(&lines);
+        super::offered::offer(project, drafts.checks);
+    }));
+    project.improving.running = Some(RunningJob { progress, is_drafting: true, running });
 }
 
 fn launch_improving(
     project: &mut OpenProject,
-    app: &App,
-    (number, improvement): (u32, Improvement),
-    improver: Improver,
-    record: Record,
+    open: impl FnOnce(&Improvements) -> Result<ImproveRun, Error> + Send + 'static,
 ) {
-    let (improvement, progress) = (show(project, number, improvement), Arc::<Mutex<Progress>>::default());
-    let (settings, shared, window) =
-        (app.preferences().checking.clone(), progress.clone(), project.tasks.window.clone());
-    let work = async move {
-        let report = |now: &Progress| {
-            shared.lock().clone_from(now);
-            window.request_sync();
-        };
-        improver.run(&improvement, &settings, Some(record), report).await
-    };
-    let task = project.spawn(work, |project, app, outcome| {
-        end_job(project, app, outcome.flatten().err().map(|why| why.to_string()));
-    });
-    project.improving.running = Some(RunningJob { progress, filter: None, _task: task });
+    let progress = Arc::new(Mutex::new(Progress { doing: "Starting".to_owned(), done: 0, total: 0 }));
+    project.improving.running =
+        Some(RunningJob { progress, is_drafting: false, running: Running::default() });
+    in_turn(
+        project,
+        move |folder| open(&Improvements::in_project(folder)),
+        |project, _, opened| {
+            let Some(mut job) = project.improving.running.take() else { return Ok(()) };
+            let run = opened?;
+            let number = run.number;
+            let (stop, progress) = (job.running.stop.clone(), job.progress.clone());
+            let window = project.tasks.window.clone();
+            let report = move |now: &Progress| {
+                progress.lock().clone_from(now);
+                window.request_sync();
+            };
+            let work = async move { run.finish(&stop, report).await };
+            job.running.task = Some(project.spawn(work, move |project, app, outcome| {
+                conclude(project, app, number, outcome.flatten().err().map(|why| why.to_string()));
+            }));
+            project.improving.running = Some(job);
+            Ok(())
+        },
+    );
 }
 
-/// What was drafted before a stop is offered all the same.
-fn end_job(project: &mut OpenProject, app: &mut App, halted: Option<String>) {
-    let Some(job) = project.improving.running.take() else { return };
-    let Some(filter) = job.filter else {
-        project.improving.shown.iter_mut().for_each(|shown| shown.halted.clone_from(&halted));
-        return conclude(project, app);
-    };
-    let drafts = std::mem::take(&mut filter.lock().drafts);
-    let count = format!("Drafted {}.", names::counted(drafts.checks.len(), "check"));
-    let lines: Vec<_> =
-        [count].into_iter().chain(drafts.notes()).chain(halted.map(|why| format!("{why}."))).collect();
-    app.notices.push(lines.join("\n"));
-    super::offered::offer(project, drafts.checks);
-}
-
-fn conclude(project: &mut OpenProject, app: &App) {
-    let (Ok(stored), Some(shown)) = (stored(project), &mut project.improving.shown) else { return };
-    let (used, counter) = (stored.used_before(shown.number), &mut app.caches.lock().counter);
-    shown.conclusion = shown.improvement.lock().conclusion(&used, app.models(), counter).map(Arc::new);
+/// The job counts as running until its result is on show.
+fn conclude(project: &mut OpenProject, app: &App, number: u32, halted: Option<String>) {
+    let read = reader(app);
+    in_turn(
+        project,
+        move |folder| read(&Improvements::in_project(folder), number),
+        move |project, _, shown| {
+            project.improving = Improving::default();
+            project.improving.shown = shown?.map(|shown| ShownImprovement { halted, ..shown });
+            Ok(())
+        },
+    );
 }
 
 fn accept(project: &mut OpenProject, tools: &[String]) -> Result<Edited, Error> {

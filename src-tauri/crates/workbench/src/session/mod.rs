@@ -19,6 +19,7 @@ pub(crate) mod recordings;
 pub(crate) mod replies;
 pub(crate) mod right_call;
 pub(crate) mod rows;
+mod run_files;
 pub(crate) mod run_on;
 pub(crate) mod saving;
 pub(crate) mod servers;

@@ -1,4 +1,5 @@
 mod agents;
+mod checks;
 mod figures;
 mod files;
 mod loopback;

@@ -11,7 +11,7 @@ use toolroom_schema::{RowId, RowIds};
 use super::{Context, improve};
 use crate::analysis::NextRun;
 use crate::session::OpenProject;
-use crate::session::check::ShownRun;
+use crate::session::check::{self, ShownRun};
 use crate::session::rows::Rows;
 
 /// This many checks are listed at first, and five times as many after each “Show more”.
@@ -33,6 +33,10 @@ pub(super) struct CheckView {
     checking: CheckSettings,
     /// Absent while a run cannot start.
     next: Option<Arc<NextRun>>,
+    /// Why there is no model to ask.
+    no_model: Option<String>,
+    /// The files of runs are being read or written.
+    loading: bool,
     runs: Vec<u32>,
     pinned: Option<u32>,
     run: Option<RunView>,
@@ -70,7 +74,11 @@ struct RunView {
     done: usize,
     graded: usize,
     total: usize,
+    /// How many trials Resume would run.
+    open: usize,
     halted: Option<String>,
+    /// Says what requests without a known cost may have cost.
+    set_aside: Option<String>,
     /// The tools, the system prompt or the settings differ from the project's.
     outdated: bool,
     scores: Vec<Score>,
@@ -82,7 +90,7 @@ pub(super) fn build(context: Context) -> CheckView {
     let (project, state, options) = (&open.document.project, &open.checks, &open.options.check);
     let mut results = Vec::new();
     if let Some(tally) = state.shown.as_ref().map(|shown| shown.tally.lock()) {
-        let positions = toolroom_eval::pair_checks(&tally.plan.project.checks, &project.checks).into_iter();
+        let positions = toolroom_eval::pair_checks(&tally.plan.project, project).earlier.into_iter();
         results.extend(positions.map(|position| position.map(|at| (at, tally.cells[at].clone()))));
     }
     let judge = |(index, check): (usize, &Arc<Check>)| {
@@ -112,6 +120,8 @@ pub(super) fn build(context: Context) -> CheckView {
         any_flawed,
         checking: app.preferences().checking.clone(),
         next: figures.next_run.clone(),
+        no_model: check::chosen_models(app.preferences()).err().map(|why| format!("{why}.")),
+        loading: state.files.are_busy(),
         runs: state.numbers.clone().unwrap_or_default(),
         pinned: state.pinned,
         run: state.shown.as_ref().map(|shown| run(open, shown)),
@@ -147,11 +157,13 @@ fn run(open: &OpenProject, shown: &ShownRun) -> RunView {
     let (done, graded) = tally.progress();
     RunView {
         number: shown.number,
-        running: open.checks.running.is_some(),
+        running: open.checks.running.as_ref().is_some_and(|running| running.has_begun()),
         done,
         graded,
         total: tally.plan.trials(),
+        open: tally.open_trials().count(),
         halted: shown.halted.clone(),
+        set_aside: shown.set_aside.clone(),
         outdated: !tally.plan.project.sends_as(&open.document.project),
         scores: tally.scores(),
         comparison: shown.comparison.clone(),

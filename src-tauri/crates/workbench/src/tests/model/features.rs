@@ -113,14 +113,7 @@ impl Model<'_> {
         let text: String = (0..count).map(|_| format!("{} => get_tide\n", self.marker())).collect();
         self.window.send(json!({"type": "design", "intent": {"type": "project", "edit": {"type": "addChecks", "text": text}}}));
         self.window.send(json!({"type": "showView", "view": "check"}));
-        self.wait_for_jobs();
-    }
-
-    fn wait_for_jobs(&self) {
-        self.window.wait_until(|| {
-            let project = &self.window.session().project;
-            project.checks.running.is_none() && project.improving.running.is_none()
-        });
+        self.window.wait_for_jobs();
     }
 
     /// Starts a job and lets it end, perhaps with a stop on the way. A job by itself changes nothing in the project.
@@ -130,10 +123,10 @@ impl Model<'_> {
         press(start);
         if self.random.bool() {
             press("stop");
-            self.wait_for_jobs();
+            self.window.wait_for_jobs();
             press("resume");
         }
-        self.wait_for_jobs();
+        self.window.wait_for_jobs();
         assert_eq!(self.shown(), before);
     }
 
@@ -142,7 +135,7 @@ impl Model<'_> {
         self.run_job("check", "run");
         assert_eq!(self.window.view("/check/run/open"), 0);
         self.window.send(json!({"type": "check", "intent": {"type": "open", "check": 0, "model": 0}}));
-        self.wait_for_jobs();
+        self.window.wait_for_jobs();
     }
 
     fn use_writer(&mut self) {
@@ -157,6 +150,6 @@ impl Model<'_> {
         self.try_intent(json!({"type": "offer", "intent": {"type": "keepAll"}}));
         self.try_intent(json!({"type": "improve", "intent": {"type": "accept", "tools": ["get_tide"]}}));
         self.try_intent(json!({"type": "improve", "intent": {"type": "close"}}));
-        self.wait_for_jobs();
+        self.window.wait_for_jobs();
     }
 }
