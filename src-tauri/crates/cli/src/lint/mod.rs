@@ -81,11 +81,10 @@ fn judge(arguments: &Arguments) -> Result<Vec<Arc<LintFinding>>> {
     let scope = Scope { strict: arguments.strict, targets: &arguments.targets, history };
     let (mut linter, mut project) = (Linter::default(), input.project.clone());
     if arguments.fix {
-        let fixed = linter.fix_safely(&mut project, scope);
-        if !fixed.is_empty() {
-            input::save_fixed(&arguments.source.input, &input.project, &project)?;
-        }
-        terminal::note(format!("Fixed {}.", names::counted(fixed.len(), "finding")));
+        let fixed = input::fix_in_place(&arguments.source.input, &mut project, |project| {
+            linter.fix_safely(project, scope).len()
+        })?;
+        terminal::note(format!("Fixed {}.", names::counted(fixed, "finding")));
     }
     project.prefix = arguments.prefix.clone().unwrap_or(project.prefix);
     project.model = arguments.model.clone().or(project.model);

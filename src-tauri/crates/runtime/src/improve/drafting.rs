@@ -11,7 +11,7 @@ use toolroom_tokens::Counter;
 
 use super::Writer;
 use crate::checks::{CheckSettings, Dispatcher, Ended, Estimate, Spending, StopRequest};
-use crate::input;
+use crate::store;
 
 pub fn drafting_estimate(requests: &[DraftRequest], writer: &Writer, counter: &mut Counter) -> Estimate {
     writer.estimate(requests.iter().map(|request| &request.question), 1, counter)
@@ -46,7 +46,7 @@ pub async fn draft(
 
 /// Adds checks to the project in `folder`, as it is on disk now.
 pub fn add_checks(folder: &Path, checks: &[Arc<Check>]) -> Result<(), Error> {
-    input::change_folder(folder, |document, _| {
+    store::change_folder(folder, |document, _| {
         document.project.checks.extend_from_slice(checks);
         Ok(())
     })

@@ -16,7 +16,7 @@ use toolroom_tokens::Counter;
 use super::{Improvements, Writer};
 use crate::checks::{CheckSettings, ConnectedModel, Dispatcher, NoReply, Spending, StopRequest};
 use crate::connection::Connection;
-use crate::{checks, input};
+use crate::{checks, store};
 
 /// How far the present piece of work has come.
 #[derive(Clone, Default, Serialize)]
@@ -41,7 +41,7 @@ pub fn plan(
 
 /// Takes all of a proposal into the project in `folder`, as it is on disk now.
 pub fn accept(folder: &Path, proposal: &Proposal) -> Result<(), Error> {
-    input::change_folder(folder, |document, _| {
+    store::change_folder(folder, |document, _| {
         document.project = proposal.applied(&document.project, |_| true)?;
         Ok(())
     })

@@ -21,10 +21,9 @@ use toolroom_project::{Clash, Project, Source};
 use crate::document::{Conversation, Document, Trees, is_recording, new_recording_id, title_for, title_of};
 use crate::reader::ToolCommand;
 use crate::recording::{PRIVACY, without_private_text};
-use crate::store::{PROJECT_FILE, Store, change_or_create};
+use crate::store::{PROJECT_FILE, Store, change_folder, change_or_create};
 use crate::{files, store};
 
-pub(crate) use crate::store::change_folder;
 pub use log::Log;
 
 /// A project, from wherever it came.
@@ -191,17 +190,29 @@ pub fn import_log_into(taken: Taken, clash: Clash, folder: &Path) -> Result<(Str
     change_or_create(folder, |document, trees| add_log(document, trees, taken, clash))
 }
 
-/// Writes `fixed` where `read` came from. Of a file that is not a project, only the schemas that differ are touched.
-pub fn save_fixed(path: &Path, read: &Project, fixed: &Project) -> Result<(), Error> {
+/// Fixes `project`, which was read from `path`, and saves it there. `fix` and this give how many fixes were made.
+/// A project's folder is fixed as it is by now. Of any other file, only the schemas that differ are touched.
+pub fn fix_in_place(
+    path: &Path,
+    project: &mut Project,
+    fix: impl FnOnce(&mut Project) -> usize,
+) -> Result<usize, Error> {
     if let Some(folder) = store::folder_of(path) {
         return change_folder(&folder, |document, _| {
-            if document.project != *read {
-                bail!("{} changed meanwhile. Try again", folder.display());
-            }
-            document.project = fixed.clone();
-            Ok(())
+            let count = fix(&mut document.project);
+            project.clone_from(&document.project);
+            Ok(count)
         });
     }
+    let read = project.clone();
+    let count = fix(project);
+    if count > 0 {
+        save_fixed(path, &read, project)?;
+    }
+    Ok(count)
+}
+
+fn save_fixed(path: &Path, read: &Project, fixed: &Project) -> Result<(), Error> {
     let text = std::fs::read_to_string(path).ok();
     let body = text.as_deref().map(|text| text.trim_start_matches('\u{feff}'));
     let (Some(text), Some(body), Some(places)) = (&text, body, body.and_then(Places::of)) else {

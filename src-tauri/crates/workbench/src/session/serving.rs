@@ -15,7 +15,7 @@ use toolroom_runtime::mcp::live::{Inbox, POLL_INTERVAL, WaitingCall};
 use toolroom_runtime::tasks::Task;
 use toolroom_schema::arguments;
 
-use super::{OpenProject, Session};
+use super::Session;
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]

@@ -128,7 +128,8 @@ fn each_intent_that_names_a_file_reads_it() {
     window.step(json!({"type": "advance"}));
     window.step(json!({"type": "useFile", "call": 0, "path": write("result.txt", b"From a file")}));
     window.step(json!({"type": "advance"}));
-    let steps = format!("{:?}", window.session().project.tree().steps(3));
+    let project = &window.session().project;
+    let steps = format!("{:?}", project.tree().steps(project.document.conversation().cursor.at()));
     assert!(steps.contains("image/gif") && steps.contains("From a file"), "{steps}");
 }
 
