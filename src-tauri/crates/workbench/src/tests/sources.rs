@@ -7,12 +7,14 @@ pub(super) fn send(window: &TestWindow, intent: Value) -> Update {
     window.send(json!({"type": "source", "intent": intent}))
 }
 
-/// Takes the first tool of what is on offer, once something is.
+/// Waits until the project follows a source, and takes its first tool if it is asked to choose.
 pub(super) fn pick(window: &TestWindow) {
-    window.wait_until(|| window.view("/preview/type") == "import");
-    window.send(
-        json!({"type": "design", "intent": {"type": "importPicked", "picked": [0], "clash": "rename"}}),
-    );
+    let is_offered = || window.view("/preview/type") == "import";
+    window.wait_until(|| is_offered() || !window.view("/sources/all/0").is_null());
+    if is_offered() {
+        let picked = json!({"type": "importPicked", "picked": [0], "clash": "rename"});
+        window.send(json!({"type": "design", "intent": picked}));
+    }
 }
 
 pub(super) fn refresh(window: &TestWindow) {
