@@ -73,9 +73,18 @@ fn what_is_not_a_tool_is_refused_with_its_cause_and_place() {
         ("[\n{\"name\": \"a\" \"x\": 1}]", "Expected comma at line 2"),
         ("[]", "There are no tools in it"),
         ("7", "This is not a tool"),
-        ("name: app\nparameters:\n  database_password: hunter2", "it seems to be a config"),
-        ("name: app\nparameters:\n  type: mysql\n  login: {password: hunter2}", "it seems to be a config"),
-        ("- name: app\n  schema: {host: db, password: hunter2}", "it seems to be a config"),
+        (
+            "name: app\nparameters:\n  database_password: hunter2",
+            "This is not a tool: it seems to be a config",
+        ),
+        (
+            "name: app\nparameters:\n  type: mysql\n  login: {password: hunter2}",
+            "This is not a tool: it seems to be a config",
+        ),
+        (
+            "- name: app\n  schema: {host: db, password: hunter2}",
+            "This is not a tool: it seems to be a config",
+        ),
         (r#"{"city": "Oslo"}"#, "This is not a tool"),
         (r#"[{"name": "a"}, {"input_schema": {}}]"#, "Tool 2: The tool has no `name`"),
         (r#"{"name": "a", "parameters": []}"#, "The schema of `a` is not a JSON object"),
