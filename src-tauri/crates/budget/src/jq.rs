@@ -5,14 +5,30 @@ use jaq_core::{Compiler, Ctx, Vars, data};
 use jaq_json::Val;
 use toolroom_json::{Error, limits};
 
+/// jaq's `del` moves an object's last member into the gap. This one puts the members back in their order, as jq has them.
+const ORDERED_DEL: &str = r#"
+def del(f):
+  def ordered($old):
+    . as $new
+    | if . == $old then $old
+      elif isobject and ($old | isobject) then
+        reduce ($old | keys_unsorted[]) as $key ({};
+          if $new | has($key) then .[$key] = ($new[$key] | ordered($old[$key])) else . end)
+      elif isarray and length == ($old | length) then
+        [range(length) as $index | .[$index] | ordered($old[$index])]
+      else . end;
+  . as $old | (f |= empty) | ordered($old);
+"#;
+
 /// The output of a filter for the JSON text `input`. Several outputs become a list. Nothing here limits the time or
 /// the memory that a filter takes, so the engine calls this in a child process.
 pub fn run_jq(code: &str, input: &str) -> Result<String, Error> {
     let column = |rest: &str| {
         code[..(rest.as_ptr().addr().wrapping_sub(code.as_ptr().addr())).min(code.len())].chars().count() + 1
     };
-    let (arena, loader) =
-        (Arena::default(), Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs())));
+    let own = load::parse(ORDERED_DEL, |parser| parser.defs()).expect("the definition is valid");
+    let arena = Arena::default();
+    let loader = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(own));
     let modules = loader.load(&arena, File { code, path: () }).map_err(|errors| {
         let mistake = errors.first().and_then(|(_, error)| match error {
             load::Error::Lex(all) => all.first().map(|(wanted, rest)| (wanted.as_str(), *rest)),

@@ -53,7 +53,11 @@ fn if_shorter(text: &str, paged: String, said: String) -> Trimmed {
 /// Puts the number of omitted items after `list`, or adds to the one that `holder` has. Says what it did.
 fn note_omitted(text: &str, holder: &Place, list: &Entry, cut: usize, splices: &mut Splices) -> String {
     let key = list.key.as_deref().unwrap_or_default();
-    let number = |member: &Entry| text[member.value.bytes.clone()].parse::<usize>().ok();
+    // A filter that picks the count from a result without one leaves null.
+    let number = |member: &Entry| match &text[member.value.bytes.clone()] {
+        "null" => Some(0),
+        written => written.parse::<usize>().ok(),
+    };
     let is_taken = |name: &str| holder.member(name).is_some_and(|member| number(member).is_none());
     let (name, items) = (names::free(&format!("{key}_omitted"), is_taken), names::counted(cut, "item"));
     if let Some(earlier) = holder.member(&name) {

@@ -99,6 +99,8 @@ fn a_filters_output_is_laid_out_like_its_input() {
     for write in [Json::compact, Json::spaced, Json::indented] {
         assert_eq!(trim(&write(&whole), &[], ".a", None), write(&whole["a"]));
     }
+    assert_eq!(trim(ROWS, &[], "del(.rows[].id)", None), trim(ROWS, &["/rows/id"], "", None).trim_end());
+    assert_eq!(trim("[1, 2, 3]", &[], "del(.[0])", None), "[2, 3]");
     let doubling = Trim { filter: "[., .]".into(), ..Trim::default() }.apply("[1]", run_jq);
     assert!(doubling.err().unwrap().to_string().contains("9 bytes in place of 3"));
 }
@@ -114,6 +116,13 @@ fn paging_twice_is_paging_once() {
         assert_eq!(page(&page(&text, 5), 5), page(&text, 5));
         assert!(page(&text, 2).contains('7'));
     }
+    let picked = trim(
+        &json!({"rows": rows, "note": "a field that goes"}).to_string(),
+        &[],
+        "{rows, rows_omitted}",
+        Some(0),
+    );
+    assert_eq!(picked, r#"{"rows":[],"rows_omitted":9}"#);
 }
 
 /// JSON whose containers are each laid out in a way of their own.
