@@ -21,6 +21,11 @@ error: [number, number] | null,
  */
 note: string, };
 
+/**
+ * What the model that a reply consulted has read and written. The fields are those of a reply's own usage.
+ */
+export type AdvisorUsage = { input: number, cached: number, written: number, writtenForHour: number, output: number, };
+
 export type AgentIntent = { "type": "connect", upstream: [Dialect, string] | null, } | { "type": "disconnect" } | { "type": "setControls", controls: Controls, } | { "type": "continue", request: number, } | { "type": "forward", request: number, } | { "type": "provoke", request: number, fault: Fault, } | { "type": "keepForTests", id: string, } | { "type": "useSystemPrompt", id: string, };
 
 export type AgentView = { variables: Array<[string, string]>, privacy: string, upstream: [Dialect, string] | null,
@@ -294,7 +299,15 @@ anyFlawed: boolean, checking: CheckSettings,
 /**
  * Absent while a run cannot start.
  */
-next: NextRun | null, runs: Array<number>, pinned: number | null, run: RunView | null, offered: Array<CheckRow>, offeredCount: number,
+next: NextRun | null,
+/**
+ * Why there is no model to ask.
+ */
+noModel: string | null,
+/**
+ * The files of runs are being read or written.
+ */
+loading: boolean, runs: Array<number>, pinned: number | null, run: RunView | null, offered: Array<CheckRow>, offeredCount: number,
 /**
  * The tools that no check expects a call to.
  */
@@ -355,7 +368,11 @@ export type Comparison = { tools: Array<ToolDiff>,
 /**
  * The system prompt or the settings differ too.
  */
-otherChanges: boolean, shifts: Array<ModelComparison>, };
+otherChanges: boolean, shifts: Array<ModelComparison>,
+/**
+ * The renames that the checks were followed through.
+ */
+renames: Array<Rename>, leftOut: Array<LeftOut>, };
 
 export type Composer = { "type": "message", text: string, images: Array<WithId<string>>, tokens: number | null, } | { "type": "reply", text: string, calls: Array<WithId<[string, ArgumentsView]>>, searches: Array<WithId<[string, Array<string>]>>, byHand: boolean,
 /**
@@ -801,7 +818,11 @@ export type JobForecast = { "type": "ready",
 /**
  * The model that the checks run on, if any run.
  */
-model: string | null, writer: string, estimate: Estimate, notes: Array<string>, } | { "type": "refused", why: string, };
+model: string | null, writer: string, estimate: Estimate,
+/**
+ * The spending cap that the job is held to, in US dollars.
+ */
+mostCost: number | null, notes: Array<string>, } | { "type": "refused", why: string, };
 
 /**
  * How far the present piece of work has come.
@@ -842,6 +863,19 @@ export type LeftEdit = { tool: string, pointer: string | null, why: string, file
  * What to ask of a person or a coding agent.
  */
 instruction: string, };
+
+/**
+ * The checks, or the models, that count in no verdict for one reason.
+ */
+export type LeftOut = { why: Omission,
+/**
+ * How many there are and why, such as “2 checks that were edited”.
+ */
+summary: string,
+/**
+ * The model on which the checks were not graded. Absent where it holds for all.
+ */
+model: string | null, names: Array<string>, };
 
 /**
  * What happens to something on its way to the provider.
@@ -969,17 +1003,13 @@ rates: [number, number],
 /**
  * The checks that mostly failed and now mostly pass, and the other way round.
  */
-mended: Array<string>, broken: Array<string>,
-/**
- * How often chance alone gives a difference this large on these very prompts. It counts trials, not checks.
- */
-p: number, beyondNoise: boolean, verdict: Verdict,
+mended: Array<string>, broken: Array<string>, verdict: Verdict,
 /**
  * The verdict and what follows from it, in plain words.
  */
 summary: string, gain: number,
 /**
- * Approximately at 95%. The test decides between better and worse.
+ * At 95%. The test decides between better and worse.
  */
 gainInterval: [number, number],
 /**
@@ -1036,6 +1066,11 @@ export type OfferedTool = { name: string, description: string, tokens: number | 
  * Absent if the project has no tool of its name.
  */
 differs: boolean | null, };
+
+/**
+ * Why something is left out of a comparison.
+ */
+export type Omission = "edited" | "added" | "removed" | "ungraded" | "added-model" | "removed-model";
 
 /**
  * How a call ended. Only an error is flagged on the wire; a decline is an ordinary result.
@@ -1142,7 +1177,12 @@ costPerThousand: [number, number] | null, heldOut: number, rates: [number, numbe
  */
 reused: number,
 /**
- * Whether the verdict allows taking it without a look: better for accuracy, or no drop beyond the tolerance for tokens.
+ * The changed tools that no passing trial called in their new form.
+ */
+untested: Array<string>,
+/**
+ * Whether it can be taken without a look. Calls must have tested every change, and the verdict must be better for
+ * accuracy, or rule out a drop beyond the tolerance for tokens.
  */
 recommended: boolean, verdict: Verdict,
 /**
@@ -1150,7 +1190,7 @@ recommended: boolean, verdict: Verdict,
  */
 summary: string, gain: number,
 /**
- * Approximately at 95%. The test decides between better and worse.
+ * At 95%. The test decides between better and worse.
  */
 gainInterval: [number, number],
 /**
@@ -1189,6 +1229,15 @@ export type RemoteCallView = {
  * The server's name.
  */
 server: string, allowed: boolean, hints: Array<string>, trusted: boolean, running: boolean, failure: string | null, };
+
+/**
+ * A tool or a parameter that has another name than in the earlier run.
+ */
+export type Rename = {
+/**
+ * The tool whose parameter it is. Absent where a tool itself was renamed.
+ */
+tool: string | null, from: string, to: string, };
 
 export type RightCallIntent = { "type": "start", reply: number, } | { "type": "choose", tool: number | null, } | { "type": "editArguments", edit: ArgumentEdit, } | { "type": "makeCheck" } | { "type": "cancel" };
 
@@ -1233,7 +1282,15 @@ export type RowId = string;
  */
 export type Rule = { name: string, title: string, reason: string, source: string | null, };
 
-export type RunView = { number: number, running: boolean, done: number, graded: number, total: number, halted: string | null,
+export type RunView = { number: number, running: boolean, done: number, graded: number, total: number,
+/**
+ * How many trials Resume would run.
+ */
+open: number, halted: string | null,
+/**
+ * Says what requests without a known cost may have cost.
+ */
+setAside: string | null,
 /**
  * The tools, the system prompt or the settings differ from the project's.
  */
@@ -1276,11 +1333,7 @@ model: string, passed: number, failed: number, ungraded: number,
  */
 rate: number | null,
 /**
- * Wilson's at 95% over the trials, which speaks of these very prompts.
- */
-interval: [number, number] | null,
-/**
- * The same with the check as the unit, which speaks of new prompts like them.
+ * Wilson's at 95% with the check as the unit, so that it speaks of new prompts like these.
  */
 intervalByCheck: [number, number] | null, input: number, output: number, cost: number | null, confusion: Array<Confusion>, confusedPairs: Array<Confusion>, tools: Array<ToolScore>, };
 
@@ -1857,7 +1910,11 @@ extraInput?: number,
 /**
  * Written in those requests, and not in `output`.
  */
-extraOutput?: number, };
+extraOutput?: number,
+/**
+ * The part of `extra_input` and `extra_output` that an advisor took, which is billed at its own prices.
+ */
+advisor?: AdvisorUsage | null, };
 
 /**
  * One of the forms that a field can take.
