@@ -2,9 +2,10 @@ import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { chooser, WRITERS } from "../support/chooser";
 import { toolroom } from "../support/cli";
 import { connectedTo } from "../support/desktop";
-import { file, project, scratch } from "../support/files";
+import { editProject, file, project, root, scratch } from "../support/files";
 import { json, provider, steadyProvider } from "../support/provider";
 import { INPUT_TOKENS, reply } from "../support/replies";
 
@@ -61,8 +62,8 @@ test("checks from a spreadsheet run on several models, with rates, a confusion m
       ],
     },
   ]);
-  expect(readFileSync(junit, "utf8")).toContain(
-    'name="&#60;Hi&#62; &#38; bye"><failure message="It called `get_tide`, and should call nothing"/>',
+  expect(readFileSync(junit, "utf8")).toMatch(
+    /name="&lt;Hi&gt; &amp; bye" classname="claude-x">\s*<failure message="It called `get_tide`, and should call nothing"\/>/,
   );
   expect((await check(folder, server, "--threshold", "0.5")).code).toBe(0);
 });
@@ -163,15 +164,17 @@ test("a run is compared with the one before", async () => {
   const { against, comparison } = (await check(folder, await steadyProvider(calls))).json();
   expect([against, comparison.shifts[0]]).toMatchObject([
     1,
-    { rates: [0, 1], p: 2 / 256, beyondNoise: true, broken: [], verdict: "better" },
+    { rates: [0, 1], pByCheck: 2 / 256, broken: [], verdict: "better" },
   ]);
 });
 
 test("one check that flips in every repeat is too few to tell", async () => {
   const folder = tides(1);
   await check(folder, await steadyProvider(says), "--repeat", "5");
-  const { comparison } = (await check(folder, await steadyProvider(calls), "--repeat", "5")).json();
-  expect(comparison.shifts[0]).toMatchObject({ beyondNoise: true, verdict: "too-few", pByCheck: 1 });
+  const { comparison, models } = (await check(folder, await steadyProvider(calls), "--repeat", "5")).json();
+  expect(comparison.shifts[0]).toMatchObject({ verdict: "too-few", pByCheck: 1 });
+  for (const counted of ["interval", "p", "beyondNoise"])
+    expect({ ...models[0], ...comparison.shifts[0] }).not.toHaveProperty(counted);
 });
 
 test("a look-up on the way is no failure where the check allows steps", async () => {
@@ -272,4 +275,40 @@ test.each([
     { checks: 2 },
     { checks: 2 },
   ]);
+});
+
+test("a comparison follows a renamed parameter, and names the checks that it leaves out", async () => {
+  const server = await steadyProvider(calls);
+  const checks = ["One?", "Two?", "Three?"].map((prompt) => ({ prompt, expect: "get_tide(port = Hull)" }));
+  const folder = project({ checks });
+  await check(folder, server);
+  writeFileSync(join(folder, "runs/pinned.json"), "1");
+  editProject(folder, (edited) => {
+    Object.assign(edited, JSON.parse(JSON.stringify(edited).replace(/\bport\b/g, "harbour")));
+    edited.checks[2].expect = "get_tide(harbour = Goole)";
+  });
+  expect((await check(folder, server)).json().comparison).toMatchObject({
+    shifts: [{ checks: 2, rates: [1, 0], broken: ["One?", "Two?"] }],
+    renames: [{ tool: "get_tide", from: "port", to: "harbour" }],
+    leftOut: [{ why: "edited", names: ["Three?"] }],
+  });
+  const { out } = await toolroom(["check", folder, "--base-url", server.url]);
+  expect(out).toContain("takes `harbour` in `get_tide` for what was `port`");
+  expect(out).toContain("leaves out 1 check edited between the runs:\n  Three?\n");
+});
+
+test.each([1, 2])("a run that 0.1 stopped in a project of format %i resumes and compares", async (format) => {
+  const folder = scratch();
+  cpSync(join(root, `tests/fixtures/stopped-runs/format-${format}`), folder, { recursive: true });
+  const server = await chooser(WRITERS.shortens);
+  // Its five stored trials cost $0.017, which leaves no room for another.
+  const capped = await check(folder, server, "--resume", "--max-cost", "0.02");
+  expect([capped.code, server.requests]).toEqual([2, []]);
+  expect((await check(folder, server, "--resume", "--max-cost", "1")).json()).toMatchObject({
+    run: 2,
+    models: [{ passed: 12, failed: 2 }],
+    against: 1,
+    comparison: { tools: [], otherChanges: false, leftOut: [], shifts: [{ checks: 14, gain: 0 }] },
+  });
+  expect(server.requests).toHaveLength(9);
 });

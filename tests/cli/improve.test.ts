@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chooser, harbour, TOPICS, WRITERS } from "../support/chooser";
 import { toolroom } from "../support/cli";
-import { readProject } from "../support/files";
+import { editProject, readProject, root, scratch } from "../support/files";
 import { json, steadyProvider } from "../support/provider";
+import { reply } from "../support/replies";
 
 const improve = (folder, server, ...flags) =>
   toolroom(["improve", folder, "--base-url", server.url, "--json", ...flags]);
@@ -45,7 +46,7 @@ test("a cut is applied only if enough checks rule out a drop, and leaves uncover
   const few = (await improve(harbour({ more }), server, "--for", "tokens", "--apply")).json();
   expect(few).toMatchObject({ applied: false, leftAlone: ["spare"], proposal: { verdict: "too-few" } });
 
-  const folder = harbour({ perTool: 35, more });
+  const folder = harbour({ perTool: 45, more });
   const { applied, proposal } = (await improve(folder, server, "--for", "tokens", "--apply")).json();
   expect([applied, proposal.verdict, proposal.tokens[1] < proposal.tokens[0]]).toEqual([
     true,
@@ -56,6 +57,66 @@ test("a cut is applied only if enough checks rule out a drop, and leaves uncover
     ...Object.values(TOPICS).map((topic) => `For ${topic}.`),
     more[0].description,
   ]);
+});
+
+test("54 held-out checks that do not change are too few to rule out a drop of 5 points", async () => {
+  const folder = harbour({ perTool: 34 });
+  const report = (
+    await improve(folder, await chooser(WRITERS.shortens), "--for", "tokens", "--apply")
+  ).json();
+  expect(report).toMatchObject({
+    applied: false,
+    proposal: { heldOut: 54, verdict: "too-few", moreChecks: 18 },
+  });
+});
+
+test("a model that never calls a tool gets no cut, however many checks expect no call", async () => {
+  const folder = harbour();
+  editProject(folder, ({ checks }) =>
+    checks.push(...Array.from({ length: 150 }, (_, n) => ({ prompt: `Hello ${n}`, expect: "no call" }))),
+  );
+  const before = descriptions(folder);
+  const server = await steadyProvider(reply("anthropic", { text: '{"description": "Short."}' }));
+  const report = (await improve(folder, server, "--for", "tokens", "--apply")).json();
+  expect(report).toMatchObject({
+    applied: false,
+    proposal: null,
+    summary: expect.stringContaining("called no tool"),
+  });
+  expect(descriptions(folder)).toEqual(before);
+});
+
+test("a tool that no call tested is not cut, and not recommended if the user asks for its cut", async () => {
+  const spare = (name) => ({
+    name,
+    description: "The model never calls this long one.",
+    schema: { type: "object" },
+  });
+  const folder = harbour({ more: [spare("missed"), spare("uncovered")] });
+  editProject(folder, ({ checks }) =>
+    checks.push(...[1, 2, 3].map((n) => ({ prompt: `Miss ${n}`, expect: "missed" }))),
+  );
+  const server = await chooser(WRITERS.shortens);
+  const flags = ["--for", "tokens", "--tolerance", "30", "--apply"];
+  expect((await improve(folder, server, ...flags, "--include-uncovered")).json()).toMatchObject({
+    applied: false,
+    proposal: { verdict: "no-difference", untested: ["uncovered"], recommended: false },
+  });
+  const { applied, proposal, notes } = (await improve(folder, server, ...flags)).json();
+  expect([applied, proposal.tools.map(({ name }) => name)]).toEqual([true, Object.keys(TOPICS)]);
+  expect(notes.join()).toContain("a call to `missed`");
+});
+
+test.each([1, 2])("an improvement that 0.1 stopped in a project of format %i resumes", async (format) => {
+  const folder = scratch();
+  cpSync(join(root, `tests/fixtures/stopped-runs/format-${format}`), folder, { recursive: true });
+  const server = await chooser(WRITERS.shortens);
+  const { proposal, applied } = (
+    await improve(folder, server, "--for", "tokens", "--tolerance", "50", "--resume", "--apply")
+  ).json();
+  // Its stored trials are of a cut to all five tools, and the model has never called one of them.
+  expect([server.requests.length, proposal.tools.length, applied]).toEqual([9, 5, false]);
+  expect(proposal).toMatchObject({ heldOut: 6, rates: [5 / 6, 5 / 6], untested: ["spare"] });
 });
 
 test("a harmful cut is refused", async () => {
