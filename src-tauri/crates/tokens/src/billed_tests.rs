@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolroom_json::Json;
-use toolroom_model::catalog::Models;
+use toolroom_model::catalog::{Dialect, Models};
 
 use crate::recordings::Read;
 use crate::{Count, Counter, Kind};
@@ -51,6 +51,18 @@ fn a_tool_that_is_added_later_counts_once_and_brings_a_preamble() {
         assert_eq!(tool(&count, "tide"), whole_function());
         assert!((80..130).contains(&(count.total - on_responses(json!([]), &[]).total - whole_function())));
     }
+}
+
+#[test]
+fn an_added_tool_that_another_dialect_leaves_out_costs_nothing_there() {
+    let input = json!([{"type": "additional_tools", "tools": [function("tide", false), namespace(&[])]}]);
+    let (record, models) =
+        (Json::from(&json!({"request": {"input": input}, "dialect": "openai-responses"})), Models::with(&[]));
+    let mut read = Read::of(&record, "claude-opus-5", &models).unwrap();
+    read.setup = read.setup.in_dialect(Dialect::Anthropic, &models);
+    let count = read.count(&mut Counter::default());
+    let tools = count.components.iter().filter(|own| own.kind == Kind::Tool).map(|own| &*own.name);
+    assert_eq!(Vec::from_iter(tools), ["tide"]);
 }
 
 #[test]

@@ -51,12 +51,15 @@ pub(crate) fn all<'a>(request: &Request<'a>, parts: &[Part]) -> Vec<(Part, Piece
         if let Part::Item(step, _) = part
             && let Step::Tools { added, .. } = &*request.steps[step]
         {
-            // Where the body's list does not have an added tool, the step itself declares it.
+            // Where the body's list does not have an added tool, the step declares it, unless it is another dialect's.
             let listed = HashSet::<_>::from_iter(parts);
-            let tools = request.setup.tools.iter().enumerate();
-            let declared = tools
-                .filter(|(index, tool)| added.contains(&tool.name) && !listed.contains(&Part::Tool(*index)));
-            pieces.extend(declared.map(|(_, tool)| (part, Piece::of_tool(tool))));
+            for (index, tool) in request.setup.tools.iter().enumerate() {
+                let travels =
+                    tool.provided.as_ref().is_none_or(|own| own.dialect == request.setup.provider.dialect);
+                if travels && added.contains(&tool.name) && !listed.contains(&Part::Tool(index)) {
+                    pieces.push((part, Piece::of_tool(tool)));
+                }
+            }
         }
     }
     pieces
