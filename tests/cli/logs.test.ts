@@ -143,7 +143,10 @@ test("a batch's two files are joined by id, and one alone says so", async () => 
     response: { status_code: 200, body: forms["openai-chat"]({ text: `To ${id}` }).body },
   }));
   const { conversations } = await imported("-", [], { input: lines([...input, ...output]) });
-  expect(conversations.map((steps) => steps[1].reply.blocks[0].text)).toEqual(["To A", "To B"]);
+  expect(conversations.map((steps) => [steps[0].message.text, steps[1].reply.blocks[0].text])).toEqual([
+    ["B", "To B"],
+    ["A", "To A"],
+  ]);
   expect((await imported(file(lines(input)))).err).toContain("cat input.jsonl output.jsonl");
 });
 

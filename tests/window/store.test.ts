@@ -78,12 +78,14 @@ test("typing goes on, and is saved, while a large import is still being read", a
   const [folder, pipe] = [project(), join(scratch(), "tools.json")];
   execFileSync("mkfifo", [pipe]);
   const window = await openWindow(folder);
-  await window.control("Tool name");
+  const description = await window.control("Description");
   await window.press(Key.Control, "i");
   await window.click("Choose a file…");
   await window.pickInDialog("Import tools", pipe);
-  await window.sees(".header_saving", "importing");
-  await window.fill("Description", "Typed meanwhile.");
+  // The usual helpers would wait until the import has ended.
+  await expect.poll(() => window.textsNow(".header_saving, .dialog")).toEqual(["importing"]);
+  await description.click();
+  await window.type("Typed meanwhile.");
   await expect.poll(() => readFileSync(join(folder, "toolroom.json"), "utf8")).toContain("Typed meanwhile.");
   await writeFile(
     pipe,

@@ -127,10 +127,10 @@ fn each_intent_that_names_a_file_reads_it() {
     );
     window.step(json!({"type": "advance"}));
     window.step(json!({"type": "useFile", "call": 0, "path": write("result.txt", b"From a file")}));
-    window.step(json!({"type": "advance"}));
     let project = &window.session().project;
-    let steps = format!("{:?}", project.tree().steps(project.document.conversation().cursor.at()));
-    assert!(steps.contains("image/gif") && steps.contains("From a file"), "{steps}");
+    let (cursor, tree) = (&project.document.conversation().cursor, project.tree());
+    assert!(format!("{:?}", tree.steps(cursor.at())[0]).contains("image/gif"));
+    assert_eq!(&*cursor.draft(tree).answer(0).unwrap().text, "From a file");
 }
 
 #[test]
