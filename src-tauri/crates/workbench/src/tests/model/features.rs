@@ -110,7 +110,9 @@ impl Model<'_> {
         if self.window.view("/repliesFrom").is_null() {
             self.outside.model.reply_in(&self.window);
         }
-        let text: String = (0..count).map(|_| format!("{} => get_tide\n", self.marker())).collect();
+        let tool = self.window.view("/sidebar/tools/0/name");
+        let expected = tool.as_str().unwrap_or("no call");
+        let text: String = (0..count).map(|_| format!("{} => {expected}\n", self.marker())).collect();
         self.window.send(json!({"type": "design", "intent": {"type": "project", "edit": {"type": "addChecks", "text": text}}}));
         self.window.send(json!({"type": "showView", "view": "check"}));
         self.window.wait_for_jobs();
@@ -148,7 +150,8 @@ impl Model<'_> {
             .send(json!({"type": "improve", "intent": {"type": "plan", "job": self.random.choice(jobs)}}));
         self.run_job("improve", "start");
         self.try_intent(json!({"type": "offer", "intent": {"type": "keepAll"}}));
-        self.try_intent(json!({"type": "improve", "intent": {"type": "accept", "tools": ["get_tide"]}}));
+        let tools = [self.window.view("/sidebar/tools/0/name").as_str().unwrap_or_default().to_owned()];
+        self.try_intent(json!({"type": "improve", "intent": {"type": "accept", "tools": tools}}));
         self.try_intent(json!({"type": "improve", "intent": {"type": "close"}}));
         self.window.wait_for_jobs();
     }
