@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { toolroom } from "../support/cli";
 import { connectedTo, desktop } from "../support/desktop";
-import { project } from "../support/files";
+import { editProject, project } from "../support/files";
 import { provider, steadyProvider } from "../support/provider";
 import { reply } from "../support/replies";
 import { Key } from "../support/window";
@@ -66,4 +67,37 @@ test("a run is stopped, and is resumed after the window has been closed", async 
   await again.click("Resume");
   await again.sees(".check_scores", "3 of 3");
   expect([server.requests.length, await again.count(".results :checked:not(option)")]).toEqual([4, 1]);
+});
+
+test("a second click where Run was does not stop it", async () => {
+  const server = await steadyProvider(() => {});
+  const folder = project({ checks: [{ prompt: "Tide?", expect: "get_tide" }] });
+  const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(folder);
+  await window.click("Check", ".header");
+  const run = await window.control("Run", ".action-bar");
+  const [{ x, y }, { width, height }] = [await run.getLocation(), await run.getSize()];
+  await run.click();
+  await window.sees(".action-bar", "0 of 3");
+  const buttonAt = (x, y) => document.elementFromPoint(x, y).closest("button")?.textContent ?? null;
+  for (const share of [0.1, 0.5, 0.9])
+    expect(await window.browser.execute(buttonAt, x + width * share, y + height / 2)).toBe(null);
+});
+
+test("a comparison follows a rename, and names the checks that it leaves out", async () => {
+  const server = await steadyProvider(calls);
+  const asking = (prompt, expect = "get_tide(port = Hull)") => ({ prompt, expect });
+  const kept = Array.from({ length: 6 }, (_, n) => asking(`When is high water number ${n + 1} at Hull?`));
+  const folder = project({ checks: [...kept, asking("Is it ebbing?"), asking("Say hello.", "no call")] });
+  await toolroom(["check", folder, "--base-url", server.url]);
+  editProject(folder, (edited) => {
+    edited.checks.splice(-2, 2, asking("Is it ebbing?", "get_tide"), asking("And at Goole?", "get_tide"));
+    Object.assign(edited, JSON.parse(JSON.stringify(edited).replace(/\bport\b/g, "harbour")));
+  });
+  const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(folder);
+  await window.click("Check", ".header");
+  await window.click("Run", ".action-bar");
+  await window.sees(".check_compared", "from 100% to 0% on 6 checks");
+  await window.sees(".check_compared", "port to harbour in get_tide");
+  await window.sees(".check_compared", "1 check edited between the runs");
+  expect(await window.texts(".check_left-out li")).toEqual(["Is it ebbing?", "And at Goole?", "Say hello."]);
 });

@@ -17,7 +17,8 @@ test("an improvement is stopped, resumed after a restart, accepted by tool and u
   server.answers.shift = () => (server.requests.length > 10 ? () => {} : answer);
   let window = await own.launch(folder);
   await window.command("Improve descriptions");
-  await window.sees(".dialog", "at most 140 requests");
+  await window.sees(".dialog", "it takes 140 requests");
+  await window.sees(".dialog", "It costs at most $");
   await window.sees(".dialog", "16 are held out");
   expect(server.requests).toEqual([]);
   await window.click("Improve", ".dialog footer");

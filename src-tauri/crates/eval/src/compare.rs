@@ -50,7 +50,7 @@ pub struct ModelComparison {
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct LeftOut {
     pub why: Omission,
-    /// How many there are and why, such as “2 checks that were edited”.
+    /// How many there are and why, such as “2 checks only in this run”.
     pub summary: String,
     /// The model on which the checks were not graded. Absent where it holds for all.
     pub model: Option<String>,
@@ -76,7 +76,7 @@ impl LeftOut {
             Omission::Edited => ("check", "edited between the runs"),
             Omission::Added => ("check", "only in this run"),
             Omission::Removed => ("check", "only in the earlier run"),
-            Omission::Ungraded => ("check", "not graded in both runs"),
+            Omission::Ungraded => ("check", "that a run did not grade"),
             Omission::AddedModel => ("model", "only in this run"),
             Omission::RemovedModel => ("model", "only in the earlier run"),
         };

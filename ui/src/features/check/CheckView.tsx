@@ -44,15 +44,16 @@ function forecast({ next, noModel, count, anyFlawed, checking: { repeats, cap } 
   return `${asked}: ${counted(requests, "request")}, ≈ ${figure(input)} tokens in, ${price}.${cap === null ? "" : ` Capped at ${dollars(cap)}.`}`;
 }
 
+/** Stop is at the other end from Run, so that a second click, however late, does not land on it. */
 function ProgressBar({ doing, done, total, stop }: JobProgress & { stop: Intent }) {
   return (
     <div className={`sheet ${bar.actionBar}`}>
+      <Button onClick={() => send(stop)}>Stop</Button>
       <span className="muted">{doing}</span>
       <progress className="grow" aria-label={doing} value={done} max={total} />
       <span className="tokens">
         {figure(done)} of {figure(total)}
       </span>
-      <Button onClick={() => send(stop)}>Stop</Button>
     </div>
   );
 }

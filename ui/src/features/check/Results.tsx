@@ -115,6 +115,13 @@ function Compared({
       {shifts.map((shift, index) => (
         <Moved key={index} earlier={earlier} shift={shift} />
       ))}
+      {renames.length > 0 && (
+        <p className="muted prose">
+          <Words
+            text={`The checks were followed through ${renames.length === 1 ? "a rename" : "renames"}: ${renames.map(renamed).join(", ")}.`}
+          />
+        </p>
+      )}
       {leftOut.map(({ summary, names }) => (
         <details key={summary} open={names.length <= MOST_UNFOLDED}>
           <summary>
@@ -129,13 +136,6 @@ function Compared({
           </ul>
         </details>
       ))}
-      {renames.length > 0 && (
-        <p className="muted prose">
-          <Words
-            text={`The checks were followed through ${renames.length === 1 ? "a rename" : "renames"}: ${renames.map(renamed).join(", ")}.`}
-          />
-        </p>
-      )}
       {tools.length > 0 ? (
         <details>
           <summary>
