@@ -260,7 +260,9 @@ fn a_reply_calibrates_an_unmeasured_model_for_every_conversation() {
         later.calibrations = serde_json::from_value(json!(counter.calibrations)).unwrap();
         let after = count(&mut later, &project, model, &question);
         assert_adds_up(after.total, &after.components);
-        assert_eq!((after.accuracy.calibrated, after.total - before), (learns, if learns { 300 } else { 0 }));
+        // Each component is scaled and rounded on its own, so a calibrated total can miss its sample by a token.
+        let expected = if learns { 299..=301 } else { 0..=0 };
+        assert_eq!((after.accuracy.calibrated, expected.contains(&(after.total - before))), (learns, true));
     }
 }
 
