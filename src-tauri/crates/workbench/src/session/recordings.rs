@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use toolroom_json::{Error, bail, names};
+use toolroom_model::conversation::Step;
 use toolroom_project::Edited;
 use toolroom_project::check::Check;
 use toolroom_runtime::document::is_recording;
@@ -18,16 +19,27 @@ pub(super) fn warn_if_shown(project: &OpenProject, notice: String) -> String {
     if is_recording(&project.document.conversation().id) { format!("{notice} {WARNING}") } else { notice }
 }
 
-/// The warning, if one of `checks` asks a question that a recording has.
+/// The warning, if one of `checks` has a message or a system prompt that a recording has.
 pub(super) fn warning_for_checks(project: &OpenProject, checks: &[Arc<Check>]) -> Option<String> {
-    if checks.is_empty() {
-        return None;
+    let mut texts = HashSet::new();
+    for check in checks {
+        texts.extend(
+            check
+                .history
+                .iter()
+                .filter_map(Step::message)
+                .chain([&*check.prompt])
+                .chain(check.system.as_deref()),
+        );
     }
-    let questions: HashSet<_> = checks.iter().map(|check| check.question()).collect();
+    texts.remove("");
+    let is_in_a_check = |step: &Arc<Step>| {
+        let system = step.reply().and_then(|reply| reply.setup.as_ref()).map(|setup| &*setup.system);
+        step.message().or(system).is_some_and(|text| texts.contains(text))
+    };
     let recordings = project.trees.iter().filter(|(id, _)| is_recording(id));
-    let mut messages =
-        recordings.flat_map(|(_, tree)| (1..=tree.newest()).filter_map(|id| tree.step(id)?.message()));
-    messages.any(|message| questions.contains(message)).then(|| WARNING.to_owned())
+    let mut steps = recordings.flat_map(|(_, tree)| (1..=tree.newest()).filter_map(|id| tree.step(id)));
+    (!texts.is_empty() && steps.any(is_in_a_check)).then(|| WARNING.to_owned())
 }
 
 pub(super) fn keep_for_tests(project: &mut OpenProject, id: &str) -> Result<Edited, Error> {

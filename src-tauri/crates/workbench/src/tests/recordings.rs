@@ -76,7 +76,11 @@ fn each_way_into_a_tracked_file_says_so() {
     for intents in [
         vec![step(json!({"type": "makeCheck", "reply": 2}))],
         vec![offer(json!({"type": "fromConversations"})), offer(json!({"type": "keep", "check": 0}))],
-        vec![offer(json!({"type": "fromConversations"})), offer(json!({"type": "keepAll"}))],
+        vec![
+            offer(json!({"type": "fromConversations"})),
+            offer(json!({"type": "setPrompt", "check": 0, "text": "Who am I?"})),
+            offer(json!({"type": "keepAll"})),
+        ],
         vec![right_call(json!({"type": "start", "reply": 2})), right_call(json!({"type": "makeCheck"}))],
         vec![
             step(json!({"type": "write", "edit": result})),
