@@ -869,7 +869,7 @@ instruction: string, };
  */
 export type LeftOut = { why: Omission,
 /**
- * How many there are and why, such as “2 checks that were edited”.
+ * How many there are and why, such as “2 checks only in this run”.
  */
 summary: string,
 /**
