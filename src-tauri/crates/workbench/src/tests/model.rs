@@ -16,7 +16,9 @@ use super::*;
 
 /// The acts with these numbers neither leave the project nor touch its files.
 const ACTS_WITHIN_A_PROJECT: u8 = 14;
-const ACTS: u8 = 23;
+/// Those beyond these use a feature that reaches outside the window. That is slower, so only some seeds have them.
+const ACTS_IN_THE_WINDOW: u8 = 20;
+const ACTS: u8 = 24;
 
 #[derive(Clone, Default)]
 struct Expected {
@@ -180,7 +182,7 @@ fn after_any_intents_nothing_shown_as_saved_is_missing_and_no_project_has_anothe
         let mut model = Model { window, outside, projects: BTreeMap::new(), random, written: 0 };
         for _ in 0..60 {
             model.check(&marker);
-            let choice = model.random.u8(..ACTS);
+            let choice = model.random.u8(..if seed < 4 { ACTS } else { ACTS_IN_THE_WINDOW });
             model = model.act(choice);
         }
     }
