@@ -98,7 +98,7 @@ def code(rng: random.Random) -> Iterator[str]:
 def prose() -> Iterator[str]:
     """English sentences from docstrings, whose uncommon words the catalogues lack."""
     for path in sorted(packages().rglob("*.py")):
-        for docstring in re.findall(r'"""(.*?)"""', path.read_text(encoding="utf-8"), flags=re.S):
+        for docstring in re.findall(r'"""(.*?)"""', path.read_text(encoding="utf-8"), flags=re.DOTALL):
             yield from re.findall(r"[A-Z][\w ,'()-]{30,160}[.?]", " ".join(docstring.split()))
 
 
