@@ -11,7 +11,10 @@ use crate::encoder::{Answered, Encoder, Level, content, made_up_id, parts};
 pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
     let mut declared = e.tools();
-    declared.retain(|(_, tool)| !e.request.arrives_later(tool));
+    // A tool that a step adds is declared there. If it is deferred too, a search must be able to find it before then.
+    let mut provided = declared.iter().filter_map(|(_, tool)| tool.provided.as_ref());
+    let can_search = provided.any(|tool| tool.type_name() == "tool_search");
+    declared.retain(|(_, tool)| !e.request.arrives_later(tool) || can_search && tool.options.defer);
     let tools: Vec<_> = declared.iter().map(|(index, _)| e.declared(*index, declare)).collect();
     let choice = tool_choice(e, !tools.is_empty());
     let format = setup.output.as_ref().map(|output| {
@@ -32,8 +35,8 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         "store": false,
         "stream": setup.stream.then_some(true),
         "max_output_tokens": settings.output_limit,
-    "temperature": number(settings.temperature),
-    "top_p": number(settings.top_p),
+        "temperature": number(settings.temperature),
+        "top_p": number(settings.top_p),
         "reasoning": settings.effort.as_deref().map(|effort| object! {"effort": effort}),
         "text": node! {"format": Node::maybe(Part::Output, format)}.unless_empty(),
         "instructions": Node::maybe(Part::System, system.filter(|_| cached_system.is_none())),
