@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tauri::{AppHandle, Manager, State, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
-use toolroom_runtime::{Home, child};
+use toolroom_runtime::child;
+use toolroom_runtime::home::Home;
 use toolroom_workbench::{Catalog, Intent, Update, Workbench};
 
 /// Off the main thread, and with a panic turned into an error, so that the page never waits for ever.

@@ -14,8 +14,9 @@ use std::sync::{Arc, OnceLock};
 
 use clap::Parser;
 use tauri::{AppHandle, Emitter, Manager, WebviewWindow, WindowEvent};
+use toolroom_runtime::home::Home;
 use toolroom_runtime::jq::LimitedAllocator;
-use toolroom_runtime::{Home, WindowRequest};
+use toolroom_runtime::tasks::WindowRequest;
 use toolroom_workbench::Workbench;
 
 /// A workbench for designing LLM tools.

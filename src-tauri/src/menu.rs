@@ -2,7 +2,7 @@
 
 use tauri::menu::{Menu, MenuBuilder, MenuItem, SubmenuBuilder};
 use tauri::{AppHandle, Emitter, Wry};
-use toolroom_runtime::EXAMPLES;
+use toolroom_runtime::examples::EXAMPLES;
 
 use crate::closing;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use toolroom_formats::diff::{Diff, Difference, Passage, diff};
-use toolroom_runtime::Home;
+use toolroom_runtime::home::Home;
 use toolroom_tokens::Counter;
 
 use crate::source::Source;

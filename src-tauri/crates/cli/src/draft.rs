@@ -9,8 +9,9 @@ use serde_json::json;
 use toolroom_improve::{DEFAULT_PER_TOOL, DraftFilter, draft_requests};
 use toolroom_json::names;
 use toolroom_runtime::checks::Ended;
+use toolroom_runtime::home::Home;
+use toolroom_runtime::improve;
 use toolroom_runtime::input::Input;
-use toolroom_runtime::{Home, improve};
 use toolroom_tokens::Counter;
 
 use crate::verdict::Verdict;

@@ -10,10 +10,11 @@ use toolroom_formats::import::Imported;
 use toolroom_json::names;
 use toolroom_model::catalog::Dialect;
 use toolroom_project::Clash;
+use toolroom_runtime::home::Home;
 use toolroom_runtime::input::{Log, Opened};
 use toolroom_runtime::reader::ToolCommand;
 use toolroom_runtime::sources::Report;
-use toolroom_runtime::{Home, input, mcp, sources};
+use toolroom_runtime::{input, mcp, sources};
 
 use crate::terminal;
 use crate::verdict::Verdict;

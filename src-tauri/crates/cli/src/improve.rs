@@ -9,9 +9,10 @@ use serde::Serialize;
 use toolroom_eval::DEFAULT_TOLERANCE;
 use toolroom_formats::diff::Passage;
 use toolroom_improve::{Conclusion, Goal, ImproveRequest, Improvement};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::improve;
 use toolroom_runtime::improve::{ImproveRun, Improvements, Improver, Progress};
 use toolroom_runtime::input::Input;
-use toolroom_runtime::{Home, improve};
 use toolroom_tokens::Counter;
 
 use crate::verdict::Verdict;

@@ -26,7 +26,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use toolroom_runtime::{Home, log, mcp};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::{log, mcp};
 
 use crate::source::Source;
 use crate::verdict::Verdict;

@@ -7,8 +7,9 @@ use anyhow::Result;
 use toolroom_json::names::counted;
 use toolroom_model::catalog::Dialect;
 use toolroom_runtime::child::{self, Command, StopSignals};
-use toolroom_runtime::proxy::node_options;
-use toolroom_runtime::{Home, NOTHING_ARRIVED, Recording, Summary};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::proxy::{NOTHING_ARRIVED, node_options};
+use toolroom_runtime::recording::{Recording, Summary};
 
 use crate::terminal;
 use crate::verdict::Verdict;

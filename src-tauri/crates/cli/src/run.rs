@@ -13,8 +13,9 @@ use toolroom_model::conversation::{Call, Next, Reply, Stop};
 use toolroom_model::request::Request;
 use toolroom_model::setup::OwnNames;
 use toolroom_model::tool::{Answer, Outcome, Tool};
+use toolroom_runtime::connection::Connection;
+use toolroom_runtime::http;
 use toolroom_runtime::http::RequestProgress;
-use toolroom_runtime::{Connection, http};
 use toolroom_schema::Finding;
 
 use crate::server::{Reached, Server, explain};

@@ -10,8 +10,10 @@ use toolroom_model::conversation::Step;
 use toolroom_model::setup::{Provider, Setup};
 use toolroom_project::Budgets;
 use toolroom_runtime::checks::ConnectedModel;
+use toolroom_runtime::connection::{Connection, KeySource};
+use toolroom_runtime::home::Home;
 use toolroom_runtime::input::Input;
-use toolroom_runtime::{Connection, Home, KeySource, Preferences};
+use toolroom_runtime::settings::Preferences;
 
 use crate::source::NextRequest;
 

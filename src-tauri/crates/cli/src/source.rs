@@ -12,7 +12,7 @@ use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Step;
 use toolroom_model::setup::{Provider, Setup};
 use toolroom_model::target::Target;
-use toolroom_runtime::Home;
+use toolroom_runtime::home::Home;
 use toolroom_runtime::input::Input;
 use toolroom_runtime::reader::ToolCommand;
 

@@ -9,7 +9,8 @@ use toolroom_model::conversation;
 use toolroom_model::conversation::{Next, Step};
 use toolroom_model::request::Request;
 use toolroom_project::Budgets;
-use toolroom_runtime::{Home, count_exactly, keep_calibration};
+use toolroom_runtime::counting::{count_exactly, keep_calibration};
+use toolroom_runtime::home::Home;
 use toolroom_tokens::{Count, Counter, Kind};
 
 use crate::server::{Reached, Server, explain};

@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 use clap::Args;
 use toolroom_model::catalog::Dialect;
-use toolroom_runtime::Preferences;
 use toolroom_runtime::checks::{CheckSettings, ConnectedModel};
 use toolroom_runtime::improve::Writer;
 use toolroom_runtime::input::Input;
+use toolroom_runtime::settings::Preferences;
 
 use crate::server::Server;
 
@@ -69,7 +69,7 @@ impl Models {
 
 /// What these commands make is kept in a project, so they take no other input.
 pub(crate) fn project_folder(path: &std::path::Path) -> Result<std::path::PathBuf> {
-    match toolroom_runtime::folder_of(path) {
+    match toolroom_runtime::store::folder_of(path) {
         Some(folder) => Ok(folder),
         None => bail!(
             "{} is not a project. Make one first, with `toolroom import FILE -o FOLDER`",

@@ -21,8 +21,7 @@ use serde_json::Value;
 
 pub use error::{Error, ErrorKind, Position};
 pub use fields::{Fields, fields};
-pub use parse::JsonText;
-pub use parse::{Span, SyntaxError};
+pub use parse::{JsonText, Span, SyntaxError};
 pub use place::{Entry, Place};
 pub use print::{quote, write_lines};
 

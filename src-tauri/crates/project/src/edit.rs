@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_json::{Error, Json, Ordered, bail, names};
-use toolroom_model::catalog;
 use toolroom_model::catalog::Dialect;
-use toolroom_model::secret;
 use toolroom_model::setup::Settings;
 use toolroom_model::target::Target;
 use toolroom_model::tool::{Provided, Tool, ToolId, ToolOptions};
+use toolroom_model::{catalog, secret};
 use toolroom_schema::arguments::ArgumentEdit;
 use toolroom_schema::{PropertyRename, SchemaEdit};
 

@@ -29,20 +29,10 @@ pub mod sources;
 pub mod store;
 pub mod tasks;
 
-pub use connection::{Connection, KeySource};
-pub use counting::{count_exactly, keep_calibration};
-pub use examples::EXAMPLES;
-pub use home::Home;
-pub use proxy::NOTHING_ARRIVED;
-pub use recording::{Recording, Summary};
-pub use settings::Preferences;
-pub use store::folder_of;
-pub use tasks::WindowRequest;
-
 /// A thread's stack must be this large to hold the deepest schema that the limits allow.
 pub const STACK_BYTES: usize = 16 << 20;
 
-/// The runtime that hosts run the engine on.
+/// The runtime that both programs run on.
 pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)

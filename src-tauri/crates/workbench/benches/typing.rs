@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Handle;
-use toolroom_runtime::{Home, WindowRequest};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::tasks::WindowRequest;
 use toolroom_workbench::Workbench;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;

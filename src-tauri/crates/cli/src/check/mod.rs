@@ -11,7 +11,9 @@ use indicatif::ProgressBar;
 use toolroom_eval::{DEFAULT_TOLERANCE, Plan, Tally};
 use toolroom_json::names;
 use toolroom_runtime::checks::{CheckSettings, Ended, Run, Runs};
-use toolroom_runtime::{Home, checks, files, folder_of};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::store::folder_of;
+use toolroom_runtime::{checks, files};
 use toolroom_tokens::Counter;
 
 use crate::server::Server;

@@ -11,7 +11,8 @@ use toolroom_formats::import::Places;
 use toolroom_json::names;
 use toolroom_lint::{History, LintFinding, Linter, Scope};
 use toolroom_model::target::Target;
-use toolroom_runtime::{Home, files, input};
+use toolroom_runtime::home::Home;
+use toolroom_runtime::{files, input};
 use toolroom_schema::Severity;
 
 use crate::source::Source;

@@ -72,7 +72,7 @@ impl Difference {
 
 /// For each new tool, the position of the old one that it stands for. That is the tool of the same name, or else
 /// one that is gone and differs in nothing but its name.
-pub fn counterparts(old: &[Arc<Tool>], new: &[Arc<Tool>]) -> Vec<Option<usize>> {
+pub(crate) fn counterparts(old: &[Arc<Tool>], new: &[Arc<Tool>]) -> Vec<Option<usize>> {
     let body = |tool: &Tool| (tool.description.clone(), tool.json_text());
     let mut unmatched: HashMap<_, _> =
         old.iter().enumerate().map(|(index, tool)| (&tool.name, index)).collect();

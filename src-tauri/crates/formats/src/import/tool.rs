@@ -2,10 +2,9 @@
 
 use toolroom_dialect::ToolEntry;
 use toolroom_json::{Error, Json, Ordered, bail, names, object};
-use toolroom_model::catalog;
 use toolroom_model::catalog::Dialect;
-use toolroom_model::secret;
 use toolroom_model::tool::{Callers, Provided, Tool};
+use toolroom_model::{catalog, secret};
 
 use super::normalise::normalise;
 use super::other_files::not_a_tool;

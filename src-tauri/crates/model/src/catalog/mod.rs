@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use dialects::Dialect;
 pub use gallery::{GalleryTool, gallery, offer_for};
 pub use hosts::{Host, host, hosts};
-pub use models::plain_id;
-pub use models::{Model, Models};
+pub use models::{Model, Models, plain_id};
 
 /// Something that a model or a host may refuse or ignore.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -146,7 +146,7 @@ impl Models {
         usual.map(|dialect| self.default_for(dialect))
     }
 
-    pub fn default_for(&self, dialect: Dialect) -> &str {
+    pub(crate) fn default_for(&self, dialect: Dialect) -> &str {
         &self.defaults[&dialect]
     }
 }

@@ -8,7 +8,6 @@ mod next;
 mod step;
 mod tree;
 
-pub use next::{Next, next};
-pub use next::{Unpaired, unpaired};
+pub use next::{Next, Unpaired, next, unpaired};
 pub use step::{AdvisorUsage, Block, Call, CallKind, Content, Reply, Step, Stop, ToolResult, Usage};
 pub use tree::{StepId, Tree};

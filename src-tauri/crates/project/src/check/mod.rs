@@ -17,8 +17,7 @@ use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 
 pub use coverage::Coverage;
-pub use expect::Expect;
-pub use expect::{ExpectedCall, MOST_REPLIES, Match};
+pub use expect::{Expect, ExpectedCall, MOST_REPLIES, Match};
 pub use table::{from_lines, from_table};
 
 /// One check.

@@ -30,7 +30,7 @@ impl ConnectedModel {
     }
 
     /// The same model, for another project.
-    pub fn with_project(&self, project: &Project, models: &Models) -> Self {
+    pub(crate) fn with_project(&self, project: &Project, models: &Models) -> Self {
         Self::new(self.connection.clone(), Some(&self.setup.model), project, models)
     }
 

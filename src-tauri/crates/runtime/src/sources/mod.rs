@@ -18,8 +18,7 @@ use crate::settings::Preferences;
 use crate::store::Store;
 use crate::{input, mcp, store};
 
-pub use writing::apply;
-pub use writing::{plan, replace_files};
+pub use writing::{apply, plan, replace_files};
 
 /// How a source's tools can be had now.
 pub enum Access {

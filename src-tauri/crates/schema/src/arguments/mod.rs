@@ -9,8 +9,7 @@ mod validate;
 
 pub use edit::ArgumentEdit;
 pub use form::{Choice, Control, Field, Presence, Variant, form};
-pub use sample::first_in;
-pub use sample::sample;
+pub use sample::{first_in, sample};
 pub use validate::{as_error_result, exact_object, validate};
 
 /// Some servers send an empty string for a call with no arguments.

@@ -9,10 +9,12 @@ use toolroom_eval::{Comparison, Plan, Tally, Trial};
 use toolroom_json::{Error, bail};
 use toolroom_model::conversation::Step;
 use toolroom_project::Project;
+use toolroom_runtime::checks;
 use toolroom_runtime::checks::{CheckSettings, ConnectedModel, Run, Runs, StopRequest, StoredRun};
+use toolroom_runtime::connection::Connection;
 use toolroom_runtime::document::{ViewName, title_for};
+use toolroom_runtime::settings::Preferences;
 use toolroom_runtime::tasks::Task;
-use toolroom_runtime::{Connection, Preferences, checks};
 
 use super::OpenProject;
 use super::improve::{self, WriterJob};

@@ -10,9 +10,8 @@ use toolroom_json::{Error, bail};
 use toolroom_model::conversation::{Step, StepId};
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::check::{Check, Expect};
-use toolroom_schema::RowIds;
 use toolroom_schema::arguments::ArgumentEdit;
-use toolroom_schema::{Finding, arguments};
+use toolroom_schema::{Finding, RowIds, arguments};
 
 use super::{OpenProject, recordings};
 use crate::app::App;

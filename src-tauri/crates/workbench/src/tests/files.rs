@@ -137,7 +137,7 @@ fn each_intent_that_names_a_file_reads_it() {
 fn a_change_to_the_settings_keeps_what_another_program_changed() {
     let window = TestWindow::new();
     let home = Home::within(&window.home);
-    let theirs = |preferences: &mut toolroom_runtime::Preferences| {
+    let theirs = |preferences: &mut toolroom_runtime::settings::Preferences| {
         preferences.remember(Path::new("theirs"));
         preferences.replies_from = Some("theirs".to_owned());
         Ok(())

@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn every_example_opens_at_step_1_and_opening_it_again_makes_no_copy() {
     let window = TestWindow::new();
-    for example in toolroom_runtime::EXAMPLES.iter().chain(&toolroom_runtime::EXAMPLES) {
+    for example in toolroom_runtime::examples::EXAMPLES.iter().chain(&toolroom_runtime::examples::EXAMPLES) {
         window.project(json!({"type": "openExample", "id": example.id}));
         assert_eq!(
             (window.view("/project/name"), window.view("/step/progress/current")),

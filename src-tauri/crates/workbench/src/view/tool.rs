@@ -9,8 +9,7 @@ use toolroom_capture::traffic::ToolTraffic;
 use toolroom_lint::Standing;
 use toolroom_model::tool::{Tool, ToolId, ToolOptions, findings_in_text};
 use toolroom_schema::arguments::Field;
-use toolroom_schema::{Finding, Row, arguments};
-use toolroom_schema::{RowIds, WithId, outline};
+use toolroom_schema::{Finding, Row, RowIds, WithId, arguments, outline};
 use toolroom_tokens::{Component, Kind};
 
 use super::Context;
