@@ -87,7 +87,8 @@ test_all() {
   "$linters/bin/mypy"
   cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
   cargo test --workspace --all-features --locked
-  cargo build --workspace --all-features --locked
+  # With --tests the libraries have the features that they had just now, and so are not compiled again.
+  cargo build --workspace --all-features --locked --bins --tests
   vitest unit/ cli/ window/
 }
 
@@ -119,7 +120,7 @@ release_build() {
 x: The first build compiles about 500 libraries, then the page and Toolroom itself, and takes about 14 minutes on two
 x: cores. Later builds reuse all of it.
 TEXT
-  cargo build --release --workspace --locked
+  cargo build --release --locked -p toolroom -p toolroom-desktop
 }
 
 package() {

@@ -40,7 +40,9 @@ let crates = [];
 /** The libraries that the exported Rust names, as this workspace has built them. */
 function builtCrates() {
   const options = { cwd: root, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" };
-  const built = execFileSync("cargo", ["build", "--workspace", "--locked", "--message-format=json"], options)
+  // These are the flags of `./x test`, so nothing is compiled again.
+  const flags = ["--workspace", "--all-features", "--locked", "--bins", "--tests"];
+  const built = execFileSync("cargo", ["build", ...flags, "--message-format=json"], options)
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
