@@ -1,9 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Ellipsis, Plug, Plus } from "lucide-react";
+import { Plug, Plus } from "lucide-react";
 import { memo, useEffect, useRef, useState } from "react";
-import { CommitField } from "../components/CommitField";
 import { run } from "../components/commands";
-import { Checkbox, IconButton } from "../components/controls";
+import { Checkbox } from "../components/controls";
 import { SeverityIcon } from "../components/Findings";
 import { focusSpot } from "../components/focus";
 import { ListRow } from "../components/ListRow";
@@ -13,10 +12,11 @@ import { Name } from "../components/Name";
 import { Sortable, useSortableRow } from "../components/Sortable";
 import { Tokens } from "../components/Tokens";
 import { SourceRows } from "../features/sources";
-import type { ConversationItem, ToolItem } from "../ipc/bindings";
-import { editProject, editTool, step, toAgent } from "../ipc/intents";
+import type { ToolItem } from "../ipc/bindings";
+import { editProject, editTool } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
+import { Conversations } from "./Conversations";
 import * as css from "./Sidebar.module.css";
 
 /** The height of a `ListRow`. */
@@ -167,86 +167,6 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { to
         <Tokens count={tokens} />
       </button>
     </>
-  );
-}
-
-function Conversations() {
-  const conversations = useView((view) => view.sidebar.conversations);
-  const shown = useView(
-    (view) =>
-      (view.selection.view === "step" || view.selection.view === "budget") && view.selection.conversation,
-  );
-  return (
-    <section className="conversations" aria-label="Conversations">
-      <header>
-        <h2 className="heading grow">
-          Conversations {conversations.length > 1 && <span className="tokens">{conversations.length}</span>}
-        </h2>
-        <IconButton icon={Plus} label="New conversation" onClick={() => run("new-conversation")} />
-      </header>
-      <div className="scroll">
-        {conversations.map((conversation) => (
-          <Conversation key={conversation.id} item={conversation} shown={conversation.id === shown} />
-        ))}
-      </div>
-    </section>
-  );
-}
-
-function Conversation({
-  item: { id, title, step: current, isRecording },
-  shown,
-}: {
-  item: ConversationItem;
-  shown: boolean;
-}) {
-  const [renaming, setRenaming] = useState(false);
-  const row = useRef<HTMLDivElement>(null);
-  useEffect(() => void (shown && row.current?.scrollIntoView({ block: "nearest" })), [shown]);
-  const entries = () => [
-    { label: "Rename", run: () => setRenaming(true) },
-    isRecording && {
-      label: "Keep for tests",
-      hint: "Git no longer ignores it",
-      run: () => send(toAgent({ type: "keepForTests", id })),
-    },
-    isRecording && {
-      label: "Use its system prompt",
-      hint: "Git then sees the prompt",
-      run: () => send(toAgent({ type: "useSystemPrompt", id })),
-    },
-    { label: "Delete", run: () => send(step({ type: "deleteConversation", id })) },
-  ];
-  return (
-    <div className={list.listRow} ref={row} aria-current={shown}>
-      {renaming ? (
-        <CommitField
-          autoFocus
-          label="Title"
-          value={title}
-          intent={(title) => step({ type: "renameConversation", id, title })}
-          onDone={() => setRenaming(false)}
-        />
-      ) : (
-        <>
-          <button
-            type="button"
-            className={list.open}
-            title={title}
-            onClick={() => send({ type: "showConversation", id })}
-          >
-            {isRecording && <Plug role="img" aria-label="Recorded" />}
-            <span className="ellipsis grow" dir="auto">
-              {title}
-            </span>
-            <span className="tokens hint">{current === null ? "done" : `step ${current}`}</span>
-          </button>
-          <Menu label={`Actions for ${title}`} className={`icon ${list.over}`} entries={entries}>
-            <Ellipsis />
-          </Menu>
-        </>
-      )}
-    </div>
   );
 }
 
