@@ -1,5 +1,7 @@
 //! Everything about an open project that undo restores.
 
+mod carry;
+
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -164,8 +164,8 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
     let edited = |edited| Some(Output::Edited(edited));
     match intent {
         Intent::Hello | Intent::Sync => {}
-        Intent::Undo { only } => history::undo(project, only)?,
-        Intent::Redo => history::redo(project),
+        Intent::Undo { only } => history::undo(session, only)?,
+        Intent::Redo => history::redo(session)?,
         Intent::ShowView { view } => project.select(|selection| selection.view = view),
         Intent::ShowTool { tool } => {
             project.select(|selection| (selection.view, selection.tool) = (ViewName::Design, tool))

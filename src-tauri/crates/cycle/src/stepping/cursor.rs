@@ -61,6 +61,25 @@ impl Cursor {
         self.leaf <= tree.newest() && (self.at == 0 || tree.path(self.leaf).contains(&self.at))
     }
 
+    /// This cursor with the change from `from` to `to` made in it. Whatever has changed since stands, and so a move
+    /// cannot be carried once a reply has moved the cursor on.
+    pub fn carry(&self, from: &Self, to: &Self) -> Option<Self> {
+        let mut carried = self.clone();
+        if (from.at, from.leaf) != (to.at, to.leaf) {
+            (carried.at, carried.leaf) = (self.at == from.at).then_some((to.at, to.leaf))?;
+        }
+        let drafts = (&mut carried.drafts, &from.drafts, &to.drafts);
+        for (now, from, to) in [drafts, (&mut carried.edits, &from.edits, &to.edits)] {
+            for id in from.keys().chain(to.keys()) {
+                if now.get(id) == from.get(id) {
+                    now.remove(id);
+                    now.extend(to.get(id).map(|draft| (*id, draft.clone())));
+                }
+            }
+        }
+        Some(carried)
+    }
+
     pub fn at(&self) -> StepId {
         self.at
     }

@@ -153,7 +153,7 @@ impl OpenProject {
         app.settings.setup(&self.document.project)
     }
 
-    /// Makes a change that undo can take back. If it is refused, the document stays as it was.
+    /// Makes a change of the user's, which undo can take back. If it is refused, the document stays as it was.
     fn edit<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         self.edit_field(None, change)
     }
@@ -164,14 +164,43 @@ impl OpenProject {
         field: Option<String>,
         change: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let before = self.document.clone();
-        let outcome = change(self).inspect_err(|_| self.document = before.clone())?;
-        self.document.tidy(&mut self.trees);
+        let (outcome, before) = self.change(change)?;
         if self.document != before {
-            self.history.record(before, self.document.clone(), field);
+            self.history.record(before, self.document.clone(), field, None);
             saving::save_soon(self);
         }
         Ok(outcome)
+    }
+
+    /// Like [`Self::edit`], for a change that has just written `files`. Undo and redo put those back too.
+    fn edit_with_files<T>(
+        &mut self,
+        files: Arc<dyn history::WrittenFiles>,
+        change: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (outcome, before) = self.change(change)?;
+        self.history.record(before, self.document.clone(), None, Some(files));
+        saving::save_soon(self);
+        Ok(outcome)
+    }
+
+    /// Takes in what arrives by itself, such as a reply, a draft or a recorded tool. That is no step for undo, and no
+    /// undo or redo removes it. If it is refused, the document stays as it was.
+    fn receive<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        let (outcome, _) = self.change(change)?;
+        saving::save_soon(self);
+        Ok(outcome)
+    }
+
+    /// Makes the change whole or not at all. Also gives the document as it was.
+    fn change<T>(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<(T, Document), Error> {
+        let before = self.document.clone();
+        let outcome = change(self).inspect_err(|_| self.document = before.clone())?;
+        self.document.tidy(&mut self.trees);
+        Ok((outcome, before))
     }
 
     /// Shows another view, tool or conversation. That is saved, but is not a change to undo.

@@ -72,7 +72,7 @@ pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<E
 
 pub(super) fn offer(project: &mut OpenProject, checks: Vec<Arc<Check>>) {
     // Adding to the list is never refused.
-    drop(project.edit(|project| {
+    drop(project.receive(|project| {
         project.document.offered_checks.extend(checks);
         Ok(())
     }));

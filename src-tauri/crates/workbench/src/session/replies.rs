@@ -1,6 +1,5 @@
 //! Requests to real models. A conversation changes only when a whole reply has arrived.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use toolroom_dialect::Failure;
@@ -13,14 +12,12 @@ use toolroom_runtime::http;
 use toolroom_runtime::http::RequestProgress;
 use toolroom_runtime::tasks::Task;
 
-use super::{OpenProject, budget, run_on, saving, step};
+use super::{OpenProject, budget, run_on, step};
 use crate::app::App;
 
 #[derive(Default)]
 pub(crate) struct Replies {
     pub(crate) requests: Vec<SentRequest>,
-    /// The ids of the conversations in which a model has replied since the project was opened.
-    received_in: HashSet<String>,
 }
 
 /// A request that is under way, or has failed.
@@ -39,14 +36,6 @@ pub(crate) struct SentRequest {
 impl Replies {
     pub(super) fn are_awaited(&self) -> bool {
         self.requests.iter().any(|request| request.failure.is_none())
-    }
-
-    pub(super) fn were_received_in(&self, conversation: &str) -> bool {
-        self.received_in.contains(conversation)
-    }
-
-    pub(super) fn mark_received_in(&mut self, conversation: &str) {
-        self.received_in.insert(conversation.to_owned());
     }
 
     pub(super) fn cancel_in(&mut self, conversation: &str) {
@@ -127,14 +116,12 @@ fn receive(project: &mut OpenProject, app: &mut App, request: SentRequest, reply
     let SentRequest { conversation, model, is_compared, .. } = request;
     let (id, parent) = (conversation.id.clone(), conversation.cursor.at());
     let step = project.trees.entry(id.clone()).or_default().append(parent, Step::Reply(reply));
-    project.replies.mark_received_in(&id);
-    saving::save_soon(project);
     let steps = project.trees[&id].steps(step);
     budget::calibrate(project, app, move |counter| counter.observe_reply(&steps));
     if is_compared && project.document.conversation().id == id {
         project.options.step.compared.push(step);
     }
-    let received = project.edit(|OpenProject { document, trees, .. }| {
+    let received = project.receive(|OpenProject { document, trees, .. }| {
         if document.position(&id).is_err() {
             app.notices.push(format!("{model} replied, so “{}” is back in the project.", conversation.title));
             document.conversations.push(conversation);

@@ -48,7 +48,9 @@ pub(super) fn start(project: &mut OpenProject, app: &mut App) -> Result<(), Erro
     let (conversation, is_empty) = (shown.id.clone(), shown.cursor.at() == 0);
     let is_connected = app.preferences().replier().is_some();
     match step::draft(project) {
-        draft @ Draft::Message { .. } if is_empty || !draft.is_blank() => advance(project, app)?,
+        draft @ Draft::Message { .. } if is_empty || !draft.is_blank() => {
+            project.edit(|project| advance(project, app))?
+        }
         Draft::Message { .. } => bail!("The cycle is complete. Write another question to run on"),
         Draft::Reply { .. } if !is_connected => {
             bail!("You are playing the model. Write its reply, or choose a connection under “Replies from”")
@@ -107,9 +109,9 @@ fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
         }
         match action {
             Action::Request => return replies::ask(project, app, Vec::new()),
-            Action::Answer(_, answer) => project.edit(|project| step::answer(project, index, answer))?,
+            Action::Answer(_, answer) => project.receive(|project| step::answer(project, index, answer))?,
             Action::Fetch(_) => return servers::run_call(project, app, index),
-            Action::SendResults => advance(project, app)?,
+            Action::SendResults => project.receive(|project| advance(project, app))?,
             Action::Halt(Halt::UsersTurn) => project.running_on = None,
             Action::Halt(Halt::RequestLimit) => bail!("Stopped after {MOST_ROUNDS} rounds"),
             Action::Halt(Halt::StoppedAt(call)) => {
@@ -122,6 +124,6 @@ fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
     }
 }
 
-fn advance(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
-    project.edit(|project| step::apply(project, app, ConversationEdit::Advance)).map(drop)
+fn advance(project: &mut OpenProject, app: &App) -> Result<(), Error> {
+    step::apply(project, app, ConversationEdit::Advance).map(drop)
 }

@@ -268,7 +268,7 @@ pub(super) fn run_call(project: &mut OpenProject, app: &mut App, index: usize) -
     let task = project.spawn(work, move |project, app, outcome| {
         let Some(running) = project.remote.call.take() else { return };
         let (conversation, reply, index) = &running.place;
-        let answered = project.edit(|OpenProject { document, trees, .. }| {
+        let answered = project.receive(|OpenProject { document, trees, .. }| {
             let position = document.position(conversation)?;
             document.conversations[position].cursor.answer_at(
                 &trees[conversation],

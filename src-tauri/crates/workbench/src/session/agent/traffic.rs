@@ -69,7 +69,7 @@ fn take_request(
     decide: Sender<Decision>,
 ) -> Result<(), Error> {
     let joined = agent.recorder.join_tools(&received, |tools| {
-        project.edit(|OpenProject { document, trees, .. }| recording::add_tools(document, trees, tools))
+        project.receive(|OpenProject { document, trees, .. }| recording::add_tools(document, trees, tools))
     });
     if let Err(why) = joined {
         add_note(agent, format!("The agent's tools were not added to the project. {why}."));
@@ -192,7 +192,6 @@ pub(super) fn add_reply(
 /// Saves a new step and brings it into view. Recording is not a change to undo, and never takes the user away
 /// from another view, from a step that they went back to, or from a request that is held.
 pub(super) fn follow(agent: &Agent, project: &mut OpenProject, id: &str, step: StepId) {
-    project.replies.mark_received_in(id);
     saving::save_soon(project);
     let (document, tree) = (&mut project.document, &project.trees[id]);
     let is_held =
