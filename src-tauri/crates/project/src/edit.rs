@@ -251,7 +251,7 @@ impl Project {
             }
             ProjectEdit::DuplicateTool { tool } => {
                 let index = self.position(*tool)?;
-                return self.insert(index + 1, Tool::clone(&self.tools[index]));
+                return self.insert(index + 1, Tool { link: None, ..Tool::clone(&self.tools[index]) });
             }
             ProjectEdit::MoveTool { tool, to } => {
                 let from = self.position(*tool)?;

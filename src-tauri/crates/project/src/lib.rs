@@ -235,8 +235,7 @@ impl Project {
                 }
                 (Some(present), Clash::Replace) => {
                     notes.push(format!("`{name}` is replaced, and keeps its saved results."));
-                    let Tool { id, off, results, silenced, breakpoint, .. } = Tool::clone(present);
-                    *present = Arc::new(Tool { id, off, results, silenced, breakpoint, ..Tool::clone(tool) });
+                    *present = Arc::new(replaced(present, tool));
                     taken.push(present.clone());
                 }
                 _ => {
@@ -291,9 +290,7 @@ impl Project {
     pub fn replace_tools(&mut self, tools: &[Arc<Tool>]) {
         let earlier = self.clone();
         let with_own = |tool: &Arc<Tool>| {
-            let Some(own) = earlier.tool_named(&tool.name) else { return tool.clone() };
-            let Tool { off, results, silenced, breakpoint, .. } = Tool::clone(own);
-            Arc::new(Tool { off, results, silenced, breakpoint, ..Tool::clone(tool) })
+            earlier.tool_named(&tool.name).map_or_else(|| tool.clone(), |own| Arc::new(replaced(own, tool)))
         };
         self.tools = tools.iter().map(with_own).collect();
         self.take_ids_from(&earlier);
@@ -315,6 +312,13 @@ impl Project {
     pub fn next_id(&self) -> ToolId {
         self.all_tools().map(|tool| tool.id).max().unwrap_or(0) + 1
     }
+}
+
+/// `new` with what `own` had besides its definition. That includes its link, unless `new` has one.
+fn replaced(own: &Tool, new: &Tool) -> Tool {
+    let Tool { id, off, results, silenced, breakpoint, .. } = own.clone();
+    let Tool { link, remote, .. } = if new.link.is_none() && own.link.is_some() { own } else { new }.clone();
+    Tool { id, off, results, silenced, breakpoint, link, remote, ..new.clone() }
 }
 
 pub fn check_tool_count(count: usize) -> Result<(), Error> {

@@ -55,6 +55,8 @@ pub struct Tool {
     pub breakpoint: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub remote: Option<Remote>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub link: Option<Link>,
 }
 
 /// JSON has no NaN. This lets two `Arc`s of one tool be equal without a look inside.
@@ -122,12 +124,24 @@ impl Provided {
     }
 }
 
-/// Where a tool came from. It names a server in the user's settings, and holds no command or address.
+/// Where a call to a tool can run. It names a server in the user's settings, and holds no command or address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "codegen", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Remote {
     pub server: String,
+    /// The tool's name there.
+    pub name: String,
+}
+
+/// Where a tool is defined. The tool and its imported version hold the same link, whatever either is named.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Link {
+    /// A source's name in `sources.json`. It is empty for a tool that was pasted or recorded, and then renamed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: String,
     /// The tool's name there.
     pub name: String,
 }
@@ -165,6 +179,18 @@ impl Tool {
         Self { name, schema: Ordered(json!({"type": "object", "properties": {}})), ..Self::default() }
     }
 
+    /// What a server says of it, in words. That is never permission.
+    pub fn hints(&self) -> Vec<&'static str> {
+        let all = [
+            ("readOnlyHint", "only reads"),
+            ("destructiveHint", "may destroy data"),
+            ("openWorldHint", "reaches outside"),
+        ];
+        let is_given =
+            |hint: &str| self.extras.get("mcp").is_some_and(|extras| extras["annotations"][hint] == true);
+        all.into_iter().filter(|(hint, _)| is_given(hint)).map(|(_, words)| words).collect()
+    }
+
     /// Also lets a request give up what strict cannot have.
     pub fn make_strict(&mut self) {
         (self.options.strict, self.options.loosen) = (true, true);
@@ -178,6 +204,7 @@ impl Tool {
             silenced: Vec::new(),
             breakpoint: false,
             remote: None,
+            link: None,
             ..self.clone()
         }
     }

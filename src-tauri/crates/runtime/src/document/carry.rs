@@ -60,7 +60,7 @@ fn tool(all @ [from, to, now]: [&Arc<Tool>; 3]) -> Arc<Tool> {
         return value(all);
     }
     Arc::new(carried!(all, Tool {
-        id, name, description, off, options, schema, provided, extras, silenced, breakpoint, remote;
+        id, name, description, off, options, schema, provided, extras, silenced, breakpoint, remote, link;
         examples: list(all.map(|one| &one.examples[..])),
         results: list(all.map(|one| &one.results[..])),
     }))
