@@ -63,12 +63,13 @@ impl Server {
         preferences: &Preferences,
         model: Option<&str>,
     ) -> Result<ConnectedModel> {
-        Ok(ConnectedModel::new(
-            self.connection(input, preferences, model)?,
-            model,
-            &input.project,
-            &preferences.models(),
-        ))
+        let connection = self.connection(input, preferences, model)?;
+        let connected = ConnectedModel::new(connection, model, &input.project, &preferences.models());
+        Ok(if self.base_url.is_some() && self.dialect.is_none() {
+            connected.in_any_dialect()
+        } else {
+            connected
+        })
     }
 
     pub(crate) fn connection(

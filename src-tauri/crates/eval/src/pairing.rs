@@ -71,8 +71,9 @@ pub fn pair_checks(then: &Project, now: &Project) -> Pairing {
 }
 
 fn asks_the_same(old: &Check, new: &Check) -> bool {
-    let Check { name: _, written_by: _, expect: _, system, offer, history, prompt } = new;
-    (&old.prompt, &old.offer, &old.system, &old.history) == (prompt, offer, system, history)
+    let Check { name: _, written_by: _, expect: _, system, offer, request, history, prompt } = new;
+    (&old.prompt, &old.offer, &old.system, &old.request, &old.history)
+        == (prompt, offer, system, request, history)
 }
 
 /// The new name of each tool that is gone, where a new tool resembles it or has taken its place in a check.

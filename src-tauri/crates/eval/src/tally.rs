@@ -1,11 +1,14 @@
 //! A run of checks × models × repeats, as figures. It keeps a mark for each trial and nothing else of it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use toolroom_json::is_default;
 use toolroom_model::conversation::{Step, Stop};
 use toolroom_model::setup::OwnNames;
 use toolroom_project::Project;
+use toolroom_project::check::Check;
 
 use crate::confusion::{Confusion, Matrix, ToolScore};
 use crate::judgement::interval_by_check;
@@ -20,7 +23,7 @@ pub struct Plan {
 }
 
 /// A model, and the connection that it is asked through.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     /// The connection's name.
     pub connection: String,
@@ -28,9 +31,17 @@ pub struct Candidate {
     #[serde(default, rename = "connectionId", skip_serializing_if = "Option::is_none")]
     pub connection_id: Option<String>,
     pub model: String,
+    /// The user named no model, so a check with its own request went to that request's.
+    #[serde(default, rename = "ownModels", skip_serializing_if = "is_default")]
+    pub own_models: bool,
 }
 
 impl Candidate {
+    /// The model that `check` goes to.
+    pub fn model_for<'a>(&'a self, check: &'a Check) -> &'a str {
+        check.request.as_ref().filter(|_| self.own_models).map_or(&self.model, |own| &own.model)
+    }
+
     /// Ids are not compared, since a run may come from someone whose connection has only the same name.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.connection == other.connection && self.model == other.model
@@ -43,15 +54,22 @@ impl Plan {
         self.project == other.project
             && self.repeats == other.repeats
             && self.models.len() == other.models.len()
-            && self.models.iter().zip(&other.models).all(|(own, other)| own.is_same_as(other))
+            && self
+                .models
+                .iter()
+                .zip(&other.models)
+                .all(|(own, other)| own.is_same_as(other) && own.own_models == other.own_models)
     }
 
-    /// What to call each model. One that is asked through several connections has the connection's name too.
+    /// What to call each model. It names all that the checks go to, and the connection if another has that model too.
     pub fn labels(&self) -> Vec<String> {
-        let label = |Candidate { model, connection, .. }: &Candidate| {
+        let label = |candidate @ Candidate { model, connection, .. }: &Candidate| {
+            let asked: BTreeSet<_> =
+                self.project.checks.iter().map(|check| candidate.model_for(check)).collect();
+            let name = if asked.is_empty() { model.clone() } else { Vec::from_iter(asked).join(" + ") };
             let is_shared =
                 self.models.iter().any(|other| other.model == *model && other.connection != *connection);
-            if is_shared { format!("{model} on {connection}") } else { model.clone() }
+            if is_shared { format!("{name} on {connection}") } else { name }
         };
         self.models.iter().map(label).collect()
     }

@@ -235,7 +235,7 @@ fn a_failed_request_is_no_wrong_answer_and_is_run_again() {
     };
     let mut tally = Tally::new(Plan {
         project,
-        models: vec![Candidate { connection: String::new(), connection_id: None, model: "m".into() }],
+        models: vec![Candidate { model: "m".into(), ..Candidate::default() }],
         repeats: 2,
     });
     let finished = |trial, mark, name| Trial {
@@ -402,7 +402,7 @@ fn precision_and_recall_follow_from_the_choices() {
 fn run_of(tools: Value, checks: &str, mark: impl Fn(&str) -> Option<Mark>) -> Tally {
     let mut project = import(&tools.to_string(), None).unwrap().project;
     project.checks = from_lines(checks).unwrap().into_iter().map(Arc::new).collect();
-    let models = vec![Candidate { connection: String::new(), connection_id: None, model: "m".into() }];
+    let models = vec![Candidate { model: "m".into(), ..Candidate::default() }];
     let mut tally = Tally::new(Plan { project: project.clone(), models, repeats: 1 });
     for (trial, check) in project.checks.iter().enumerate() {
         if let Some(mark) = mark(&check.prompt) {

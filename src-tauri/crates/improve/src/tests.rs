@@ -25,7 +25,7 @@ fn with_checks(lines: &str) -> Project {
 }
 
 fn plan(project: &Project, goal: Goal) -> ImprovePlan {
-    let model = Candidate { connection: String::new(), connection_id: None, model: "gpt-5".into() };
+    let model = Candidate { model: "gpt-5".into(), ..Candidate::default() };
     ImprovePlan::new(project, [model.clone(), model], ImproveRequest { goal, include_uncovered: true }, 5.0)
         .unwrap()
 }

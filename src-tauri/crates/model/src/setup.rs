@@ -255,7 +255,8 @@ impl Setup {
         self.retargeted((model == self.model).then(|| self.provider.clone()), Some(model), models)
     }
 
-    fn retargeted(&self, provider: Option<Provider>, model: Option<&str>, models: &Models) -> Self {
+    /// The same tools and settings for `provider` and `model`, as [`Self::new`] takes those.
+    pub fn retargeted(&self, provider: Option<Provider>, model: Option<&str>, models: &Models) -> Self {
         let Self { provider, model, refuses, most_output, row, .. } = Self::new(models, provider, model);
         Self { provider, model, refuses, most_output, row, ..self.clone() }
     }

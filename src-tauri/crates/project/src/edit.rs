@@ -358,7 +358,7 @@ impl Project {
         for when in tool.results.iter_mut().filter_map(|saved| saved.when.as_mut()) {
             when.0 = rename(&Json::from(&*when)).to_value();
         }
-        for check in &mut self.checks {
+        for check in self.checks.iter_mut().filter(|check| !check.has_own_tool(&before.name)) {
             let expect = check.expect.with_arguments(&before.name, &rename);
             if expect != check.expect {
                 Arc::make_mut(check).expect = expect;

@@ -116,6 +116,26 @@ impl Connection {
         self.needs_model() && self.host != COMPATIBLE
     }
 
+    /// The same server in `dialect`, if its kind of host is known to speak that too.
+    pub fn preferring(&self, dialect: Dialect) -> Self {
+        let host = catalog::host(&self.host).filter(|_| self.host != COMPATIBLE);
+        let speaks = host.is_some_and(|host| host.dialects.contains(&dialect));
+        Self { dialect: if speaks { dialect } else { self.dialect }, ..self.clone() }
+    }
+
+    /// False where it cannot have the `model` that an agent asked in `dialect`. A maker has only its own, and a local
+    /// server would answer in the name of a provider's model with whatever it has loaded.
+    pub fn may_serve(&self, model: &str, dialect: Dialect, models: &Models) -> bool {
+        match catalog::host(&self.host) {
+            _ if self.host == COMPATIBLE || self.model.as_deref() == Some(model) => true,
+            Some(host) if host.key_variable.is_none() => models.find(model).is_none(),
+            Some(host) if host.id == self.dialect.home() => {
+                self.dialect.suits(model) && (dialect.home() == host.id || models.find(model).is_some())
+            }
+            _ => true,
+        }
+    }
+
     pub fn provider(&self) -> Provider {
         let server = (self.host == COMPATIBLE).then(|| self.id.clone());
         Provider { dialect: self.dialect, host: Some(self.host.clone()), server }

@@ -123,7 +123,7 @@ impl Preferences {
                 model.model, model.connection
             ))
         })?;
-        Ok(ConnectedModel::new(connection.clone(), Some(&model.model), project, models))
+        Ok(ConnectedModel::again(connection.clone(), model, project, models))
     }
 
     /// Finds the server that a project or an intent refers to. That is by its id, or else by its name, so that

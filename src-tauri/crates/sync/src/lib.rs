@@ -4,4 +4,5 @@
 pub mod mcp;
 mod merge;
 pub mod refresh;
+pub mod requested;
 pub mod write_back;

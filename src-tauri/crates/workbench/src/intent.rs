@@ -211,7 +211,7 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
 fn export(session: &mut Locked<Session>, what: &Export) -> Result<Output, Error> {
     let Session { app, project, .. } = &**session;
     let options = &project.options.wire;
-    let shown = || ShownRequest::new(options, &project.document, project.tree(), &app.settings);
+    let shown = || ShownRequest::new(options, &project.next_request(app), project.tree(), &app.settings);
     let exported =
         |text, notes: &[Note]| Output::Exported { text, notes: notes.iter().map(Note::to_string).collect() };
     Ok(match *what {

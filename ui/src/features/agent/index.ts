@@ -2,5 +2,6 @@
 
 export { AgentBar } from "./AgentBar";
 export { connectAgent } from "./AgentDialog";
+export { AgentSetup } from "./AgentSetup";
 export { shownRequest } from "./actions";
 export { WaitingBar } from "./WaitingBar";

@@ -15,6 +15,7 @@ function attempt(remedy: Remedy) {
 
 export function Savings() {
   const savings = useView((view) => view.savings);
+  const isAgents = useView((view) => view.agentSetup !== null);
   if (!savings) return <p className="empty">Looking for savings…</p>;
   if (savings.length === 0) {
     return (
@@ -30,6 +31,9 @@ export function Savings() {
   return (
     <div className="scroll">
       <div className={`stack cards ${css.savings}`}>
+        {isAgents && (
+          <p className="hint">These are savings on all of the project's tools, not on this request.</p>
+        )}
         {savings.map(({ title, detail, tokens, remedy }, index) => (
           <section key={index} className="card">
             <h2>

@@ -15,7 +15,7 @@ interface Props {
 
 /** A check's prompt and expectation, and why it fails if it does. */
 export function CheckFields({
-  row: { name, prompt, history, expect, flaw, writtenBy, cells },
+  row: { name, prompt, history, expect, flaw, writtenBy, request, cells },
   label,
   edit,
 }: Props) {
@@ -43,6 +43,11 @@ export function CheckFields({
       {writtenBy && (
         <span className="badge" title={`Written by ${writtenBy}`}>
           model-written
+        </span>
+      )}
+      {request && (
+        <span className="badge" title="It sends the agent's own request, with your edits to those tools">
+          {request[0]}, {counted(request[1], "tool")}
         </span>
       )}
       {problem && (

@@ -16,6 +16,15 @@ export function ModelPicker() {
   const [open, setOpen] = useState(false);
   const id = useView((view) => view.model.id);
   const connected = useView((view) => view.repliesFrom !== null);
+  const agents = useView((view) => view.agentSetup?.model);
+  if (agents !== undefined) {
+    return (
+      <div className={css.picker} title="A recorded or waiting request keeps the agent's own model">
+        <span>The agent's model</span>
+        <strong className="ellipsis">{agents}</strong>
+      </div>
+    );
+  }
   return (
     <div className={css.picker}>
       <span>{connected ? "Model" : "Count for"}</span>

@@ -63,7 +63,7 @@ export function Composer({ composer, first }: { composer: Composing; first: bool
 }
 
 function ReadyToAsk({ composer }: { composer: Reply }) {
-  const model = useView((view) => view.model.id);
+  const model = useView((view) => view.agentSetup?.model ?? view.model.id);
   const name = useView(
     (view) => view.connections.find(({ connection }) => connection.id === view.repliesFrom)?.connection.name,
   );
@@ -77,19 +77,17 @@ function ReadyToAsk({ composer }: { composer: Reply }) {
         </span>
         <Button onClick={() => sendAndFocus(write({ type: "setByHand", on: true }))}>Write it myself</Button>
         <Button onClick={() => openDialog(<AskSeveralDialog />)}>Ask several…</Button>
-        <ToolChanges visible={composer.visible} />
+        <ToolChanges composer={composer} />
       </header>
       <Notes notes={notes} />
     </section>
   );
 }
 
-function PlayTheModel({ composer: { text, calls, searches, callable, visible } }: { composer: Reply }) {
+function PlayTheModel({ composer }: { composer: Reply }) {
+  const { text, calls, searches, callable, hasDeferred } = composer;
   const connected = useView((view) => view.repliesFrom !== null);
   const waitingOn = useView((view) => shownRequest(view)?.on);
-  const hasDeferred = useView((view) =>
-    view.sidebar.tools.some(({ tag, off }) => tag === "deferred" && !off),
-  );
   const atSearch = useAtRow(searches);
   const atCall = useAtRow(calls);
   const addCall = (name: string) =>
@@ -113,7 +111,7 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
             Ask the model instead
           </Button>
         )}
-        {!waitingOn && <ToolChanges visible={visible} />}
+        {!waitingOn && <ToolChanges composer={composer} />}
       </header>
       <TextField
         label="The model's text"
@@ -178,9 +176,8 @@ function PlayTheModel({ composer: { text, calls, searches, callable, visible } }
 }
 
 /** Adds or removes a tool as a step, where the model allows that. */
-function ToolChanges({ visible }: { visible: Reply["visible"] }) {
-  const allowed = useView(({ model }) => model.changesTools);
-  if (!allowed || visible.length === 0) return null;
+function ToolChanges({ composer: { visible, changesTools } }: { composer: Reply }) {
+  if (!changesTools || visible.length === 0) return null;
   const entries = (): Entry[] => [
     "From here on, the model sees",
     ...visible.map(([name, seen]) => ({

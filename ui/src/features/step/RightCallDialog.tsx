@@ -38,10 +38,10 @@ function RightCallDialog() {
       }
     >
       <Labelled label="Tool">
-        <Select<number | null>
+        <Select<string | null>
           label="The right tool"
           value={tool}
-          options={[...choices, [null, "No tool"]]}
+          options={[...choices.map((name) => [name, name] as const), [null, "No tool"]]}
           onChange={(tool) => send(toRightCall({ type: "choose", tool }))}
         />
       </Labelled>

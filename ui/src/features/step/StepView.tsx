@@ -5,7 +5,7 @@ import type { StepView as Stepping } from "../../ipc/bindings";
 import { step } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { useView } from "../../ipc/store";
-import { shownRequest, WaitingBar } from "../agent";
+import { AgentSetup, shownRequest, WaitingBar } from "../agent";
 import { ActionBar } from "./ActionBar";
 import { Comparison } from "./Comparison";
 import { Composer } from "./Composer";
@@ -33,6 +33,7 @@ export function StepView() {
 
 function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { stepping: Stepping }) {
   const request = useView(shownRequest);
+  const agentSetup = useView((view) => view.agentSetup);
   const isWriting = request?.isBeingWritten ?? true;
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
@@ -66,7 +67,7 @@ function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { st
         {flights.every(({ failure }) => failure) && isWriting && (
           <Composer key={at} composer={composer} first={turns.length === 0} />
         )}
-        {!request && <RequestLine />}
+        {agentSetup ? <AgentSetup setup={agentSetup} /> : <RequestLine />}
       </div>
     </div>
   );

@@ -14,7 +14,9 @@ import * as css from "./wire.module.css";
 
 export function DialectPicker() {
   const dialect = useView((view) => view.shownDialect);
-  const usual = useView((view) => view.options.wire.request === null && view.model.dialect);
+  const usual = useView(
+    (view) => view.options.wire.request === null && (view.agentSetup ?? view.model).dialect,
+  );
   return (
     <Select
       label="Dialect on show"

@@ -11,7 +11,7 @@ impl<'a> Coverage<'a> {
     pub fn of(checks: &'a [Arc<Check>]) -> Self {
         let mut counts = HashMap::new();
         for check in checks {
-            let mut tools: Vec<_> = check.expect.tools().collect();
+            let mut tools: Vec<_> = check.expect.tools().filter(|name| !check.has_own_tool(name)).collect();
             tools.sort_unstable();
             tools.dedup();
             tools.into_iter().for_each(|tool| *counts.entry(tool).or_default() += 1);

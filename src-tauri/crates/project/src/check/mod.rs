@@ -2,6 +2,7 @@
 
 mod coverage;
 mod expect;
+mod request;
 mod table;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use toolroom_model::tool::Tool;
 
 pub use coverage::Coverage;
 pub use expect::{Expect, ExpectedCall, MOST_REPLIES, Match};
+pub use request::{OwnRequest, RequestTool};
 pub use table::{from_lines, from_table};
 
 /// One check.
@@ -33,6 +35,9 @@ pub struct Check {
     /// Only these tools are sent. None means all that are on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub offer: Vec<String>,
+    /// The agent's request that it was made from. It is sent in place of the project's model, settings and tools.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub request: Option<OwnRequest>,
     /// What comes before the prompt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub history: Vec<Step>,
@@ -94,7 +99,8 @@ impl Check {
         if sent.is_empty() { Cow::Borrowed(self) } else { Cow::Owned(self.with_names(&sent)) }
     }
 
-    /// The first request: `setup` with this check's own tools and system prompt, and its history.
+    /// The first request: `setup` with this check's own tools and system prompt, and its history. For a check with
+    /// its own request, `setup` is that request's.
     pub fn start(&self, setup: &Setup) -> (Arc<Setup>, Vec<Arc<Step>>) {
         let (sent, mut setup) = (self.as_sent(setup), setup.clone());
         setup.tools.retain(|tool| sent.offer.is_empty() || sent.offer.contains(&tool.name));
@@ -111,6 +117,8 @@ impl Check {
 
     /// Why it cannot pass in a project with these tools, whatever a model does.
     pub fn flaw(&self, tools: &[Arc<Tool>]) -> Option<String> {
+        let tools =
+            self.request.as_ref().map_or_else(|| tools.iter().collect(), |own| own.tools_among(tools));
         let is_sent = |name: &String| {
             let offered = tools
                 .iter()
@@ -134,8 +142,15 @@ impl Check {
         }
     }
 
+    /// Whether this name means a tool that only its own request has, so that the project's namesake is another.
+    pub fn has_own_tool(&self, name: &str) -> bool {
+        self.request.as_ref().is_some_and(|own| own.owns(name))
+    }
+
+    /// Follows the project's tools to their new names.
     pub fn with_names(&self, renamed: &HashMap<&str, &str>) -> Self {
         let mut check = self.clone();
+        check.request.iter_mut().for_each(|own| own.rename(renamed));
         let replies = check
             .history
             .iter_mut()
@@ -145,7 +160,7 @@ impl Check {
         });
         let wanted = check.expect.calls.iter_mut().flatten().map(|wanted| &mut wanted.tool);
         for name in wanted.chain(&mut check.expect.never).chain(&mut check.offer).chain(called) {
-            if let Some(new) = renamed.get(name.as_str()) {
+            if let Some(new) = renamed.get(name.as_str()).filter(|_| !self.has_own_tool(name)) {
                 (*new).clone_into(name);
             }
         }

@@ -86,6 +86,7 @@ impl Dispatcher {
         trial: usize,
         check: &Check,
     ) -> (Trial, Option<NoReply>) {
+        let model = &*model.for_check(check);
         let mut running = RunningTrial::new(check, &model.setup);
         let (grade, no_reply) = loop {
             if let Some(grade) = running.advance() {

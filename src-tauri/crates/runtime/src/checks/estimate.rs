@@ -72,10 +72,10 @@ pub fn estimate(
     inputs: &mut InputCounts,
 ) -> Estimate {
     let mut all = Estimate::assuming(ASSUMED_OUTPUT);
-    let counts = inputs.count(checks, under_test.iter().map(|model| &model.setup).collect(), counter);
+    let counts = inputs.count(checks, under_test, counter);
     let pairs = under_test.iter().flat_map(|model| checks.iter().map(move |check| (model, check)));
     for ((model, check), input) in pairs.zip(counts) {
-        all.add(model, input, check.expect.usual_requests() * repeats);
+        all.add(&model.for_check(check), input, check.expect.usual_requests() * repeats);
     }
     all
 }

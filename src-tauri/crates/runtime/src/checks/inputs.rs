@@ -8,6 +8,8 @@ use toolroom_model::setup::Setup;
 use toolroom_project::check::Check;
 use toolroom_tokens::Counter;
 
+use super::ConnectedModel;
+
 /// Our estimate of a request's input tokens.
 pub(crate) fn input_of(request: &Request, counter: &mut Counter) -> u32 {
     u32::try_from(counter.estimate(request).total).unwrap_or_default()
@@ -22,22 +24,23 @@ pub struct InputCounts {
 }
 
 impl InputCounts {
-    /// A count for each check on the first setup, then for each on the second, and so on.
+    /// A count for each check on the first model, then for each on the second, and so on.
     pub(super) fn count(
         &mut self,
         checks: &[Arc<Check>],
-        setups: Vec<&Setup>,
+        under_test: &[ConnectedModel],
         counter: &mut Counter,
     ) -> Vec<u32> {
-        if !self.setups.iter().eq(setups.iter().copied()) {
-            *self = Self { setups: setups.into_iter().cloned().collect(), counts: Memo::default() };
+        let setups = || under_test.iter().map(|model| &model.setup);
+        if !self.setups.iter().eq(setups()) {
+            *self = Self { setups: setups().cloned().collect(), counts: Memo::default() };
         }
         self.counts.sweep();
         let pairs =
-            self.setups.iter().enumerate().flat_map(|setup| checks.iter().map(move |check| (setup, check)));
-        let count = |((position, setup), check): ((usize, &Setup), &Arc<Check>)| {
+            under_test.iter().enumerate().flat_map(|model| checks.iter().map(move |check| (model, check)));
+        let count = |((position, model), check): ((usize, &ConnectedModel), &Arc<Check>)| {
             self.counts.get(check, position, || {
-                let (setup, steps) = check.start(setup);
+                let (setup, steps) = check.start(&model.for_check(check).setup);
                 input_of(&Request { setup: &setup, steps: &steps }, counter)
             })
         };

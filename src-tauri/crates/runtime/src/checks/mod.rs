@@ -10,10 +10,13 @@ mod run;
 mod runs;
 mod stop;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use toolroom_eval::{DEFAULT_TOLERANCE, Plan};
 use toolroom_json::{Error, bail};
 use toolroom_project::Project;
+use toolroom_project::check::Check;
 
 use crate::connection::ModelChoice;
 
@@ -89,6 +92,12 @@ impl CheckSettings {
         capped.try_for_each(|model| model.worst_case(&model.setup, 0).map(drop))
     }
 
+    /// The same, for each model that one of `checks` goes to.
+    fn can_hold_checks(&self, under_test: &[ConnectedModel], checks: &[Arc<Check>]) -> Result<(), Error> {
+        let mut pairs = under_test.iter().flat_map(|model| checks.iter().map(move |check| (model, check)));
+        pairs.try_for_each(|(model, check)| self.can_hold([&*model.for_check(check)]))
+    }
+
     /// A run that goes on keeps the cap that it had, unless these settings have one.
     pub(crate) fn resuming(&self, spending: Spending) -> Self {
         Self { cap: self.cap.or(spending.cap), ..self.clone() }
@@ -108,6 +117,7 @@ pub(crate) fn can_run(project: &Project) -> Result<(), Error> {
 
 pub fn plan(project: &Project, under_test: &[ConnectedModel], repeats: usize) -> Result<Plan, Error> {
     can_run(project)?;
+    under_test.iter().try_for_each(|model| model.can_ask(&project.checks))?;
     Ok(Plan {
         project: project.clone(),
         models: under_test.iter().map(ConnectedModel::candidate).collect(),

@@ -1,5 +1,8 @@
 //! A model that is ready to be asked, with its prices.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use toolroom_eval::Candidate;
 use toolroom_json::{Error, bail};
 use toolroom_model::catalog::{Model, Models};
@@ -7,6 +10,8 @@ use toolroom_model::conversation::{Reply, Usage};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Provided, Tool};
 use toolroom_project::Project;
+use toolroom_project::check::Check;
+use toolroom_sync::requested;
 
 use crate::connection::Connection;
 
@@ -17,21 +22,99 @@ pub struct ConnectedModel {
     prices: Option<Model>,
     /// The row of the model that the advisor tool consults.
     advisor: Option<Model>,
+    /// Present if some check has its own request.
+    own_requests: Option<OwnRequests>,
+}
+
+/// What it takes to send a check that has its own request.
+#[derive(Clone)]
+struct OwnRequests {
+    /// The project's.
+    tools: Arc<[Arc<Tool>]>,
+    models: Arc<Models>,
+    /// The user named no model.
+    keep_model: bool,
+    /// The user named no dialect either, and the server is known only by its address.
+    keep_dialect: bool,
 }
 
 impl ConnectedModel {
-    /// It is sent `project`'s tools, system prompt and settings.
+    /// It is sent `project`'s tools, system prompt and settings, except by a check that has its own request.
     pub fn new(connection: Connection, model: Option<&str>, project: &Project, models: &Models) -> Self {
-        let mut setup = connection.setup(project, models, model);
+        let own_requests = project.checks.iter().any(|check| check.request.is_some()).then(|| OwnRequests {
+            tools: project.tools.as_slice().into(),
+            models: Arc::new(models.clone()),
+            keep_model: model.is_none(),
+            keep_dialect: false,
+        });
+        let setup = connection.setup(project, models, model);
+        Self { own_requests, ..Self::sending(connection, setup, models) }
+    }
+
+    fn sending(connection: Connection, mut setup: Setup, models: &Models) -> Self {
         setup.stream = false;
         let advisor = server_tools(&setup).find(|(_, provided)| is_advisor(provided));
         let advisor = advisor.and_then(|(_, provided)| models.find(provided.definition["model"].as_str()?));
-        Self { prices: models.find(&setup.model).cloned(), advisor: advisor.cloned(), connection, setup }
+        let (prices, advisor) = (models.find(&setup.model).cloned(), advisor.cloned());
+        Self { prices, advisor, connection, setup, own_requests: None }
+    }
+
+    /// The model of a stored run.
+    pub(crate) fn again(
+        connection: Connection,
+        stored: &Candidate,
+        project: &Project,
+        models: &Models,
+    ) -> Self {
+        let mut model = Self::new(connection, Some(&stored.model), project, models);
+        model.own_requests.iter_mut().for_each(|own| own.keep_model = stored.own_models);
+        model
+    }
+
+    /// For a server whose dialect nobody has named: a check with its own request goes in that request's.
+    pub fn in_any_dialect(mut self) -> Self {
+        self.own_requests.iter_mut().for_each(|own| own.keep_dialect = own.keep_model);
+        self
     }
 
     /// The same model, for another project.
     pub(crate) fn with_project(&self, project: &Project, models: &Models) -> Self {
-        Self::new(self.connection.clone(), Some(&self.setup.model), project, models)
+        let mut model = Self::new(self.connection.clone(), Some(&self.setup.model), project, models);
+        if let Some((new, old)) = model.own_requests.as_mut().zip(self.own_requests.as_ref()) {
+            (new.keep_model, new.keep_dialect) = (old.keep_model, old.keep_dialect);
+        }
+        model
+    }
+
+    /// The model as `check` asks it.
+    pub(crate) fn for_check(&self, check: &Check) -> Cow<'_, Self> {
+        let Some((request, own)) = check.request.as_ref().zip(self.own_requests.as_ref()) else {
+            return Cow::Borrowed(self);
+        };
+        let connection = match (own.keep_model, own.keep_dialect) {
+            (_, true) => Connection { dialect: request.dialect, ..self.connection.clone() },
+            (true, false) => self.connection.preferring(request.dialect),
+            (false, false) => self.connection.clone(),
+        };
+        let model = (!own.keep_model).then(|| self.name());
+        let setup = requested::setup(request, &own.tools, &own.models, Some(connection.provider()), model);
+        Cow::Owned(Self::sending(connection, setup, &own.models))
+    }
+
+    /// Refuses a check whose own model the connection cannot have.
+    pub(crate) fn can_ask(&self, checks: &[Arc<Check>]) -> Result<(), Error> {
+        let Some(own) = self.own_requests.as_ref().filter(|own| own.keep_model) else { return Ok(()) };
+        for (check, request) in checks.iter().filter_map(|check| Some((check, check.request.as_ref()?))) {
+            if !self.connection.may_serve(&request.model, request.dialect, &own.models) {
+                bail!(
+                    "The check “{}” is for {}, which “{}” does not serve. Choose another connection, or name a model for all the checks",
+                    check.label(),
+                    request.model,
+                    self.connection.name
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn name(&self) -> &str {
@@ -39,7 +122,8 @@ impl ConnectedModel {
     }
 
     pub(crate) fn candidate(&self) -> Candidate {
-        super::runs::candidate(&self.connection, self.name())
+        let own_models = self.own_requests.as_ref().is_some_and(|own| own.keep_model);
+        Candidate { own_models, ..super::runs::candidate(&self.connection, self.name()) }
     }
 
     pub(super) fn cost(&self, usage: &Usage) -> Option<f64> {

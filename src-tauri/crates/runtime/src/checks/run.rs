@@ -35,7 +35,7 @@ impl Run {
         under_test: Vec<ConnectedModel>,
         settings: &CheckSettings,
     ) -> Result<Self, Error> {
-        settings.can_hold(&under_test)?;
+        settings.can_hold_checks(&under_test, &plan.project.checks)?;
         let (number, record) = runs.map(|runs| runs.start(&plan)).transpose()?.unzip();
         let dispatcher = Dispatcher::new(settings, Spending::default(), record)?;
         Ok(Self::new(number, Tally::new(plan), under_test, dispatcher))
@@ -54,7 +54,7 @@ impl Run {
         let StoredRun { tally, spending } = runs.read(number, connections)?;
         let under_test = connect(&tally.plan)?;
         let settings = settings.resuming(spending);
-        settings.can_hold(&under_test)?;
+        settings.can_hold_checks(&under_test, &tally.plan.project.checks)?;
         Ok(Self::new(Some(number), tally, under_test, Dispatcher::new(&settings, spending, Some(record))?))
     }
 

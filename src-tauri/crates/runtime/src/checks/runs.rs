@@ -164,7 +164,7 @@ impl Runs {
         project.take_ids_from(&Project::default());
         for stored in models {
             if let Some(connection) = connection_of(stored, connections) {
-                *stored = candidate(connection, &stored.model);
+                *stored = Candidate { own_models: stored.own_models, ..candidate(connection, &stored.model) };
             }
         }
     }
@@ -188,7 +188,12 @@ impl Runs {
 
 pub(super) fn candidate(connection: &Connection, model: &str) -> Candidate {
     let connection_id = Some(connection.id.clone()).filter(|id| !id.is_empty());
-    Candidate { connection: connection.name.clone(), connection_id, model: model.to_owned() }
+    Candidate {
+        connection: connection.name.clone(),
+        connection_id,
+        model: model.to_owned(),
+        own_models: false,
+    }
 }
 
 /// An older run has only the connection's name, but an id is made from the name that it was first saved under.

@@ -84,7 +84,8 @@ impl Improver {
 
     /// Each further request of a trial repeats the reply before it, with a result.
     fn worst_trial(&self, improvement: &Improvement, check: &Check, counter: &mut Counter) -> Option<f64> {
-        let (setup, steps) = check.start(&self.model.setup);
+        let model = self.model.for_check(check);
+        let (setup, steps) = check.start(&model.setup);
         let first = checks::input_of(&Request { setup: &setup, steps: &steps }, counter);
         let first = first.saturating_add(improvement.most_growth(first));
         let results = improvement.plan.project.tools.iter().flat_map(|tool| &tool.results);
@@ -92,6 +93,6 @@ impl Improver {
         let step = toolroom_dialect::longest_reply(&setup)?.saturating_add(result_bytes as u32);
         let inputs = (0..check.expect.most_requests() as u32)
             .map(|done| first.saturating_add(step.saturating_mul(done)));
-        inputs.map(|input| self.model.worst_case(&setup, input).ok()).sum()
+        inputs.map(|input| model.worst_case(&setup, input).ok()).sum()
     }
 }

@@ -36,6 +36,7 @@ pub fn plan(
     settings: &CheckSettings,
 ) -> Result<ImprovePlan, Error> {
     checks::can_run(project)?;
+    model.can_ask(&project.checks)?;
     ImprovePlan::new(project, [model.candidate(), writer.0.candidate()], request, settings.tolerance)
 }
 

@@ -48,18 +48,22 @@ pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> 
     let mut calculator = Calculator::new(models, &mut caches.counter, &mut caches.budget);
     let ticked = &snapshot.options.budget.ticked;
     BudgetView {
-        slices: icicle::build(request, &ids, count),
+        slices: icicle::build(request, &ids, count, snapshot.is_agents()),
         rendering: snapshot
             .options
             .budget
             .rendered
-            .and_then(|id| toolroom_tokens::rendering(project.tool(id)?, setup)),
+            .and_then(|id| match snapshot.is_agents() {
+                true => setup.tools.iter().find(|tool| tool.id == id),
+                false => project.tool(id),
+            })
+            .and_then(|tool| toolroom_tokens::rendering(tool, setup)),
         charges: calculator.charges(steps, setup),
         forecasts: forecast.map(|model| calculator.forecast(steps, setup, model)).collect(),
         compared,
         ticked: (!ticked.is_empty()).then(|| Ticked {
             tools: ticked.len(),
-            tokens: calculator.saved_without(project, request, ticked),
+            tokens: calculator.saved_without(project, &snapshot.project_request(), ticked),
         }),
     }
 }
@@ -69,5 +73,5 @@ pub(super) fn savings(snapshot: &Snapshot, caches: &mut Caches) -> Vec<Saving> {
     let (document, called) = (&snapshot.document, Called::in_trees(snapshot.conversations()));
     let ids = snapshot.tree().path(document.conversation().cursor.at());
     let mut calculator = Calculator::new(&snapshot.settings.models, &mut caches.counter, &mut caches.savings);
-    calculator.savings(&document.project, &snapshot.next_request(), &ids, &called)
+    calculator.savings(&document.project, &snapshot.project_request(), &ids, &called)
 }

@@ -21,6 +21,7 @@ pub(crate) struct Counts {
     /// Of the next request.
     pub(super) next: Count,
     pub(crate) totals: Arc<Totals>,
+    /// This and the tools are the project's, even while an agent's request is on show.
     pub(crate) system: i64,
     pub(crate) tools: HashMap<ToolId, ToolCount>,
     /// Absent unless the Step view is on show.
@@ -70,15 +71,17 @@ pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Counts {
     caches.calibrate(&snapshot.settings.preferences.calibrations);
     let counter = &mut caches.counter;
     let next = counter.count(&request);
+    let projects = snapshot.is_agents().then(|| counter.count(&snapshot.project_request()));
+    let projects = projects.as_ref().unwrap_or(&next);
     Counts {
         totals: Arc::new(totals::build(snapshot, &next)),
-        system: next
+        system: projects
             .components
             .iter()
             .filter(|one| one.part == Some(Part::System))
             .map(|one| one.tokens)
             .sum(),
-        tools: tools(snapshot, &next, counter),
+        tools: tools(snapshot, projects, counter),
         conversation: (document.selection.view == ViewName::Step)
             .then(|| (document.conversation().id.clone(), conversation(snapshot, &next, counter))),
         next,
@@ -87,7 +90,7 @@ pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Counts {
 
 /// A tool that is sent has its figure from the request's count, which may be the provider's own.
 fn tools(snapshot: &Snapshot, next: &Count, counter: &mut Counter) -> HashMap<ToolId, ToolCount> {
-    let setup = snapshot.setup();
+    let setup = snapshot.project_request().setup;
     let sent = |component: &Component| {
         let tool = match component.part? {
             Part::Tool(index) => &setup.tools[index],

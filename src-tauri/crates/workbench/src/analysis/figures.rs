@@ -156,7 +156,7 @@ fn next_run(Snapshot { document, settings, .. }: &Snapshot, caches: &mut Caches)
         &mut caches.counter,
         &mut caches.check_inputs,
     );
-    Some(NextRun(plan.models.into_iter().map(|candidate| candidate.model).collect(), estimate))
+    Some(NextRun(plan.labels(), estimate))
 }
 
 fn traffic(snapshot: &Snapshot, caches: &mut Caches) -> Traffic {

@@ -49,12 +49,15 @@ enum Editor {
     },
 }
 
-pub(super) fn build(request: &Request, ids: &[StepId], count: &Count) -> Vec<Slice> {
+pub(super) fn build(request: &Request, ids: &[StepId], count: &Count, is_agents: bool) -> Vec<Slice> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for component in count.components.iter() {
         groups.entry(Tone::of(component)).or_default().push(component);
     }
-    let editor = |component: &Component| editor(component.part?, request, ids);
+    // An agent's prompt has no editor, and nor has a tool that the project lacks.
+    let exists =
+        |editor: &Editor| !is_agents || !matches!(editor, Editor::System | Editor::Tool { tool: 0, .. });
+    let editor = |component: &Component| editor(component.part?, request, ids).filter(exists);
     let group = |(tone, members): (Tone, Vec<&Component>)| match members[..] {
         [only] if !matches!(tone, Tone::Tools | Tone::User | Tone::Model | Tone::Results) => {
             Slice { name: Arc::default(), ..slice(only, tone, editor(only)) }

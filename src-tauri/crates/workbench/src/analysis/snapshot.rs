@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use toolroom_model::conversation::{Step, Tree};
+use toolroom_model::conversation::Tree;
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_runtime::document::{Document, Trees};
 
 use crate::app::UserSettings;
+use crate::session::shown::NextRequest;
 use crate::session::wire::ShownRequest;
 use crate::session::{Session, ViewOptions};
 
@@ -19,13 +20,13 @@ pub(super) struct Snapshot {
     pub(super) options: ViewOptions,
     pub(super) settings: Arc<UserSettings>,
     exact_counts: u32,
-    setup: Arc<Setup>,
-    history: Vec<Arc<Step>>,
+    next: NextRequest,
+    project_setup: Arc<Setup>,
 }
 
 impl Snapshot {
     pub(super) fn of(Session { app, project, .. }: &Session) -> Self {
-        let setup = project.setup(app);
+        let next = project.next_request(app);
         Self {
             serial: project.serial,
             document: project.document.clone(),
@@ -33,8 +34,8 @@ impl Snapshot {
             options: project.options.clone(),
             settings: app.settings.clone(),
             exact_counts: project.exact_counts.answers,
-            history: project.document.conversation().cursor.history(project.tree(), &setup),
-            setup,
+            project_setup: if next.is_agents { project.setup(app) } else { next.setup.clone() },
+            next,
         }
     }
 
@@ -61,14 +62,25 @@ impl Snapshot {
 
     /// It includes the question or the results that are being written.
     pub(super) fn next_request(&self) -> Request<'_> {
-        Request { setup: &self.setup, steps: &self.history }
+        Request { setup: &self.next.setup, steps: &self.next.steps }
     }
 
+    /// Of the next request.
     pub(super) fn setup(&self) -> &Arc<Setup> {
-        &self.setup
+        &self.next.setup
+    }
+
+    /// Whether the next request is an agent's, and so not the project's.
+    pub(super) fn is_agents(&self) -> bool {
+        self.next.is_agents
+    }
+
+    /// The request that edits to the project would change. Beside an agent's, it has no history.
+    pub(super) fn project_request(&self) -> Request<'_> {
+        Request { setup: &self.project_setup, steps: if self.is_agents() { &[] } else { &self.next.steps } }
     }
 
     pub(super) fn shown_request(&self) -> ShownRequest {
-        ShownRequest::new(&self.options.wire, &self.document, self.tree(), &self.settings)
+        ShownRequest::new(&self.options.wire, &self.next, self.tree(), &self.settings)
     }
 }

@@ -11,10 +11,12 @@ use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Answer, ToolId};
 use toolroom_project::Edited;
+use toolroom_runtime::connection::Connection;
 use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{counting, jq, tasks};
 use toolroom_tokens::{Counter, Observation};
 
+use super::shown::NextRequest;
 use super::{OpenProject, preview, step};
 use crate::app::App;
 
@@ -119,14 +121,19 @@ fn try_saving(project: &mut OpenProject, app: &App, remedy: &Remedy) -> Result<O
 
 /// Asks through the connection that replies, or else through one to the model's own provider.
 fn count_exactly(project: &mut OpenProject, app: &App) -> Result<(), Error> {
-    let (setup, preferences) = (project.setup(app), app.preferences());
+    let (NextRequest { setup, steps, is_agents }, preferences) =
+        (project.next_request(app), app.preferences());
     let own = setup.provider.dialect.home_host();
+    let serves = |connection: &&Connection| {
+        !is_agents || connection.preferring(setup.provider.dialect).dialect == setup.provider.dialect
+    };
     let at_home = || preferences.connections.iter().find(|connection| connection.host == own.id);
-    let Some(connection) = preferences.replier().or_else(at_home).cloned() else {
+    let Some(connection) = preferences.replier().filter(serves).or_else(at_home) else {
         bail!("Only the provider can count exactly. Add a connection to {} under “Replies from”", own.label);
     };
-    let (home, steps) =
-        (app.home.clone(), project.document.conversation().cursor.history(project.tree(), &setup));
+    let connection =
+        if is_agents { connection.preferring(setup.provider.dialect) } else { connection.clone() };
+    let home = app.home.clone();
     let work = async move {
         let counted =
             counting::count_exactly(&home, &connection, Request { setup: &setup, steps: &steps }).await;
@@ -184,7 +191,7 @@ pub(crate) fn result_to_trim(
 
 fn trim(project: &mut OpenProject, app: &App, trimming: &Trimming) -> Result<Option<String>, Error> {
     project.options.show_next_request();
-    let (setup, cursor) = (project.setup(app), &project.document.conversation().cursor);
+    let (setup, cursor) = (project.shown_setup(app), &project.document.conversation().cursor);
     let Some((call, answer)) = result_to_trim(cursor, project.tree(), &setup, trimming) else {
         bail!("That result is no longer on this branch")
     };

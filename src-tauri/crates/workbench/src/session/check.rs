@@ -15,6 +15,7 @@ use toolroom_runtime::connection::Connection;
 use toolroom_runtime::document::{ViewName, title_for};
 use toolroom_runtime::settings::Preferences;
 use toolroom_runtime::tasks::Task;
+use toolroom_sync::requested;
 
 use super::OpenProject;
 use super::improve::{self, WriterJob};
@@ -310,8 +311,12 @@ fn show_trial(
 ) -> Result<(), Error> {
     let (check, model) = plan.place(trial.trial);
     let origin = trial.steps.iter().find_map(|step| step.reply()?.origin.clone());
-    let setup = plan.project.setup(app.models(), origin, Some(&plan.models[model].model));
-    let (setup, before) = plan.project.checks[check].start(&setup);
+    let check = &plan.project.checks[check];
+    let model = Some(plan.models[model].model_for(check));
+    let (setup, before) = check.start(&match &check.request {
+        Some(own) => requested::setup(own, &plan.project.tools, app.models(), origin, model),
+        None => plan.project.setup(app.models(), origin, model),
+    });
     let steps: Vec<_> = before.iter().chain(&trial.steps).map(|step| Step::clone(step)).collect();
     app.notices.extend(trial.grade.reason);
     project.edit(|OpenProject { document, trees, .. }| {

@@ -17,6 +17,7 @@ pub(crate) mod opening;
 pub(crate) mod preview;
 pub(crate) mod recordings;
 pub(crate) mod replies;
+mod reply_checks;
 pub(crate) mod right_call;
 pub(crate) mod rows;
 mod run_files;
@@ -24,6 +25,7 @@ pub(crate) mod run_on;
 pub(crate) mod saving;
 pub(crate) mod servers;
 pub(crate) mod serving;
+pub(crate) mod shown;
 pub(crate) mod sources;
 pub(crate) mod step;
 pub(crate) mod wire;
@@ -75,6 +77,7 @@ pub(crate) struct OpenProject {
     pub(crate) preview: Option<preview::Preview>,
     /// Present while the user picks conversations from a log.
     pub(crate) log_picker: Option<logs::Picker>,
+    linked: shown::Linked,
     tasks: Tasks<Session>,
 }
 
@@ -139,6 +142,7 @@ impl OpenProject {
             importing: Default::default(),
             preview: None,
             log_picker: None,
+            linked: Default::default(),
             tasks,
         }
     }
@@ -148,7 +152,7 @@ impl OpenProject {
         &self.trees[&self.document.conversation().id]
     }
 
-    /// The tools and settings of the next request.
+    /// The project's own tools and settings. The conversation on show may have others: see [`Self::shown_setup`].
     pub(crate) fn setup(&self, app: &App) -> Arc<Setup> {
         app.settings.setup(&self.document.project)
     }

@@ -6,6 +6,7 @@ use toolroom_dialect::Failure;
 use toolroom_json::{Error, bail};
 use toolroom_model::conversation::{Reply, Step};
 use toolroom_model::request::Request;
+use toolroom_model::setup::Setup;
 use toolroom_runtime::connection::{Connection, ModelChoice};
 use toolroom_runtime::document::Conversation;
 use toolroom_runtime::http;
@@ -63,22 +64,21 @@ pub(super) fn ask(project: &mut OpenProject, app: &App, targets: Vec<ModelChoice
         };
         asked.push((connection, None));
     }
-    if let Some((connection, _)) =
-        asked.iter().find(|(connection, model)| model.is_none() && connection.lacks_model())
-    {
-        bail!("“{}” has no model yet. Start the server, and choose one under Model", connection.name);
-    }
+    let through = |(connection, model): &(&Connection, Option<String>)| {
+        project.setup_through(app, connection, model.as_deref())
+    };
+    let asked: Vec<_> = asked.iter().map(through).collect::<Result<_, Error>>()?;
+    let is_compared = asked.len() > 1;
     project.replies.cancel_in(&shown);
     project.options.show_next_request();
-    for (connection, model) in &asked {
-        let request = send(project, app, Connection::clone(connection), model.as_deref());
-        project.replies.requests.push(SentRequest { is_compared: asked.len() > 1, ..request });
+    for (connection, setup) in asked {
+        let request = send(project, connection, Arc::new(setup));
+        project.replies.requests.push(SentRequest { is_compared, ..request });
     }
     Ok(())
 }
 
-fn send(project: &OpenProject, app: &App, connection: Connection, model: Option<&str>) -> SentRequest {
-    let setup = Arc::new(connection.setup(&project.document.project, app.models(), model));
+fn send(project: &OpenProject, connection: Connection, setup: Arc<Setup>) -> SentRequest {
     let conversation = project.document.conversation().clone();
     let (steps, window) = (project.tree().steps(conversation.cursor.at()), project.tasks.window.clone());
     let live = Arc::new(RequestProgress::new(move || window.request_sync()));

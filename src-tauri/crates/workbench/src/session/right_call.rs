@@ -7,13 +7,14 @@ use serde::Deserialize;
 use serde_json::Value;
 use toolroom_capture::traffic::has_invalid_arguments;
 use toolroom_json::{Error, bail};
-use toolroom_model::conversation::{Step, StepId};
-use toolroom_model::tool::{Tool, ToolId};
-use toolroom_project::check::{Check, Expect};
+use toolroom_model::conversation::StepId;
+use toolroom_model::tool::Tool;
+use toolroom_project::check::Expect;
 use toolroom_schema::arguments::ArgumentEdit;
 use toolroom_schema::{Finding, RowIds, arguments};
 
-use super::{OpenProject, recordings};
+use super::OpenProject;
+use super::reply_checks::Subject;
 use crate::app::App;
 
 #[derive(Deserialize)]
@@ -26,7 +27,7 @@ pub enum RightCallIntent {
     },
     /// No tool means that the model should have called none.
     Choose {
-        tool: Option<ToolId>,
+        tool: Option<String>,
     },
     EditArguments {
         edit: ArgumentEdit,
@@ -36,8 +37,9 @@ pub enum RightCallIntent {
 }
 
 pub(crate) struct RightCall {
-    /// The history down to the reply that was wrong.
-    steps: Vec<Arc<Step>>,
+    /// The reply that was wrong.
+    subject: Subject,
+    pub(crate) choices: Vec<Arc<Tool>>,
     pub(crate) tool: Option<Arc<Tool>>,
     /// Only those that matter. The check leaves any other free.
     pub(crate) arguments: String,
@@ -63,7 +65,7 @@ impl RightCall {
 
     /// Lowest for the tool that the user most likely wants: one that was called wrongly, or else one that was not called.
     fn rank(&self, tool: &Tool) -> u8 {
-        let Some(reply) = self.steps.last().and_then(|step| step.reply()) else { return 0 };
+        let Some(reply) = self.subject.steps.last().and_then(|step| step.reply()) else { return 0 };
         match reply.calls().find(|call| call.name == tool.name) {
             Some(call) if reply.setup.as_ref().is_some_and(|setup| has_invalid_arguments(call, setup)) => 0,
             None => 1,
@@ -72,27 +74,24 @@ impl RightCall {
     }
 }
 
-/// The tools that a check can expect a call to.
-pub(crate) fn choices(project: &OpenProject) -> impl Iterator<Item = &Arc<Tool>> {
-    project.document.project.tools.iter().filter(|tool| !tool.off && tool.provided.is_none())
-}
-
 pub(super) fn handle(project: &mut OpenProject, app: &mut App, intent: RightCallIntent) -> Result<(), Error> {
     match intent {
         RightCallIntent::Start { reply } => {
+            let subject = Subject::new(project, reply)?;
             let mut call = RightCall {
-                steps: project.tree().steps(reply),
+                choices: subject.tools(project),
+                subject,
                 tool: None,
                 arguments: String::new(),
                 row_ids: RowIds::default(),
             };
-            call.tool = choices(project).min_by_key(|tool| call.rank(tool)).cloned();
+            call.tool = call.choices.iter().min_by_key(|tool| call.rank(tool)).cloned();
             project.checks.right_call = Some(call);
         }
         RightCallIntent::Choose { tool } => {
-            let tool = tool.and_then(|id| project.document.project.tool(id)).cloned();
             let call = being_written(project)?;
-            (call.tool, call.arguments) = (tool, String::new());
+            call.tool = call.choices.iter().find(|choice| Some(&choice.name) == tool.as_ref()).cloned();
+            call.arguments.clear();
         }
         RightCallIntent::EditArguments { edit } => {
             let call = being_written(project)?;
@@ -112,17 +111,9 @@ fn being_written(project: &mut OpenProject) -> Result<&mut RightCall, Error> {
 }
 
 fn make_check(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
-    let system = project.document.project.system.clone();
-    let call = being_written(project)?;
-    let Some(check) = Check::correcting(&call.steps, call.expect()?, &system) else {
-        bail!("A check is made from a reply")
-    };
-    let notice = recordings::warn_if_shown(project, format!("Made a check that expects `{}`.", check.expect));
-    project.edit(|project| {
-        project.document.project.checks.push(check.into());
-        Ok(())
-    })?;
-    project.checks.right_call = None;
-    app.notices.push(notice);
+    let expect = being_written(project)?.expect()?;
+    if let Some(call) = project.checks.right_call.take() {
+        app.notices.push(project.edit(|project| call.subject.add_check(project, Some(expect)))?);
+    }
     Ok(())
 }

@@ -91,7 +91,7 @@ pub(super) fn resume(project: &mut OpenProject, app: &mut App) {
 /// Takes steps until something must be waited for, or the model has answered.
 fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
     loop {
-        let (setup, draft) = (project.setup(app), step::draft(project));
+        let (setup, draft) = (project.shown_setup(app), step::draft(project));
         let at = project.document.conversation().cursor.at();
         let steps = project.tree().steps(at);
         let Some(RunningOn { driver, waiting_at, answered, .. }) = &mut project.running_on else {

@@ -247,7 +247,7 @@ fn use_instructions(project: &mut OpenProject, app: &App, id: &str) -> Result<()
 
 fn remote_of(project: &OpenProject, app: &App, call: usize) -> Result<Remote, Error> {
     let call = step::waiting_call(project, call)?;
-    let remote = project.setup(app).tool_for(&call).and_then(|tool| tool.remote.clone());
+    let remote = project.shown_setup(app).tool_for(&call).and_then(|tool| tool.remote.clone());
     remote.ok_or_else(|| Error::new(format!("`{}` is not from a server", call.name)))
 }
 
@@ -260,8 +260,10 @@ pub(super) fn run_call(project: &mut OpenProject, app: &mut App, index: usize) -
         bail!("A call is already running. Stop it first");
     }
     let (server, settings) = (app.preferences().server(&remote.server)?.clone(), app.settings.clone());
-    let (session, arguments) =
-        (servers::session(app, &server.id), toolroom_dialect::restored_arguments(&project.setup(app), &call));
+    let (session, arguments) = (
+        servers::session(app, &server.id),
+        toolroom_dialect::restored_arguments(&project.shown_setup(app), &call),
+    );
     let work = async move { session.call(&server, &settings.preferences, &remote.name, &arguments).await };
     let shown = project.document.conversation();
     let place = (shown.id.clone(), shown.cursor.at(), index);

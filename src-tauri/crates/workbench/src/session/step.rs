@@ -12,14 +12,14 @@ use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Answer, Outcome, SavedResult, ToolId};
 use toolroom_project::Edited;
-use toolroom_project::check::Check;
 use toolroom_runtime::connection::ModelChoice;
-use toolroom_runtime::document::{UNTITLED, ViewName, is_recording, title_for};
+use toolroom_runtime::document::{UNTITLED, ViewName, title_for};
 use toolroom_runtime::files;
 use toolroom_runtime::locked::Locked;
 use toolroom_schema::arguments;
 
 use super::design::typed_at;
+use super::reply_checks::Subject;
 use super::rows::{self, Rows};
 use super::{OpenProject, Session, recordings, replies, run_on};
 use crate::app::App;
@@ -159,7 +159,7 @@ pub(super) fn apply(
     edit: ConversationEdit,
 ) -> Result<Option<String>, Error> {
     project.options.show_next_request();
-    let setup = project.setup(app);
+    let setup = project.shown_setup(app);
     match edit {
         ConversationEdit::NewConversation => {
             project.document.start_conversation(&mut project.trees, UNTITLED, None);
@@ -223,17 +223,7 @@ pub(super) fn apply(
             return Ok(Some(recordings::warn_if_shown(project, notice)));
         }
         ConversationEdit::MakeCheck { reply } => {
-            let steps = project.tree().steps(reply);
-            let Some(mut check) = Check::repeating(&steps) else { bail!("A check is made from a reply") };
-            // The project does not have a recording's system prompt, and without it the check would ask something else.
-            if is_recording(&project.document.conversation().id) {
-                check = Check::correcting(&steps, check.expect.clone(), &project.document.project.system)
-                    .unwrap_or(check);
-            }
-            let notice =
-                recordings::warn_if_shown(project, format!("Made a check that expects `{}`.", check.expect));
-            project.document.project.checks.push(check.into());
-            return Ok(Some(notice));
+            return Subject::new(project, reply)?.add_check(project, None).map(Some);
         }
     }
     Ok(None)
@@ -306,7 +296,8 @@ fn step_with_call(project: &mut OpenProject, app: &App, id: ToolId) -> Result<()
 
 fn tool_called(project: &OpenProject, setup: &Setup, call: usize) -> Result<ToolId, Error> {
     let call = waiting_call(project, call)?;
-    let Some(tool) = setup.tool_for(&call) else {
+    let Some(tool) = setup.tool_for(&call).filter(|tool| project.document.project.tool(tool.id).is_some())
+    else {
         bail!("The project has no tool `{}` switched on", call.name)
     };
     Ok(tool.id)

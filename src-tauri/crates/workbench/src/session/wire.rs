@@ -10,8 +10,8 @@ use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Step, StepId, Tree};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
-use toolroom_runtime::document::Document;
 
+use super::shown::NextRequest;
 use crate::app::UserSettings;
 
 #[derive(Clone, Default, PartialEq, Serialize)]
@@ -96,16 +96,13 @@ impl ShownRequest {
     /// `tree` holds the steps of the conversation on show.
     pub(crate) fn new(
         options: &WireOptions,
-        document: &Document,
+        next: &NextRequest,
         tree: &Tree,
         settings: &UserSettings,
     ) -> Self {
         let answered_by = |id| Some((tree.step(id)?.reply()?.setup.clone()?, tree.steps(tree.parent(id))));
-        let (mut setup, steps) = options.request.and_then(answered_by).unwrap_or_else(|| {
-            let setup = settings.setup(&document.project);
-            let steps = document.conversation().cursor.history(tree, &setup);
-            (setup, steps)
-        });
+        let (mut setup, steps) =
+            options.request.and_then(answered_by).unwrap_or_else(|| (next.setup.clone(), next.steps.clone()));
         let previewed = options.dialect.filter(|&dialect| dialect != setup.provider.dialect);
         if let Some(dialect) = previewed {
             setup = Arc::new(setup.in_dialect(dialect, &settings.models));

@@ -1,9 +1,11 @@
 //! The connected agent: how to point one here, and what it is waiting for.
 
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use serde::Serialize;
 use toolroom_model::catalog::Dialect;
+use toolroom_model::setup::Setup;
 use toolroom_runtime::proxy;
 use toolroom_runtime::proxy::RequestId;
 
@@ -48,6 +50,30 @@ enum WaitingOn {
     PausedRequest,
     PausedReply,
     Playing,
+}
+
+/// What an agent's request has besides its history.
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(super) struct AgentSetup {
+    model: String,
+    dialect: Dialect,
+    system: Arc<str>,
+    tools: Vec<String>,
+    /// The name of its output schema.
+    output: Option<String>,
+}
+
+impl AgentSetup {
+    pub(super) fn of(setup: &Setup) -> Self {
+        Self {
+            model: setup.model.clone(),
+            dialect: setup.provider.dialect,
+            system: setup.system.clone(),
+            tools: setup.tools.iter().map(|tool| tool.name.clone()).collect(),
+            output: setup.output.as_ref().map(|output| output.name.clone()),
+        }
+    }
 }
 
 pub(super) fn build(project: &OpenProject) -> Option<AgentView> {

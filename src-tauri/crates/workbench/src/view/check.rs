@@ -61,6 +61,8 @@ struct CheckRow {
     expect: String,
     flaw: Option<String>,
     written_by: Option<String>,
+    /// The model of its own request, and how many tools that has.
+    request: Option<(String, usize)>,
     /// Its position in the run on show, and a cell for each model.
     cells: Option<(usize, Vec<Cell>)>,
 }
@@ -147,6 +149,7 @@ impl CheckRow {
             check.name.clone()
         };
         self.written_by.clone_from(&check.written_by);
+        self.request = check.request.as_ref().map(|own| (own.model.clone(), own.tools.len()));
         (self.prompt, self.history, self.expect) =
             (check.prompt.clone(), check.history.len(), check.expect.to_string());
     }

@@ -90,7 +90,10 @@ pub(crate) struct View {
     totals: Option<Arc<Totals>>,
     /// The provider is being asked for its count.
     counting_exactly: bool,
+    /// The project's.
     model: ModelView,
+    /// Present while the request on show is an agent's, and so has none of the project's model, prompt and tools.
+    agent_setup: Option<agent::AgentSetup>,
     connections: Vec<ConnectionView>,
     /// The name of the connection that was deleted last, which can be brought back.
     deleted_connection: Option<String>,
@@ -130,7 +133,6 @@ struct ModelView {
     dialect: Dialect,
     row: Option<Model>,
     overridden: bool,
-    changes_tools: bool,
     table: Vec<String>,
     table_date: String,
 }
@@ -147,7 +149,7 @@ struct ConnectionView {
 struct Context<'a> {
     app: &'a App,
     project: &'a OpenProject,
-    /// The tools and settings of the next request.
+    /// The project's own tools and settings, or for Step those of the conversation on show.
     setup: &'a Arc<Setup>,
     figures: &'a AnalysisResults,
 }
@@ -159,6 +161,8 @@ pub(crate) fn build(
 ) -> View {
     let (document, preferences, setup) = (&project.document, app.preferences(), &project.setup(app));
     let (context, view) = (Context { app, project, setup, figures }, document.selection.view);
+    let agents = project.agents_setup_on_show(app);
+    let shown_setup = agents.as_ref().unwrap_or(setup);
     let shown_tool =
         document.selection.tool.filter(|_| view == ViewName::Design).and_then(|id| document.project.tool(id));
     let connection = |connection: &Connection| ConnectionView {
@@ -173,7 +177,8 @@ pub(crate) fn build(
         sidebar: sidebar::build(context),
         system: (view == ViewName::Design && shown_tool.is_none()).then(|| document.project.system.clone()),
         tool: shown_tool.map(|shown| tool::build(context, shown)),
-        step: (view == ViewName::Step).then(|| step::build(context, reviews)),
+        step: (view == ViewName::Step)
+            .then(|| step::build(Context { setup: shown_setup, ..context }, reviews)),
         budget: figures.budget.clone(),
         savings: figures.savings.clone(),
         tool_table: if view == ViewName::Budget { tool_table::build(context) } else { Vec::new() },
@@ -189,10 +194,11 @@ pub(crate) fn build(
         code: figures.code.clone(),
         notes: figures.notes.clone().unwrap_or_default(),
         wire: figures.wire.clone(),
-        shown_dialect: project.options.wire.shown_dialect(project.tree(), setup),
+        shown_dialect: project.options.wire.shown_dialect(project.tree(), shown_setup),
         totals: figures.counts.as_ref().map(|counts| counts.totals.clone()),
         counting_exactly: project.exact_counts.asking.is_some(),
         model: model_view(context),
+        agent_setup: agents.as_deref().map(agent::AgentSetup::of),
         connections: preferences.connections.iter().map(connection).collect(),
         deleted_connection: app.deleted_connections.last().map(|deleted| deleted.connection.name.clone()),
         layout: preferences.layout,
@@ -236,7 +242,6 @@ fn model_view(Context { app, setup, .. }: Context) -> ModelView {
         overridden: row.is_some_and(|row| app.preferences().models.contains(row)),
         table: models.rows.iter().map(|row| row.id.clone()).collect(),
         table_date: models.date.clone(),
-        changes_tools: toolroom_dialect::changes_tools(setup),
     }
 }
 

@@ -64,6 +64,9 @@ enum Composer {
         callable: Vec<String>,
         /// Each tool, and whether the model can see it now.
         visible: Vec<(String, bool)>,
+        /// A step can add and remove tools, on this model.
+        changes_tools: bool,
+        has_deferred: bool,
     },
     /// The answers themselves stand with their calls in the last turn.
     Results {
@@ -176,6 +179,8 @@ fn composer(draft: Draft, branch: &Branch, document: &Document) -> Composer {
                 callable: offered.flat_map(|tool| stepping::callable(tool)).map(|call| call.name).collect(),
                 visible: tools.iter().map(|tool| (tool.name.clone(), request.offers(tool))).collect(),
                 searches: Rows::Searches.ids(document).label(searches),
+                changes_tools: toolroom_dialect::changes_tools(request.setup),
+                has_deferred: tools.iter().any(|tool| tool.options.defer),
                 by_hand,
             }
         }

@@ -108,7 +108,7 @@ pub(crate) struct PendingRequest {
     /// After its history.
     position: Position,
     /// As it went, or will go, to the provider.
-    setup: Arc<Setup>,
+    pub(super) setup: Arc<Setup>,
     pub(crate) arrived: SystemTime,
     /// Absent while the provider has it.
     pub(crate) hold: Option<Hold>,
