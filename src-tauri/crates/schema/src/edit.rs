@@ -189,7 +189,19 @@ impl SchemaEdit {
                 let member = Member::at(root, at)?;
                 let name = member.name.filter(|_| member.keyword == "properties");
                 let name = name.map_or_else(|| "Definition".to_owned(), |name| names::pascal_case(&name));
+                // Null belongs to the parameter, so it stays in the parameter's own row.
+                let keeps_null = root.pointer(at).is_some_and(|own| {
+                    Kind::of(own) != Kind::Null
+                        && nullable::is_nullable(own)
+                        && nullable::accepts_null(own, root) == Some(true)
+                });
+                if keeps_null {
+                    nullable::forbid_null(root, at, moves)?;
+                }
                 edited.pointer = Some(restructure::extract(root, at, &name, moves)?);
+                if keeps_null {
+                    nullable::allow_null(root, at, moves)?;
+                }
             }
             Self::SetDescription { at, text } if text.is_empty() => {
                 drop(keywords(root, at)?.shift_remove("description"))
@@ -273,7 +285,7 @@ fn remove_value(root: &mut Value, at: &str, keyword: &str, index: usize) -> Resu
 
 fn read_value(root: &Value, at: &str, keyword: &str, text: &str) -> Result<Value, Error> {
     let owner = root.pointer(at).ok_or_else(|| members::gone(at))?;
-    keyword::read(text, &keyword::value_schema(keyword, refs::target(owner, root).unwrap_or(owner)))
+    keyword::read(text, &keyword::value_schema(keyword, owner, root))
 }
 
 fn duplicate(root: &mut Value, at: &str, moves: &mut Moves) -> Result<String, Error> {

@@ -1,10 +1,13 @@
 //! The keywords that the visual editor offers, and how their values are typed without JSON.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use toolroom_json::{Error, Json, JsonText, bail};
 
 use crate::kind::{self, Kind};
+use crate::refs;
 
 /// What a keyword's value is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -85,15 +88,45 @@ pub(crate) fn is_for_other_kinds(keyword: &str, kind: Kind) -> bool {
 }
 
 /// A schema for the value of `keyword` in `owner`. If the keyword holds a list, the schema is for one item.
-pub(crate) fn value_schema(keyword: &str, owner: &Value) -> Value {
+pub(crate) fn value_schema(keyword: &str, owner: &Value, root: &Value) -> Value {
     match input(keyword) {
         Some(Input::Text) => json!({"type": "string"}),
         Some(Input::Number) => json!({"type": "number"}),
         Some(Input::Count) => json!({"type": "integer"}),
         Some(Input::Flag) => json!({"type": "boolean"}),
-        Some(Input::Value | Input::Values) => json!({"type": owner["type"]}),
+        // The values that are listed do not limit what may be listed beside them.
+        Some(_) if matches!(keyword, "enum" | "const") => {
+            json!({"type": types_of(owner, root, false, DEEPEST)})
+        }
+        Some(Input::Value | Input::Values) => json!({"type": types_of(owner, root, true, DEEPEST)}),
         None => json!({}),
     }
+}
+
+/// How many references and variants deep a type is looked for.
+const DEEPEST: usize = 6;
+
+/// The types that a value of `schema` can have, unless nothing limits them. With `by_values`, those that it lists do.
+fn types_of<'a>(schema: &'a Value, root: &'a Value, by_values: bool, depth: usize) -> Option<Vec<&'a str>> {
+    let own = kind::types(schema);
+    if !own.is_empty() {
+        return Some(own);
+    }
+    let depth = depth.checked_sub(1)?;
+    let of = |other: &'a Value| types_of(other, root, by_values, depth);
+    let listed =
+        schema["enum"].as_array().map(Vec::as_slice).or(schema.get("const").map(std::slice::from_ref));
+    let mut types = match (listed.filter(|_| by_values), kind::variants(schema)) {
+        (Some(values), _) => values.iter().map(kind::type_of).collect(),
+        (None, []) => refs::target(schema, root)
+            .into_iter()
+            .chain(schema["allOf"].as_array().into_iter().flatten())
+            .find_map(of)?,
+        (None, variants) => variants.iter().map(of).collect::<Option<Vec<_>>>()?.concat(),
+    };
+    let mut seen = HashSet::new();
+    types.retain(|name| seen.insert(*name));
+    Some(types)
 }
 
 /// Reads a typed value: as JSON if `schema` allows what that gives, and otherwise as a string.

@@ -4,8 +4,14 @@ use serde_json::{Map, Value};
 use toolroom_json::{Error, bail, names, pointer};
 
 use crate::moves::Moves;
+use crate::refs;
 use crate::samples::PropertyRename;
 use crate::walk::{self, Holds};
+
+/// Keywords that list the names of properties.
+const NAME_LISTS: [&str; 2] = ["required", "propertyOrdering"];
+/// Keywords that hold, by a property's name, what must hold where it is given.
+const DEPENDENCIES: [&str; 3] = ["dependentSchemas", "dependentRequired", "dependencies"];
 
 /// The place of a subschema in its parent, which is either `owner[keyword]` or `owner[keyword][name]`.
 pub(crate) struct Member {
@@ -110,11 +116,11 @@ pub(crate) fn rename(
     for owner in &owners {
         let schema = keywords(root, owner)?;
         let maps = if is_property {
-            &["properties", "dependentSchemas", "dependentRequired"][..]
+            [&["properties"][..], &DEPENDENCIES].concat()
         } else {
-            &[member.keyword.as_str()]
+            vec![member.keyword.as_str()]
         };
-        for &keyword in maps {
+        for keyword in maps {
             let Some(Value::Object(map)) = schema.get_mut(keyword) else { continue };
             if old != new && map.contains_key(new) {
                 bail!("There is already one named `{new}`");
@@ -127,7 +133,48 @@ pub(crate) fn rename(
             name_lists(schema).flatten().filter(|name| **name == old).for_each(|name| *name = new.into());
         }
     }
+    if is_property {
+        rename_discriminators(root, old, new);
+    }
     Ok((pointer::join(&member.holder(), new), property))
+}
+
+/// A discriminator follows its property once no variant has the old name any more.
+fn rename_discriminators(root: &mut Value, old: &str, new: &str) {
+    let declares = |at: &str, name: &str| {
+        let parts = describing_same_value(root, at);
+        let mut parts = parts.iter().filter_map(|part| root.pointer(part));
+        parts.any(|part| refs::target(part, root).unwrap_or(part)["properties"].get(name).is_some())
+    };
+    let renamed: Vec<_> = (walk::all(root).into_iter())
+        .filter(|(at, schema)| {
+            schema["discriminator"]["propertyName"] == old && !declares(at, old) && declares(at, new)
+        })
+        .map(|(at, _)| format!("{at}/discriminator/propertyName"))
+        .collect();
+    for at in renamed {
+        root.pointer_mut(&at).into_iter().for_each(|name| *name = new.into());
+    }
+}
+
+/// Takes a deleted property out of its object's lists of names, and drops the rules that depended on it.
+fn forget_property(schema: &mut Map<String, Value>, name: &str) {
+    let names = |list: &Value| list.as_array().is_some_and(|names| names.iter().any(|listed| listed == name));
+    // Gives false if that leaves the list empty.
+    let take_out = |list: &mut Value| {
+        !names(list)
+            || list.as_array_mut().is_some_and(|listed| {
+                listed.retain(|listed| listed != name);
+                !listed.is_empty()
+            })
+    };
+    schema.retain(|keyword, value| match value {
+        Value::Object(rules) if DEPENDENCIES.contains(&keyword.as_str()) && !rules.is_empty() => {
+            rules.retain(|trigger, rule| trigger != name && take_out(rule));
+            !rules.is_empty()
+        }
+        list => !NAME_LISTS.contains(&keyword.as_str()) || take_out(list),
+    });
 }
 
 pub(crate) fn remove(root: &mut Value, at: &str, moves: &mut Moves) -> Result<(), Error> {
@@ -151,7 +198,14 @@ pub(crate) fn remove(root: &mut Value, at: &str, moves: &mut Moves) -> Result<()
         owner.shift_remove(&member.keyword);
     }
     if let ("properties", Some(name)) = (member.keyword.as_str(), &member.name) {
-        set_required(root, &member.owner, name, false)?;
+        let whole = whole_object(root, &member.owner);
+        let is_still_there = describing_same_value(root, &whole)
+            .iter()
+            .any(|part| root.pointer(part).is_some_and(|part| part["properties"].get(name).is_some()));
+        forget_property(keywords(root, &member.owner)?, name);
+        if !is_still_there {
+            forget_property(keywords(root, &whole)?, name);
+        }
     }
     if let Some(order) = order {
         // A reference to the removed item must be left dangling, or it would point at the next item.
@@ -230,8 +284,8 @@ fn describing_same_value(root: &Value, owner: &str) -> Vec<String> {
 /// Every list of property names in one schema.
 fn name_lists(schema: &mut Map<String, Value>) -> impl Iterator<Item = &mut Vec<Value>> {
     let lists = schema.iter_mut().flat_map(|(keyword, value)| match (keyword.as_str(), value) {
-        ("required" | "propertyOrdering", names) => vec![names],
-        ("dependentRequired", Value::Object(map)) => map.values_mut().collect(),
+        (keyword, names) if NAME_LISTS.contains(&keyword) => vec![names],
+        (keyword, Value::Object(map)) if DEPENDENCIES.contains(&keyword) => map.values_mut().collect(),
         _ => Vec::new(),
     });
     lists.filter_map(Value::as_array_mut)

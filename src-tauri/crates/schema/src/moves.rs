@@ -32,10 +32,21 @@ impl Moves {
             return;
         }
         walk::each_mut(root, &mut |schema| {
-            let Some(old) = schema["$ref"].as_str().and_then(refs::to_pointer) else { return };
-            let new = self.follow(old.clone());
-            if new != old {
-                schema["$ref"] = refs::to_reference(&new).into();
+            let Some(own) = schema.as_object_mut() else { return };
+            let references = own.iter_mut().flat_map(|(keyword, value)| match keyword.as_str() {
+                "$ref" => vec![value],
+                "discriminator" => {
+                    let mapping = value.get_mut("mapping").and_then(Value::as_object_mut);
+                    mapping.into_iter().flat_map(|mapping| mapping.values_mut()).collect()
+                }
+                _ => Vec::new(),
+            });
+            for reference in references {
+                let Some(old) = reference.as_str().and_then(refs::to_pointer) else { continue };
+                let new = self.follow(old.clone());
+                if new != old {
+                    *reference = refs::to_reference(&new).into();
+                }
             }
         });
         self.from.clear();

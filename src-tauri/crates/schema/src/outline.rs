@@ -75,12 +75,8 @@ fn row(schema: &Value, root: &Value, at: String, ids: &RowIds) -> Row {
         description: schema["description"].as_str().unwrap_or_default().to_owned(),
         chips: chips
             .map(|(name, value)| {
-                chip(
-                    name,
-                    value,
-                    refs::target(schema, root).unwrap_or(schema),
-                    ids.inside(&pointer::join(&at, name)),
-                )
+                let wanted = keyword::value_schema(name, schema, root);
+                chip(name, value, &wanted, ids.inside(&pointer::join(&at, name)))
             })
             .collect(),
         children: walk::children(schema).into_iter().map(child).collect(),
@@ -100,13 +96,12 @@ fn shown_elsewhere(keyword: &str, value: &Value, schema: &Value, kind: Kind) -> 
     }
 }
 
-fn chip(keyword: &str, value: &Value, owner: &Value, ids: &RowIds) -> Chip {
-    let wanted = keyword::value_schema(keyword, owner);
+fn chip(keyword: &str, value: &Value, wanted: &Value, ids: &RowIds) -> Chip {
     let listed = value.as_array().filter(|_| keyword::input(keyword) == Some(Input::Values));
     let values = listed.map_or(std::slice::from_ref(value), Vec::as_slice);
     Chip {
         keyword: keyword.to_owned(),
-        values: ids.label(values.iter().map(|value| keyword::show(value, &wanted))),
+        values: ids.label(values.iter().map(|value| keyword::show(value, wanted))),
         list: listed.is_some(),
     }
 }

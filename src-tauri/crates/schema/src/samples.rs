@@ -83,7 +83,14 @@ fn describing<'a>(value: &Json, schema: &'a Value, root: &'a Value) -> Vec<&'a V
     while let Some(next) = pending.pop().filter(|_| matches!(value, Json::Array(_) | Json::Object(_))) {
         if next.is_object() && !found.iter().any(|seen| std::ptr::eq(*seen, next)) {
             pending.extend(next["allOf"].as_array().into_iter().flatten().chain(refs::target(next, root)));
-            pending.extend(kind::variants(next).iter().filter(fits));
+            // Where its type leaves one variant, that one is meant, even by a value that is only half written.
+            let has_type = |variant: &&Value| {
+                kind::admits(refs::target(variant, root).unwrap_or(variant), &value.to_value())
+            };
+            match kind::variants(next).iter().filter(has_type).collect::<Vec<_>>()[..] {
+                [only] => pending.push(only),
+                ref several => pending.extend(several.iter().copied().filter(fits)),
+            }
             found.push(next);
         }
     }

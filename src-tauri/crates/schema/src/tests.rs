@@ -290,3 +290,58 @@ proptest! {
         prop_assert_eq!(after.to_string(), schema.to_string());
     }
 }
+
+#[test]
+fn a_new_definition_leaves_null_with_the_parameter() {
+    check(
+        json!({"properties": {"zip": {"type": ["string", "null"], "maxLength": 5, "default": null}}}),
+        json!({"type": "extract", "at": "/properties/zip"}),
+        json!({"properties": {"zip": {"anyOf": [{"$ref": "#/$defs/Zip"}, {"type": "null"}], "default": null}},
+            "$defs": {"Zip": {"type": "string", "maxLength": 5}}}),
+    );
+}
+
+#[test]
+fn a_typed_value_gets_the_type_that_variants_references_and_choices_allow() {
+    let null = json!({"type": "null"});
+    let cases = [
+        (json!({"anyOf": [{"type": "string"}, null]}), json!("10115")),
+        (json!({"oneOf": [{"$ref": "#/$defs/Zip"}, null]}), json!("10115")),
+        (json!({"allOf": [{"$ref": "#/$defs/Zip"}]}), json!("10115")),
+        (json!({"enum": ["10115", "20095"]}), json!("10115")),
+        (json!({"anyOf": [{"type": "integer"}, null]}), json!(10115)),
+        (json!({"anyOf": [{"type": "string"}, {}]}), json!(10115)),
+    ];
+    for (zip, wanted) in cases {
+        let schema = json!({"properties": {"zip": zip}, "$defs": {"Zip": {"type": "string"}}});
+        let edit =
+            json!({"type": "setKeyword", "at": "/properties/zip", "keyword": "default", "text": "10115"});
+        assert_eq!(apply(&schema, edit)["properties"]["zip"]["default"], wanted, "{schema}");
+    }
+}
+
+#[test]
+fn a_deleted_parameter_leaves_every_list_of_names() {
+    check(
+        json!({"properties": {"a": {}, "b": {}, "c": {}}, "required": ["a"], "propertyOrdering": ["b", "a", "c"],
+            "dependentRequired": {"a": ["b"], "b": ["a"], "c": ["a", "b"]}, "dependentSchemas": {"a": {}},
+            "dependencies": {"b": ["a"]}}),
+        json!({"type": "remove", "at": "/properties/a"}),
+        json!({"properties": {"b": {}, "c": {}}, "propertyOrdering": ["b", "c"], "dependentRequired": {"c": ["b"]}}),
+    );
+}
+
+#[test]
+fn a_discriminator_follows_its_definitions_and_its_property() {
+    let pets = |cat: &str, [first, second, told]: [&str; 3]| {
+        let reference = format!("#/$defs/{cat}");
+        json!({"oneOf": [{"$ref": reference}, {"$ref": "#/$defs/Dog"}],
+            "discriminator": {"propertyName": told, "mapping": {"cat": reference, "dog": "#/$defs/Dog"}},
+            "$defs": {cat: {"properties": {first: {}}}, "Dog": {"properties": {second: {}}}}})
+    };
+    let rename = |at: &str, name: &str| json!({"type": "rename", "at": at, "name": name});
+    check(pets("Cat", ["kind"; 3]), rename("/$defs/Cat", "Lynx"), pets("Lynx", ["kind"; 3]));
+    let halfway = pets("Cat", ["sort", "kind", "kind"]);
+    check(pets("Cat", ["kind"; 3]), rename("/$defs/Cat/properties/kind", "sort"), halfway.clone());
+    check(halfway, rename("/$defs/Dog/properties/kind", "sort"), pets("Cat", ["sort"; 3]));
+}

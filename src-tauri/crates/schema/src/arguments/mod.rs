@@ -5,11 +5,13 @@ mod form;
 mod sample;
 #[cfg(test)]
 mod tests;
+mod unknown;
 mod validate;
 
 pub use edit::ArgumentEdit;
 pub use form::{Choice, Control, Field, Presence, Variant, form};
 pub use sample::{first_in, sample};
+pub use unknown::unknown_name;
 pub use validate::{as_error_result, exact_object, validate};
 
 /// Some servers send an empty string for a call with no arguments.
