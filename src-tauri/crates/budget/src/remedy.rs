@@ -78,16 +78,10 @@ pub(crate) fn defer(tool: &mut Tool) {
 /// Gives the project the dialect's tool search, unless it has one that is on.
 pub(crate) fn add_search(project: &mut Project, dialect: Dialect) -> Result<(), Error> {
     let Some(search) = tool_search(dialect) else { bail!("{dialect} has no tool search") };
-    if !project.tools.iter().any(|tool| !tool.off && is_search(tool, dialect)) {
+    if !project.tools.iter().any(|tool| !tool.off && tool.is_search_in(dialect)) {
         project.apply(&ProjectEdit::AddProvided { dialect, id: search.id.clone() })?;
     }
     Ok(())
-}
-
-pub(crate) fn is_search(tool: &Tool, dialect: Dialect) -> bool {
-    tool.provided
-        .as_ref()
-        .is_some_and(|own| own.dialect == dialect && own.type_name().starts_with("tool_search"))
 }
 
 fn tool_search(dialect: Dialect) -> Option<&'static GalleryTool> {

@@ -10,7 +10,6 @@ use toolroom_model::setup::{Settings, Setup};
 use toolroom_model::tool::Tool;
 
 use crate::calculator::Calculator;
-use crate::remedy::is_search;
 
 pub(crate) struct Workable {
     pub(crate) setup: Setup,
@@ -51,7 +50,7 @@ impl Calculator<'_> {
         if !setup.tools.iter().any(|tool| tool.options.defer) {
             return None;
         }
-        let can_search = setup.tools.iter().any(|tool| is_search(tool, dialect));
+        let can_search = setup.tool_search().is_some();
         let can_defer = toolroom_dialect::capabilities(dialect).deferred_tools;
         let Reach { added, called_unseen } = Reach::in_steps(steps);
         let is_unreachable = |tool: &Tool| {
@@ -118,7 +117,7 @@ fn left_out(setup: &Setup) -> Option<String> {
     let is_foreign = |tool: &&Arc<Tool>| {
         tool.provided
             .as_ref()
-            .is_some_and(|own| own.dialect != setup.provider.dialect && !is_search(tool, own.dialect))
+            .is_some_and(|own| own.dialect != setup.provider.dialect && !tool.is_search_in(own.dialect))
     };
     let foreign: Vec<_> = setup.tools.iter().filter(is_foreign).map(|tool| &tool.name).collect();
     (!foreign.is_empty())

@@ -147,7 +147,7 @@ fn options(e: &mut Encoder, tool: &Tool) {
     };
     let from_code = options.callers != Callers::Direct;
     let runs_code = from_code && can.code_runner.is_some_and(has);
-    let findable = options.defer && (has("tool_search") || e.request.arrives_later(tool));
+    let findable = options.defer && (e.setup.tool_search().is_some() || e.request.arrives_later(tool));
     let mut drop_unless = |wanted: bool, possible: bool, what: &str| {
         if wanted && !possible {
             e.note_on(tool, Level::Dropped, format!("{dialect} has no {what}."));

@@ -261,6 +261,11 @@ impl Setup {
         Self { provider, model, refuses, most_output, row, ..self.clone() }
     }
 
+    /// The tool search that is sent, if there is one. Without it, nothing finds a deferred tool.
+    pub fn tool_search(&self) -> Option<&Arc<Tool>> {
+        self.tools.iter().find(|tool| tool.is_search_in(self.provider.dialect))
+    }
+
     pub fn searches_by_pattern(&self) -> bool {
         self.tools
             .iter()

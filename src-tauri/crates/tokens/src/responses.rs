@@ -24,10 +24,7 @@ pub(crate) fn definition(tool: &Tool) -> Option<&Value> {
 
 /// Whether it is the search that OpenAI runs. That one lists what it can find, and a client's own does not.
 pub(crate) fn is_hosted_search(tool: &Tool) -> bool {
-    tool.provided
-        .as_ref()
-        .is_some_and(|own| own.dialect == Dialect::OpenaiResponses && own.type_name() == SEARCH)
-        && definition(tool).is_none()
+    tool.is_search_in(Dialect::OpenaiResponses) && definition(tool).is_none()
 }
 
 /// Whether the request has a hosted search with something left to find. Otherwise the search is not in the prompt.
@@ -40,8 +37,7 @@ pub(crate) fn is_searching(request: &Request) -> bool {
         Some(provided) => is_deferred(&provided.definition) && !request.found(tool),
         None => tool.options.defer && !request.offers(tool),
     };
-    request.setup.provider.dialect == Dialect::OpenaiResponses
-        && request.setup.tools.iter().any(|tool| is_hosted_search(tool))
+    request.setup.tool_search().is_some_and(|tool| is_hosted_search(tool))
         && request.setup.tools.iter().any(|tool| is_hidden(tool))
 }
 

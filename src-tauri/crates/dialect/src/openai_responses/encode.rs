@@ -12,8 +12,7 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
     let mut declared = e.tools();
     // A tool that a step adds is declared there. If it is deferred too, a search must be able to find it before then.
-    let mut provided = declared.iter().filter_map(|(_, tool)| tool.provided.as_ref());
-    let can_search = provided.any(|tool| tool.type_name() == "tool_search");
+    let can_search = setup.tool_search().is_some();
     declared.retain(|(_, tool)| !e.request.arrives_later(tool) || can_search && tool.options.defer);
     let tools: Vec<_> = declared.iter().map(|(index, _)| e.declared(*index, declare)).collect();
     let choice = tool_choice(e, !tools.is_empty());

@@ -213,6 +213,13 @@ impl Tool {
         Arc::ptr_eq(self, other) || self.as_sent() == other.as_sent()
     }
 
+    /// Whether it is that dialect's search among the deferred tools.
+    pub fn is_search_in(&self, dialect: Dialect) -> bool {
+        self.provided
+            .as_ref()
+            .is_some_and(|own| own.dialect == dialect && own.type_name().starts_with("tool_search"))
+    }
+
     /// The description, unless there is none.
     pub fn described(&self) -> Option<&str> {
         Some(self.description.as_str()).filter(|text| !text.is_empty())
