@@ -48,6 +48,7 @@ impl Line {
 pub struct Log {
     title: Option<String>,
     steps: StepId,
+    last: Option<Arc<Step>>,
     /// The number of each tool, system and setup line, by its text.
     numbers: HashMap<String, usize>,
     numbered: usize,
@@ -64,7 +65,12 @@ pub struct Loaded {
 
 impl Log {
     pub fn holds(&self, title: &str, tree: &Tree) -> bool {
-        self.title.as_deref() == Some(title) && self.steps == tree.newest()
+        self.title.as_deref() == Some(title) && self.steps == tree.newest() && self.leads_to(tree)
+    }
+
+    /// Whether `tree` still has every step of the log. After an undo it may not, and needs a new log.
+    pub fn leads_to(&self, tree: &Tree) -> bool {
+        self.last.as_ref().map(Arc::as_ptr) == tree.step(self.steps).map(Arc::as_ptr)
     }
 
     /// The lines that bring the log up to `title` and `tree`, which it then counts as held.
@@ -80,7 +86,7 @@ impl Log {
                 step.reply().and_then(|reply| reply.setup.as_ref()).map(|setup| self.setup(setup, &mut out));
             out += &Line::Step { id, parent: tree.parent(id), setup, is: step.clone() }.text();
         }
-        self.steps = tree.newest();
+        (self.steps, self.last) = (tree.newest(), tree.step(tree.newest()).cloned());
         out
     }
 
@@ -122,6 +128,7 @@ impl Log {
             }
         }
         reader.log.steps = reader.tree.newest();
+        reader.log.last = reader.tree.step(reader.log.steps).cloned();
         Ok(Loaded { title: reader.log.title.clone(), tree: reader.tree, log: reader.log, torn })
     }
 }

@@ -7,7 +7,7 @@ use super::step::{Reply, Step};
 /// A step's number, from 1 in the order taken. 0 is the empty conversation.
 pub type StepId = usize;
 
-/// Every step of every branch. Nothing in it is ever changed or removed.
+/// Every step of every branch. No step is ever changed, and only undo takes the newest ones back.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     /// Each step with its parent, at its id less one.
@@ -29,6 +29,11 @@ impl Tree {
     /// The step taken last, which is also how many there are.
     pub fn newest(&self) -> StepId {
         self.nodes.len()
+    }
+
+    /// The tree as it was when it had that many steps.
+    pub fn as_of(&self, newest: StepId) -> Self {
+        Self { nodes: self.nodes.iter().take(newest).cloned().collect() }
     }
 
     pub fn step(&self, id: StepId) -> Option<&Arc<Step>> {

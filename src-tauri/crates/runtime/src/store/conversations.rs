@@ -108,7 +108,7 @@ impl Files {
             );
             std::fs::rename(&path, &free).map_err(at(&free))?;
         }
-        let appendable = unchanged.filter(|file| !file.ragged);
+        let appendable = unchanged.filter(|file| !file.ragged && file.log.leads_to(tree));
         let mut log = appendable.map(|file| file.log.clone()).unwrap_or_default();
         let lines = log.catch_up(title, tree);
         let written = if appendable.is_some() {
