@@ -52,11 +52,23 @@ interface ChoiceProps<T> {
   onChange: (value: T) => void;
 }
 
-export function Tabs<T extends string>({ label, value, options, onChange }: ChoiceProps<T>) {
+interface TabsProps<T extends string> extends ChoiceProps<T> {
+  /** A tab gets a dot if this says what waits for the user there. */
+  waiting?: Partial<Record<T, string | null>>;
+}
+
+export function Tabs<T extends string>({ label, value, options, waiting, onChange }: TabsProps<T>) {
   return (
     <fieldset className="tabs" aria-label={label}>
       {options.map(([option, text]) => (
-        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+        <button
+          key={option}
+          type="button"
+          aria-pressed={option === value}
+          title={waiting?.[option] ?? undefined}
+          data-waiting={waiting?.[option] ? "" : undefined}
+          onClick={() => onChange(option)}
+        >
           {text}
         </button>
       ))}

@@ -38,6 +38,7 @@ function projectEntries(): Entry[] {
 export function Header() {
   const { name, folder, saving, importing, canUndo, canRedo } = useView((view) => view.project);
   const mode = useView((view) => view.selection.view);
+  const check = useView((view) => view.waitingInCheck);
   return (
     <header className={css.header}>
       <div className={css.project}>
@@ -46,7 +47,7 @@ export function Header() {
         </Menu>
         <span className={`${css.saving} hint`}>{importing ? "importing" : SAVING[saving.type]}</span>
       </div>
-      <Tabs label="View" value={mode} options={VIEWS} onChange={run} />
+      <Tabs label="View" value={mode} options={VIEWS} waiting={{ check }} onChange={run} />
       <span>
         <IconButton icon={Undo2} label="Undo" disabled={!canUndo} onClick={() => run("undo")} />
         <IconButton icon={Redo2} label="Redo" disabled={!canRedo} onClick={() => run("redo")} />

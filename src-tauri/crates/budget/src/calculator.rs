@@ -32,8 +32,7 @@ pub struct Memos {
     /// A hash of all that a provider's cache sees of each tool.
     pub(crate) fingerprints: Memo<Tool, (), u64>,
     pub(crate) cleaned: Memo<Tool, (), Option<Arc<Cleaned>>>,
-    /// The tools that padding was last looked for in, and then those tools without each kind of it.
-    pub(crate) unpadded: (Vec<Arc<Tool>>, [Vec<Arc<Tool>>; 3]),
+    pub(crate) unpadded: Memo<Tool, Padding, Option<Arc<Tool>>>,
     pub(crate) deferred: Memo<Tool, (), Arc<Tool>>,
     /// Each deferred tool as it is when it is sent in full.
     pub(crate) loaded: Memo<Tool, (), Arc<Tool>>,
@@ -78,6 +77,7 @@ impl<'a> Calculator<'a> {
     pub fn new(models: &'a Models, counter: &'a mut Counter, memos: &'a mut Memos) -> Self {
         memos.fingerprints.sweep();
         memos.cleaned.sweep();
+        memos.unpadded.sweep();
         memos.deferred.sweep();
         memos.loaded.sweep();
         memos.trims.sweep();

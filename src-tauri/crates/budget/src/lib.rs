@@ -29,7 +29,7 @@ pub use calculator::{Calculator, Memos};
 pub use charges::Charge;
 pub use forecast::Forecast;
 pub use jq::run_jq;
-pub use padding::{Padding, shortened};
+pub use padding::{Padding, sentences, shortened};
 pub use remedy::{Remedy, apply_remedy};
 pub use savings::{Called, Saving};
 pub use trim::{Trim, Trimmed, Trimming};

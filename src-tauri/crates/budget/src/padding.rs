@@ -1,25 +1,22 @@
-//! Cuts padding, which is wording that a model can probably do without. Only descriptions and examples change, so
-//! the same arguments stay valid.
+//! Cuts padding, which is wording that a tool says twice. Only descriptions change, so the same arguments stay valid.
+//!
+//! Checks of tool choice cannot see what a cut does to arguments, and a model may load tools one at a time. So each
+//! tool is cut by itself, and no description loses its last sentence.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, LazyLock};
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolroom_json::pointer;
 use toolroom_lint::words::key_words;
 use toolroom_model::tool::Tool;
-use toolroom_schema::walk;
 
 use crate::noise::Cleaned;
 
-/// A sentence that stands in this many places is repeated.
-const REPEATS: usize = 3;
-/// A sentence with fewer words is the same as another only under the same parameter name.
+/// A shorter sentence, such as “Optional.”, means something else in each place where it stands.
 const WORDS_TO_STAND_ALONE: usize = 6;
-/// In characters.
-const LONG_EXAMPLE: usize = 200;
 /// These say only what a schema's `type` or `enum` does.
 const TYPE_WORDS: &str = "string text number integer boolean array list object value one either type must";
 
@@ -30,53 +27,52 @@ const TYPE_WORDS: &str = "string text number integer boolean array list object v
 pub enum Padding {
     Restated,
     Repeated,
-    LongExamples,
 }
 
 impl Padding {
-    pub(crate) const ALL: [Self; 3] = [Self::Restated, Self::Repeated, Self::LongExamples];
+    pub(crate) const ALL: [Self; 2] = [Self::Restated, Self::Repeated];
 
     pub fn title(self) -> &'static str {
         match self {
-            Self::Restated => "Drop descriptions that restate the schema",
-            Self::Repeated => "Say repeated text once",
-            Self::LongExamples => "Drop long examples",
+            Self::Restated => "Drop sentences that restate the schema",
+            Self::Repeated => "Say repeated text once in each tool",
         }
     }
 
     pub(crate) fn explanation(self) -> &'static str {
         match self {
-            Self::Restated => "It removes sentences that say no more than a parameter's name, type or enum.",
-            Self::Repeated => "A sentence that stands in three places or more stays only in the first.",
-            Self::LongExamples => "It removes examples of more than 200 characters.",
+            Self::Restated => {
+                "It removes sentences that say no more than a parameter's name, type or enum, where the description has others."
+            }
+            Self::Repeated => {
+                "It removes a sentence from a tool's description if it stands earlier there, or in one of its parameters."
+            }
         }
     }
 
-    /// A tool that has no such padding, is off or is a provider's own stays the same `Arc`.
-    pub(crate) fn cut(self, tools: &[Arc<Tool>]) -> Vec<Arc<Tool>> {
-        let is_sent = |tool: &Tool| !tool.off && tool.provided.is_none();
-        let mut repetition = Repetition::default();
-        if self == Self::Repeated {
-            tools.iter().filter(|tool| is_sent(tool)).for_each(|tool| repetition.count(tool));
-        }
-        let cut = |tool: &Arc<Tool>| {
-            let shorter = is_sent(tool).then(|| match self {
-                Self::Restated => without_sentences(tool, |sentence| restates(sentence, tool)),
-                Self::Repeated => without_sentences(tool, |sentence| repetition.is_echo(sentence, tool)),
-                Self::LongExamples => without_long_examples(tool),
-            });
-            shorter.filter(|shorter| shorter != &**tool).map_or_else(|| tool.clone(), Arc::new)
-        };
-        tools.iter().map(cut).collect()
+    /// There is none for a tool that has no such padding, is off or is a provider's own.
+    pub(crate) fn cut(self, tool: &Tool) -> Option<Arc<Tool>> {
+        let shorter = (!tool.off && tool.provided.is_none()).then(|| match self {
+            Self::Restated => without_sentences(tool, |sentence| restates(sentence, tool)),
+            Self::Repeated => {
+                let in_parameters =
+                    tool.descriptions().into_iter().skip(1).flat_map(|(_, text)| sentences(text));
+                let mut said: HashSet<_> = in_parameters.map(wording).collect();
+                without_sentences(tool, |Sentence { text, parameter }| {
+                    parameter.is_none()
+                        && text.split_whitespace().count() >= WORDS_TO_STAND_ALONE
+                        && !said.insert(wording(text))
+                })
+            }
+        });
+        shorter.filter(|shorter| shorter != tool).map(Arc::new)
     }
 }
 
-/// The tools without noise or padding of any kind, which is all that can be cut without a model.
-pub fn shortened(tools: &[Arc<Tool>]) -> Vec<Arc<Tool>> {
-    let clean = |tool: &Arc<Tool>| Cleaned::of(tool).map_or_else(|| tool.clone(), |cleaned| cleaned.tool);
-    Padding::ALL
-        .into_iter()
-        .fold(tools.iter().map(clean).collect(), |tools: Vec<_>, padding| padding.cut(&tools))
+/// The tool without noise or padding of any kind, which is all that can be cut without a model.
+pub fn shortened(tool: &Arc<Tool>) -> Arc<Tool> {
+    let clean = Cleaned::of(tool).map_or_else(|| tool.clone(), |cleaned| cleaned.tool);
+    Padding::ALL.into_iter().fold(clean, |tool, padding| padding.cut(&tool).unwrap_or(tool))
 }
 
 /// A sentence of a description that could go.
@@ -84,6 +80,10 @@ struct Sentence<'a> {
     text: &'a str,
     /// The name and the schema of the parameter, or nothing for the tool's own description.
     parameter: Option<(&'a str, &'a Value)>,
+}
+
+fn wording(sentence: &str) -> String {
+    sentence.trim().trim_end_matches('.').to_owned()
 }
 
 /// Lists, code and the first sentence of the tool's own description always stay.
@@ -94,11 +94,11 @@ fn without_sentences(tool: &Tool, mut drops: impl FnMut(&Sentence) -> bool) -> T
         let parameter = at.as_ref().and_then(|at| Some((name.as_str(), tool.schema.pointer(at)?)));
         let stays = |&(index, sentence): &(usize, &str)| {
             let text = sentence.trim();
-            at.is_none() && index == 0 || text.contains(['\n', '{']) || !drops(&Sentence { text, parameter })
+            !drops(&Sentence { text, parameter }) || at.is_none() && index == 0 || text.contains(['\n', '{'])
         };
         let kept: String =
             sentences(text).into_iter().enumerate().filter(stays).map(|(_, kept)| kept).collect();
-        if kept != text {
+        if kept != text && !kept.trim().is_empty() {
             shorter.set_description(at.as_deref(), kept.trim_end());
         }
     }
@@ -106,7 +106,7 @@ fn without_sentences(tool: &Tool, mut drops: impl FnMut(&Sentence) -> bool) -> T
 }
 
 /// Each has the white space that follows it. A full stop after a digit, as in a list, or after “e.g” ends nothing.
-fn sentences(text: &str) -> Vec<&str> {
+pub fn sentences(text: &str) -> Vec<&str> {
     static END: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?:\p{L}\p{L}|[)'`\x22])[.!?]\s+(\p{Lu})").expect("the pattern is valid")
     });
@@ -126,63 +126,6 @@ fn restates(sentence: &Sentence, tool: &Tool) -> bool {
         [name, &tool.name, &options, TYPE_WORDS].into_iter().flat_map(key_words).collect();
     let said = key_words(sentence.text);
     !said.is_empty() && said.is_subset(&known)
-}
-
-#[derive(Default)]
-struct Repetition {
-    counts: HashMap<(String, String), usize>,
-    said: HashSet<(String, String)>,
-}
-
-impl Repetition {
-    /// There is none in a deferred tool, which the model may see without the others.
-    fn key(sentence: &Sentence, tool: &Tool) -> Option<(String, String)> {
-        let is_short = sentence.text.split_whitespace().count() < WORDS_TO_STAND_ALONE;
-        let name = sentence.parameter.filter(|_| is_short).map_or("", |(name, _)| name);
-        (!tool.options.defer).then(|| (name.to_owned(), sentence.text.trim_end_matches('.').to_owned()))
-    }
-
-    fn count(&mut self, tool: &Tool) {
-        without_sentences(tool, |sentence| {
-            Self::key(sentence, tool).into_iter().for_each(|key| *self.counts.entry(key).or_default() += 1);
-            false
-        });
-    }
-
-    fn is_echo(&mut self, sentence: &Sentence, tool: &Tool) -> bool {
-        Self::key(sentence, tool)
-            .is_some_and(|key| self.counts.get(&key) >= Some(&REPEATS) && !self.said.insert(key))
-    }
-}
-
-fn without_long_examples(tool: &Tool) -> Tool {
-    static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
-        let lead = r"\b(?:Examples?|For example|Example usage):";
-        Regex::new(&format!(
-            r"(?s)\s*(?:{lead}\s*```.*?```|<example>.*?</example>|{lead}\s*[^\n]+(?:\n[^\n]+)*)"
-        ))
-        .expect("the pattern is valid")
-    });
-    let is_long = |text: &str| text.chars().count() > LONG_EXAMPLE;
-    let mut shorter = tool.clone();
-    for (at, text) in tool.descriptions() {
-        let kept = EXAMPLE
-            .replace_all(text, |found: &Captures| if is_long(&found[0]) { "" } else { &found[0] }.to_owned());
-        if kept != text {
-            shorter.set_description(at.as_deref(), kept.trim());
-        }
-    }
-    shorter.examples.retain(|example| !is_long(example));
-    walk::each_mut(&mut shorter.schema.0, &mut |schema| {
-        let is_long_example = |keyword: &str, value: &Value| {
-            matches!(keyword, "examples" | "example") && is_long(&value.to_string())
-        };
-        schema
-            .as_object_mut()
-            .into_iter()
-            .for_each(|all| all.retain(|keyword, value| !is_long_example(keyword, value)));
-    });
-    shorter
 }
 
 #[cfg(test)]
@@ -212,31 +155,25 @@ mod tests {
                 "description": {"type": "string", "description": "港口"},
             }),
         );
-        let cut = Padding::Restated.cut(&[padded]);
-        assert_eq!(texts(&cut[0]), ["Get the tide.", "Find it with `find_port`.", "Not a day", "港口"]);
-        assert_eq!(cut[0].schema["properties"]["unit"], json!({"enum": ["m", "ft"]}));
+        assert_eq!(
+            texts(&Padding::Restated.cut(&padded).unwrap()),
+            ["Get the tide.", "Find it with `find_port`.", "Unit: one of 'm' or 'ft'", "Not a day", "港口"]
+        );
     }
 
     #[test]
-    fn repeated_text_stays_in_its_first_place_and_in_a_deferred_tool() {
-        let said = "Tides. Ask the harbour master first, e.g. By radio.";
-        let mut tools = vec![tool(said, json!({"port": {"description": "Port code"}})); 4];
-        Arc::make_mut(&mut tools[3]).options.defer = true;
-        tools.push(tool("Tides.", json!({"from": {"description": "Port code"}})));
-        let cut = Padding::Repeated.cut(&tools);
-        let whole = vec![said, "Port code"];
-        let expected = [whole.clone(), vec!["Tides."], vec!["Tides."], whole, vec!["Tides.", "Port code"]];
-        assert_eq!(cut.iter().map(|tool| texts(tool)).collect::<Vec<_>>(), expected);
+    fn a_repeated_sentence_stays_once_in_the_tool_and_in_every_parameter() {
+        let (ask, only) = ("Ask the harbour master first, by radio.", "Only used when the port is open.");
+        let properties = json!({"from": {"description": only}, "to": {"description": only}});
+        let padded = tool(&format!("Tides. {ask} {only} {ask}"), properties);
+        assert_eq!(texts(&Padding::Repeated.cut(&padded).unwrap()), [&format!("Tides. {ask}"), only, only]);
     }
 
     #[test]
-    fn only_long_examples_go() {
-        let long = "x".repeat(LONG_EXAMPLE + 1);
-        let description = format!("Tides.\n\nExample:\n```\n{long}\n\n```\n\nExample: Hull\n\nBe careful.");
-        let padded =
-            tool(&description, json!({"examples": {"examples": [long]}, "port": {"examples": ["Hull"]}}));
-        let cut = Padding::LongExamples.cut(&[padded]);
-        assert_eq!(cut[0].description, "Tides.\n\nExample: Hull\n\nBe careful.");
-        assert_eq!(cut[0].schema["properties"], json!({"examples": {}, "port": {"examples": ["Hull"]}}));
+    fn examples_stay_however_long() {
+        let long = "x".repeat(1000);
+        let whole =
+            tool(&format!("Tides.\n\nExample:\n```\n{long}\n```"), json!({"port": {"examples": [long]}}));
+        assert_eq!(shortened(&whole), whole);
     }
 }

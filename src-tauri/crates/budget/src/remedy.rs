@@ -51,7 +51,12 @@ pub fn apply_remedy(project: &mut Project, remedy: &Remedy, dialect: Dialect) ->
                 }
             }
         }
-        Remedy::Cut { padding } => project.tools = padding.cut(&project.tools),
+        Remedy::Cut { padding } => {
+            project
+                .tools
+                .iter_mut()
+                .for_each(|tool| *tool = padding.cut(tool).unwrap_or_else(|| tool.clone()));
+        }
         Remedy::SwitchOn { tools } => edit_each(project, tools, |tool| tool.off = false),
         Remedy::MakeStrict { tools } => edit_each(project, tools, Tool::make_strict),
         Remedy::SwitchOff { tools } => edit_each(project, tools, |tool| tool.off = true),

@@ -111,16 +111,15 @@ impl Calculator<'_> {
 
     fn cutting_padding(&mut self, project: &Project, request: &Request) -> Vec<Saving> {
         let tools = &project.tools;
-        if self.memos.unpadded.0 != *tools {
-            self.memos.unpadded = (tools.clone(), Padding::ALL.map(|padding| padding.cut(tools)));
-        }
-        let unpadded = self.memos.unpadded.1.clone();
-        let saving = |(padding, cut): (Padding, Vec<Arc<Tool>>)| {
-            let changed = cut.iter().zip(tools).filter(|(new, old)| new != old).count();
+        let saving = |padding: Padding| {
+            let mut shorter = |tool| self.memos.unpadded.get(tool, padding, || padding.cut(tool));
+            let cut: Vec<_> =
+                tools.iter().map(|tool| shorter(tool).unwrap_or_else(|| tool.clone())).collect();
+            let changed = cut.iter().zip(tools).filter(|(new, old)| !Arc::ptr_eq(new, old)).count();
             (changed > 0).then(|| Saving {
                 title: padding.title().to_owned(),
                 detail: format!(
-                    "{} It changes {}. The same arguments stay valid, and checks can say whether the model still chooses as well.",
+                    "{} It changes {}. Checks can say whether the model still chooses as well, but see only the arguments that they expect.",
                     padding.explanation(),
                     names::counted(changed, "tool")
                 ),
@@ -128,7 +127,7 @@ impl Calculator<'_> {
                 remedy: Remedy::Cut { padding },
             })
         };
-        Padding::ALL.into_iter().zip(unpadded).filter_map(saving).collect()
+        Padding::ALL.into_iter().filter_map(saving).collect()
     }
 
     fn on_idle_tools(&mut self, project: &Project, request: &Request, called: &Called) -> Vec<Saving> {

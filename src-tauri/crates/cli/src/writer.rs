@@ -32,10 +32,13 @@ pub(crate) struct Models {
     /// The environment variable that holds the key for --writer-base-url, which otherwise gets none
     #[arg(long, value_name = "VARIABLE", requires = "writer_base_url")]
     writer_key_env: Option<String>,
+    /// The team's style and facts, for the writer. Without it, those that the project has
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) instructions: Option<String>,
     /// How many requests go at once
     #[arg(long, value_name = "N", default_value_t = 4)]
     concurrency: usize,
-    /// Stop before spending more than this. A resumed improvement keeps its cap unless it is given another
+    /// Stop before spending more than this. What is resumed keeps its cap unless it is given another
     #[arg(long, value_name = "DOLLARS")]
     max_cost: Option<f64>,
 }

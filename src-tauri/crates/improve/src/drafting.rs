@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
+use toolroom_eval::Candidate;
 use toolroom_json::names::words;
 use toolroom_json::{Error, Json, bail, names, object};
 use toolroom_model::conversation::Reply;
@@ -18,39 +19,69 @@ use crate::question::{self, Question, closed};
 
 pub const DEFAULT_PER_TOOL: usize = 8;
 const MOST_PER_TOOL: usize = 30;
+/// In characters.
+const LONGEST_PROMPT: usize = 10_000;
 
 /// The request for the checks of one tool.
 pub struct DraftRequest {
     pub question: Question,
-    tool: Arc<Tool>,
+    pub tool: Arc<Tool>,
     /// How many prompts are wanted: plain ones, ones on the border with the neighbour, and ones that need no call.
     wanted: [usize; 3],
 }
 
-/// One request for each custom tool that is on, or only for those that no check covers.
-pub fn draft_requests(
-    project: &Project,
+/// All that is decided before the first request.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DraftPlan {
+    pub writer: Candidate,
+    pub tools: Vec<String>,
     per_tool: usize,
-    only_uncovered: bool,
-) -> Result<Vec<DraftRequest>, Error> {
-    if !(1..=MOST_PER_TOOL).contains(&per_tool) {
-        bail!("From 1 to {MOST_PER_TOOL} checks can be drafted for each tool");
+    instructions: Arc<str>,
+}
+
+impl DraftPlan {
+    /// It is for each custom tool that is on, or only for those that no check covers.
+    pub fn new(
+        project: &Project,
+        writer: Candidate,
+        per_tool: usize,
+        only_uncovered: bool,
+    ) -> Result<Self, Error> {
+        if !(1..=MOST_PER_TOOL).contains(&per_tool) {
+            bail!("From 1 to {MOST_PER_TOOL} checks can be drafted for each tool");
+        }
+        let tools = if only_uncovered { project.uncovered_tools() } else { project.custom_tools().collect() };
+        if tools.is_empty() {
+            bail!("There is no tool to draft checks for");
+        }
+        let tools = tools.into_iter().map(|tool| tool.name.clone()).collect();
+        Ok(Self { writer, tools, per_tool, instructions: project.instructions.clone() })
     }
-    let tools = if only_uncovered { project.uncovered_tools() } else { project.custom_tools().collect() };
-    if tools.is_empty() {
-        bail!("There is no tool to draft checks for");
+
+    /// The names of the tools that are not among `answered`.
+    pub fn open<'a>(&'a self, answered: &[Drafted]) -> Vec<&'a str> {
+        let answered: HashSet<_> = answered.iter().map(|drafted| drafted.tool.as_str()).collect();
+        self.tools.iter().map(String::as_str).filter(|name| !answered.contains(name)).collect()
     }
-    let neighbours = Neighbours::in_project(project);
-    let request = |tool| DraftRequest::new(tool, neighbours.of(tool).next(), &project.system, per_tool);
-    Ok(tools.into_iter().map(request).collect())
+
+    /// One request for each open tool that `project` still has, about that tool as it is now.
+    pub fn requests(&self, project: &Project, answered: &[Drafted]) -> Vec<DraftRequest> {
+        let (open, neighbours) =
+            (HashSet::<_>::from_iter(self.open(answered)), Neighbours::in_project(project));
+        let request = |tool| DraftRequest::new(tool, neighbours.of(tool).next(), &project.system, self);
+        project.custom_tools().filter(|tool| open.contains(&*tool.name)).map(request).collect()
+    }
 }
 
 impl DraftRequest {
-    fn new(tool: &Arc<Tool>, neighbour: Option<&Arc<Tool>>, system: &str, count: usize) -> Self {
+    fn new(tool: &Arc<Tool>, neighbour: Option<&Arc<Tool>>, system: &str, plan: &DraftPlan) -> Self {
+        let (count, instructions) = (plan.per_tool.clamp(1, MOST_PER_TOOL), plan.instructions.trim());
         let border = if neighbour.is_some() { (count + 2) / 4 } else { 0 };
         let no_call = (count + 5) / 8;
         let plain = count - border - no_call;
         let facts = object! {
+            "instructions": Some(instructions).filter(|text| !text.is_empty()),
             "assistant": Some(system).filter(|system| !system.is_empty()),
             "tool": object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": &tool.schema},
             "neighbour": neighbour.map(|neighbour| question::summary(neighbour)),
@@ -58,12 +89,13 @@ impl DraftRequest {
         let task = format!(
             "Write test prompts for an assistant that has the tool above. A prompt is what a real user would type. Make each \
              one concrete, vary their length and tone, and never name the tool or copy its description. Choose the call's \
-             arguments first, and then write a prompt that gives every value that the call needs.\n\
+             arguments first, and then write a prompt that gives every value that the call needs.{}\n\
              - plain: {plain} prompts that clearly need this tool.\n\
              - border: {border} prompts that need this tool, although they sound like a job for its neighbour.\n\
              - no_call: {no_call} prompts on the same subject that are answered in words, with no tool at all.\n\
              Reply with one JSON object and nothing else: {{\"plain\": [{{\"arguments\": \"the arguments as JSON text\", \
-             \"prompt\": \"…\"}}], \"border\": [the same form], \"no_call\": [\"…\"]}}"
+             \"prompt\": \"…\"}}], \"border\": [the same form], \"no_call\": [\"…\"]}}",
+            question::about_instructions(instructions)
         );
         let call = closed(json!({"arguments": {"type": "string"}, "prompt": {"type": "string"}}));
         let list =
@@ -81,17 +113,34 @@ impl DraftRequest {
     }
 }
 
-/// What the writer's replies gave.
-#[derive(Default, Serialize)]
+/// What the writer's reply about one tool gave, as it is stored.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Drafted {
+    pub tool: String,
+    pub checks: Vec<Arc<Check>>,
+    /// How many drafts were left out, by the reason.
+    dropped: BTreeMap<String, usize>,
+    /// Why the reply was of no use.
+    failed: Option<String>,
+}
+
+/// What several replies gave.
+#[derive(Default)]
 pub struct Drafts {
     pub checks: Vec<Arc<Check>>,
     /// How many drafts were left out, by the reason.
-    pub dropped: BTreeMap<&'static str, usize>,
+    pub dropped: BTreeMap<String, usize>,
     /// By the tool's name, why there is no usable reply for it.
     pub failed: BTreeMap<String, String>,
 }
 
 impl Drafts {
+    pub fn add(&mut self, Drafted { tool, checks, dropped, failed }: Drafted) {
+        self.checks.extend(checks);
+        dropped.into_iter().for_each(|(why, count)| *self.dropped.entry(why).or_default() += count);
+        self.failed.extend(failed.map(|why| (tool, why)));
+    }
+
     /// Says what was left out, and why.
     pub fn notes(&self) -> Vec<String> {
         let dropped = self
@@ -113,41 +162,44 @@ pub struct DraftFilter {
     writer: String,
     /// The words of every prompt so far.
     known: HashSet<Vec<String>>,
-    pub drafts: Drafts,
 }
 
 impl DraftFilter {
     pub fn new<'a>(writer: &str, existing: impl Iterator<Item = &'a Arc<Check>>) -> Self {
         let known = existing.map(|check| words(check.question())).collect();
-        Self { writer: writer.to_owned(), known, drafts: Drafts::default() }
+        Self { writer: writer.to_owned(), known }
     }
 
-    /// `reply` is the writer's, or why there is none.
-    pub fn add(&mut self, DraftRequest { tool, wanted, .. }: &DraftRequest, reply: Result<&Reply, String>) {
-        let said = reply.and_then(question::read).and_then(|said| match said["plain"].items() {
+    pub fn read(&mut self, DraftRequest { tool, wanted, .. }: &DraftRequest, reply: &Reply) -> Drafted {
+        let mut drafted = Drafted { tool: tool.name.clone(), ..Drafted::default() };
+        let said = question::read(reply).and_then(|said| match said["plain"].items() {
             [] => Err("The writer's reply held no prompts".to_owned()),
             _ => Ok(said),
         });
         let said = match said {
             Ok(said) => said,
-            Err(why) => return drop(self.drafts.failed.insert(tool.name.clone(), why)),
+            Err(why) => return Drafted { failed: Some(why), ..drafted },
         };
         for (kind, &count) in ["plain", "border", "no_call"].into_iter().zip(wanted) {
             for draft in said[kind].items().iter().take(count) {
                 let prompt = draft.as_str().unwrap_or(draft["prompt"].text()).trim();
                 let arguments = draft.get("arguments").map(Json::text_or_json).unwrap_or_default();
                 match self.check(tool, prompt, (kind != "no_call").then_some(&arguments)) {
-                    Ok(check) => self.drafts.checks.push(Arc::new(check)),
-                    Err(why) => *self.drafts.dropped.entry(why).or_default() += 1,
+                    Ok(check) => drafted.checks.push(Arc::new(check)),
+                    Err(why) => *drafted.dropped.entry(why.to_owned()).or_default() += 1,
                 }
             }
         }
+        drafted
     }
 
     fn check(&mut self, tool: &Tool, prompt: &str, arguments: Option<&str>) -> Result<Check, &'static str> {
         const INVALID: &str = "whose arguments do not fit the schema";
         if words(prompt).is_empty() {
             return Err("with no prompt");
+        }
+        if question::flaw(prompt, LONGEST_PROMPT).is_some() {
+            return Err("with an overlong prompt, or control characters");
         }
         if names_tool(prompt, &tool.name) {
             return Err("that named the tool");

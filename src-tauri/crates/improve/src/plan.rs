@@ -86,9 +86,9 @@ impl ImprovePlan {
             bail!("No check expects a call to any of the tools, so a rewrite could not be judged");
         }
         if request.goal == Goal::Tokens {
-            let (all, tools) = (toolroom_budget::shortened(&plan.project.tools), &plan.project.tools);
-            let changed = eligible.into_iter().filter(|&position| all[position] != tools[position]);
-            plan.shortened = changed.map(|position| all[position].as_sent()).collect();
+            let shorter = |tool: &Arc<Tool>| Some(toolroom_budget::shortened(tool)).filter(|new| new != tool);
+            let changed = eligible.into_iter().filter_map(|position| shorter(&plan.project.tools[position]));
+            plan.shortened = changed.map(|tool| tool.as_sent()).collect();
         }
         Ok(plan)
     }

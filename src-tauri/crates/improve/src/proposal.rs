@@ -1,4 +1,4 @@
-//! What a finished improvement found, and taking its changes into a project.
+//! The changes that an improvement proposes, how they did, and taking them into a project.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -8,38 +8,21 @@ use toolroom_eval::{Judgement, Mark, Verdict};
 use toolroom_formats::diff;
 use toolroom_formats::diff::ToolDiff;
 use toolroom_json::{Error, bail, names};
-use toolroom_model::catalog::Models;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
 use toolroom_tokens::Counter;
 
 use crate::plan::Goal;
-use crate::search::{Evaluation, Improvement, worded_as};
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct Conclusion {
-    pub goal: Goal,
-    /// The result in plain words.
-    pub summary: String,
-    pub notes: Vec<String>,
-    /// Absent if no round did well enough on the training checks. The held-out ones were then not run.
-    pub proposal: Option<Proposal>,
-    /// For the tools as they were, and then for each round that changed any. The winner's figure flatters it.
-    pub training_rates: Vec<Option<f64>>,
-    /// The tools that no check covers, and that were therefore not rewritten.
-    pub left_alone: Vec<String>,
-    /// What the improvement itself cost, in US dollars.
-    pub spent: Option<f64>,
-}
+use crate::rounds::worded_as;
+use crate::search::{Evaluation, Improvement};
 
 /// New descriptions, and how they did on the held-out checks. Each pair is before and after.
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Proposal {
+    pub round: usize,
     pub tools: Vec<ToolDiff>,
     /// The estimate for all the tools that are sent.
     pub tokens: [i64; 2],
@@ -53,12 +36,18 @@ pub struct Proposal {
     pub reused: usize,
     /// The changed tools that no passing trial called in their new form.
     pub untested: Vec<String>,
+    /// The parameters of the changed tools, as `tool.parameter`, whose value no check expects.
+    pub untested_parameters: Vec<String>,
     /// Whether it can be taken without a look. Calls must have tested every change, and the verdict must be better for
     /// accuracy, or rule out a drop beyond the tolerance for tokens.
     pub recommended: bool,
     #[serde(skip)]
     #[cfg_attr(feature = "codegen", ts(skip))]
     changes: Vec<[Arc<Tool>; 2]>,
+    /// The names of all the tools at the time.
+    #[serde(skip)]
+    #[cfg_attr(feature = "codegen", ts(skip))]
+    names: HashSet<String>,
 }
 
 /// How a project's tool stands to a proposal for it.
@@ -73,65 +62,8 @@ pub enum ToolStatus {
 }
 
 impl Improvement {
-    /// There is none until it has finished. `used` has the prompts that earlier improvements ran.
-    pub fn conclusion(
-        &self,
-        used: &HashSet<String>,
-        models: &Models,
-        counter: &mut Counter,
-    ) -> Option<Conclusion> {
-        let (plan, runs) = (&self.plan, self.evaluation().ok()?);
-        let setup = plan.project.setup(models, None, Some(&plan.model.model));
-        let mut proposal = runs.as_ref().map(|runs| self.proposal(runs, &setup, counter));
-        let mut notes = Vec::from_iter(plan.uncovered_note());
-        if let (Some(proposal), Some(Evaluation { held_out: [before, after], .. })) = (&mut proposal, &runs) {
-            let price = models.find(&setup.model).and_then(|model| model.input_price);
-            proposal.cost_per_thousand =
-                price.map(|price| proposal.tokens.map(|tokens| tokens as f64 * price / 1e3));
-            proposal.reused =
-                before.outcomes.iter().filter(|(check, _)| used.contains(check.question())).count();
-            notes.extend(proposal.notes(before.outcomes.len()));
-            if after.rightly_called().is_empty() {
-                notes.push(
-                    "No held-out check passed with a call, so the verdict says nothing of calls.".to_owned(),
-                );
-            }
-        }
-        let original = self.original().ok()?;
-        let (cut, uncalled) = self.to_cut(&original);
-        if plan.request.goal == Goal::Tokens && !uncalled.is_empty() {
-            let tools: Vec<_> = uncalled.iter().map(|&position| &original.tools[position].name).collect();
-            notes.push(format!(
-                "No training check passed with a call to {}, so no cut there could be tested.",
-                names::listed(&tools)
-            ));
-        }
-        notes.extend(self.refusal_notes());
-        let training_rates = self.training_rates();
-        let summary = match (&proposal, plan.request.goal) {
-            (Some(proposal), _) => proposal.summary(),
-            (None, Goal::Accuracy) if training_rates[0] == Some(1.0) => {
-                "Every training check passes already, so there is nothing to learn from.".to_owned()
-            }
-            (None, Goal::Tokens) if cut.is_empty() => {
-                "The model called no tool rightly, so there is no proposal.".to_owned()
-            }
-            (None, _) if training_rates[1..].iter().all(Option::is_none) => {
-                "No description was changed, so there is no proposal.".to_owned()
-            }
-            (None, Goal::Accuracy) => {
-                "No rewrite did better on the training checks, so there is no proposal.".to_owned()
-            }
-            (None, Goal::Tokens) => {
-                "Every cut did worse on the training checks, so there is no proposal.".to_owned()
-            }
-        };
-        let (goal, left_alone) = (plan.request.goal, plan.left_alone());
-        Some(Conclusion { goal, summary, notes, proposal, training_rates, left_alone, spent: self.cost })
-    }
-
-    fn proposal(&self, evaluation: &Evaluation, setup: &Setup, counter: &mut Counter) -> Proposal {
-        let Evaluation { training, held_out: [before, after] } = evaluation;
+    pub(crate) fn proposal(&self, evaluation: &Evaluation, setup: &Setup, counter: &mut Counter) -> Proposal {
+        let Evaluation { round, training, held_out: [before, after] } = evaluation;
         let pairs = before.outcomes.iter().zip(&after.outcomes).map(|((_, then), (_, now))| [*then, *now]);
         let graded = pairs.filter(|pair| pair.iter().any(|outcome| outcome.grade.mark != Mark::Ungraded));
         let scores: Vec<_> = graded.map(|pair| pair.map(|outcome| outcome.score())).collect();
@@ -152,7 +84,18 @@ impl Improvement {
             Goal::Tokens => judgement.rules_out_a_drop() && diff.after < diff.before,
         };
         let recommended = is_allowed && untested.is_empty() && !after.rightly_called().is_empty();
+        let expected =
+            training.outcomes.iter().chain(&after.outcomes).flat_map(|(check, _)| &check.expect.calls);
+        let pinned: HashSet<_> = (expected.flatten())
+            .flat_map(|call| call.arguments.iter().map(|(name, _)| format!("{}.{name}", call.tool)))
+            .collect();
+        let parameters = changes.iter().flat_map(|[_, new]| {
+            let names = new.schema["properties"].as_object().into_iter().flatten();
+            names.map(|(name, _)| format!("{}.{name}", new.name))
+        });
         Proposal {
+            round: *round,
+            untested_parameters: parameters.filter(|name| !pinned.contains(name)).collect(),
             tools: diff.tools,
             tokens: [diff.before, diff.after],
             cost_per_thousand: None,
@@ -163,24 +106,13 @@ impl Improvement {
             untested,
             recommended,
             changes,
+            names: before.tools.iter().map(|tool| tool.name.clone()).collect(),
         }
-    }
-
-    fn refusal_notes(&self) -> Vec<String> {
-        let mut refused = BTreeMap::<_, Vec<_>>::new();
-        for ((tool, _), rewrite) in &self.rewrites {
-            rewrite.as_ref().err().into_iter().for_each(|why| refused.entry(why).or_default().push(tool));
-        }
-        let note = |(why, mut tools): (&String, Vec<&String>)| {
-            tools.dedup();
-            format!("{why} for {}, and was refused.", names::listed(&tools))
-        };
-        refused.into_iter().map(note).collect()
     }
 }
 
 impl Proposal {
-    fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let ([before, after], [then, now]) = (self.tokens, self.rates.map(|rate| (rate * 100.0).round()));
         let share = ((after - before).abs() as f64 * 100.0 / before.max(1) as f64).round();
         let direction = if after > before { "more" } else { "fewer" };
@@ -190,7 +122,7 @@ impl Proposal {
         )
     }
 
-    fn notes(&self, planned: usize) -> impl Iterator<Item = String> {
+    pub(crate) fn notes(&self, planned: usize) -> impl Iterator<Item = String> {
         let reused = (self.reused > 0).then(|| {
             format!(
                 "An earlier improvement has used {} of the held-out checks. Trying again until one passes flatters it, so confirm this on new checks.",
@@ -209,36 +141,48 @@ impl Proposal {
                 names::listed(&self.untested)
             )
         });
-        [untested, reused, ungraded].into_iter().flatten()
+        let arguments = (!self.untested_parameters.is_empty()).then(|| {
+            format!(
+                "No check expects a value for {}, so nothing tested what the new wording does to those arguments.",
+                names::listed(&self.untested_parameters)
+            )
+        });
+        [untested, arguments, reused, ungraded].into_iter().flatten()
     }
 
-    /// By the tool's name.
+    /// By the name that the tool had when the proposal was made.
     pub fn statuses(&self, project: &Project) -> BTreeMap<String, ToolStatus> {
-        let status = |[old, new]: &[Arc<Tool>; 2]| {
-            let is = |version: &Tool| {
-                project.tool_named(&old.name).is_some_and(|now| {
-                    (&now.description, &now.schema, &now.examples)
-                        == (&version.description, &version.schema, &version.examples)
-                })
-            };
-            let status = match (is(old), is(new)) {
-                (true, _) => ToolStatus::Open,
-                (_, true) => ToolStatus::Accepted,
-                _ => ToolStatus::Outdated,
-            };
-            (old.name.clone(), status)
+        self.changes.iter().map(|change| (change[0].name.clone(), self.find(change, project).0)).collect()
+    }
+
+    /// The status and the position of a changed tool. After a rename it is the one tool with a new name and either text.
+    fn find(&self, [old, new]: &[Arc<Tool>; 2], project: &Project) -> (ToolStatus, Option<usize>) {
+        let has_texts_of = |now: &Tool, version: &Tool| {
+            (&now.description, &now.schema, &now.examples)
+                == (&version.description, &version.schema, &version.examples)
         };
-        self.changes.iter().map(status).collect()
+        let status = |now: &Tool| match [old, new].map(|version| has_texts_of(now, version)) {
+            [true, _] => ToolStatus::Open,
+            [_, true] => ToolStatus::Accepted,
+            _ => ToolStatus::Outdated,
+        };
+        let tools = || project.tools.iter().enumerate();
+        let found = tools().find(|(_, tool)| tool.name == old.name).or_else(|| {
+            let mut renamed = tools()
+                .filter(|(_, tool)| !self.names.contains(&tool.name) && status(tool) != ToolStatus::Outdated);
+            renamed.next().filter(|_| renamed.next().is_none())
+        });
+        found.map_or((ToolStatus::Outdated, None), |(position, tool)| (status(tool), Some(position)))
     }
 
     /// `project` with the proposed texts of the tools that `is_taken` names. One that was edited since is refused.
     pub fn applied(&self, project: &Project, is_taken: impl Fn(&str) -> bool) -> Result<Project, Error> {
-        let (mut changed, statuses) = (project.clone(), self.statuses(project));
-        for [_, new] in self.changes.iter().filter(|[_, new]| is_taken(&new.name)) {
-            match changed.tools.iter_mut().find(|tool| tool.name == new.name) {
-                Some(tool) if statuses[&new.name] != ToolStatus::Outdated => *tool = worded_as(tool, new),
-                _ => bail!("`{}` has changed since the proposal was made", new.name),
-            }
+        let mut changed = project.clone();
+        for change @ [_, new] in self.changes.iter().filter(|[_, new]| is_taken(&new.name)) {
+            let (ToolStatus::Open | ToolStatus::Accepted, Some(position)) = self.find(change, project) else {
+                bail!("`{}` has changed since the proposal was made", new.name)
+            };
+            changed.tools[position] = worded_as(&project.tools[position], new);
         }
         Ok(changed)
     }

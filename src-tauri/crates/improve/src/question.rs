@@ -42,6 +42,22 @@ pub(crate) fn read(reply: &Reply) -> Result<Json, String> {
     }
 }
 
+/// What a task says of the team's instructions, which stand among its facts.
+pub(crate) fn about_instructions(instructions: &str) -> &'static str {
+    match instructions.trim() {
+        "" => "",
+        _ => " Follow the `instructions`, which come from the team that owns the tool.",
+    }
+}
+
+/// Why `text` cannot be a prompt or a description, whatever it says.
+pub(crate) fn flaw(text: &str, most_characters: usize) -> Option<&'static str> {
+    if text.chars().count() > most_characters {
+        return Some("far too long");
+    }
+    text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()).then_some("not plain text")
+}
+
 /// The schema of an object that has exactly these properties.
 pub(crate) fn closed(properties: Value) -> Value {
     let names: Vec<_> = properties.as_object().into_iter().flatten().map(|(name, _)| name.clone()).collect();

@@ -13,11 +13,16 @@ use toolroom_model::tool::Tool;
 use toolroom_schema::walk;
 use toolroom_tokens::Counter;
 
-use crate::plan::Goal;
+use crate::essentials;
+use crate::evidence::Evidence;
+use crate::plan::{Goal, ImprovePlan};
 use crate::question::{self, Question, closed};
 
 /// For accuracy, a tool may grow by half or by this many tokens, whichever is more.
 pub(crate) const GROWTH: i64 = 100;
+/// Some texts are not counted for some models, so no text may grow by more characters than this either.
+const MOST_ADDED_CHARACTERS: usize = 4000;
+const LONGEST_DOUBT: usize = 500;
 /// This many words in a row from a prompt are a quotation. So is the whole of a shorter prompt, down to three words.
 const QUOTED_WORDS: usize = 6;
 
@@ -37,17 +42,12 @@ impl Rewrite {
     }
 }
 
-/// What the writer is told about one tool. It comes from the training checks alone.
-#[derive(Default)]
-pub(crate) struct Evidence {
-    /// Prompts that needed the tool and failed, each with the mistake.
-    pub(crate) missed: Vec<Json>,
-    /// Prompts for which it was called and should not have been, each with what was expected.
-    pub(crate) wrongly_taken: Vec<Json>,
-    pub(crate) handled: Vec<Json>,
-    pub(crate) rivals: Vec<Json>,
-    /// Its rewrites in earlier rounds, and what came of them.
-    pub(crate) tried: Vec<Json>,
+/// A training check that the writer takes to be mislabelled. It counts all the same.
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub struct Doubt {
+    pub prompt: String,
+    pub why: String,
 }
 
 /// The request for one tool's rewrite.
@@ -57,6 +57,8 @@ pub struct RewriteRequest {
     pub(crate) tool: Arc<Tool>,
     /// The tool before any round, which sets the cap on its growth.
     original: Arc<Tool>,
+    /// The failed prompts that the writer is shown.
+    failed: Vec<String>,
 }
 
 /// Each parameter's name for the writer, such as `filter.state`, with its pointer and its description.
@@ -71,13 +73,15 @@ fn parameters(tool: &Tool) -> Vec<(String, String, &str)> {
 
 impl RewriteRequest {
     pub(crate) fn new(
-        goal: Goal,
+        plan: &ImprovePlan,
         round: usize,
         [original, tool]: [&Arc<Tool>; 2],
         evidence: Evidence,
     ) -> Self {
+        let (goal, instructions) = (plan.request.goal, &*plan.project.instructions);
         let listed = |items: Vec<Json>| (!items.is_empty()).then_some(items);
         let facts = object! {
+            "instructions": Some(instructions.trim()).filter(|text| !text.is_empty()),
             "tool": object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "schema": &tool.schema},
             "rivals": listed(evidence.rivals),
             "missed": listed(evidence.missed),
@@ -94,8 +98,8 @@ impl RewriteRequest {
             }
             Goal::Tokens => {
                 "Every word in the tool above is paid for in every request. Shorten its description and those of its parameters \
-                 to about half their length. Keep what tells the tool from its `rivals`, and every format, unit and rule that the \
-                 schema does not state. Give an empty description to a parameter whose name and type say enough."
+                 to about half their length. Keep what tells the tool from its `rivals`, and every rule that the schema \
+                 does not state."
             }
         };
         let names: Vec<_> = parameters(tool).into_iter().map(|(name, ..)| name).collect();
@@ -110,15 +114,38 @@ impl RewriteRequest {
                 closed(json!({"name": {"type": "string", "enum": names}, "description": {"type": "string"}}));
             schema["parameters"] = json!({"type": "array", "items": one, "maxItems": names.len()});
         }
+        let mut on_labels = "";
+        if !evidence.failed.is_empty() {
+            on_labels = " If the model was right about a prompt and the expectation is wrong, do not write for that \
+                         prompt, and list it under `mislabelled`.";
+            form += r#", "mislabelled": [{"prompt": "…", "why": "…"}]"#;
+            let one = closed(json!({"prompt": {"type": "string"}, "why": {"type": "string"}}));
+            schema["mislabelled"] = json!({"type": "array", "items": one, "maxItems": evidence.failed.len()});
+        }
         let task = format!(
-            "{aim} Do not quote a prompt, and do not promise what the tool cannot do.\nReply with one JSON object and nothing else: {form}}}"
+            "{aim} Keep every example, format, unit and limit as it is written, and leave no parameter without an account. \
+             Do not quote a prompt, and do not promise what the tool cannot do.{on_labels}{}\n\
+             Reply with one JSON object and nothing else: {form}}}",
+            question::about_instructions(instructions)
         );
         Self {
             question: Question::new(&task, &facts, closed(schema)),
             round,
             tool: tool.clone(),
             original: original.clone(),
+            failed: evidence.failed,
         }
+    }
+
+    /// The writer can doubt only a prompt that it was shown.
+    pub(crate) fn doubts(&self, reply: &Reply) -> Vec<Doubt> {
+        let doubt = |one: &Json| {
+            let prompt = self.failed.iter().find(|shown| shown.trim() == one["prompt"].text().trim())?;
+            let why =
+                Some(one["why"].text().trim()).filter(|why| question::flaw(why, LONGEST_DOUBT).is_none());
+            Some(Doubt { prompt: prompt.clone(), why: why.unwrap_or_default().to_owned() })
+        };
+        question::read(reply).unwrap_or_default()["mislabelled"].items().iter().filter_map(doubt).collect()
     }
 
     /// The rewrite in `reply`, or why it is refused. Tokens are counted for `setup`'s model.
@@ -130,7 +157,7 @@ impl RewriteRequest {
         setup: &Setup,
         counter: &mut Counter,
     ) -> Result<Rewrite, String> {
-        let rewrite = self.read(&question::read(reply)?, goal)?;
+        let rewrite = self.read(&question::read(reply)?)?;
         let rewritten = Arc::new(rewrite.applied_to(&self.tool));
         if rewritten == self.tool {
             return Err("The rewrite changed nothing".to_owned());
@@ -149,21 +176,30 @@ impl RewriteRequest {
         }
     }
 
-    fn read(&self, said: &Json, goal: Goal) -> Result<Rewrite, String> {
-        let description = said["description"].text().trim().to_owned();
-        if words(&description).is_empty() {
+    /// A parameter that the writer gives no text keeps its own, and every text keeps its essentials.
+    fn read(&self, said: &Json) -> Result<Rewrite, String> {
+        if words(said["description"].text()).is_empty() {
             return Err("The writer's reply held no description".to_owned());
         }
-        let known = parameters(&self.tool);
-        let parameter = |one: &Json| {
-            let (_, at, _) = known.iter().find(|(name, ..)| name == one["name"].text())?;
-            let text = one["description"].as_str()?.trim();
-            (goal == Goal::Tokens || !text.is_empty()).then(|| (at.clone(), text.to_owned()))
+        let whole = |old: &str, new: &Json, undescribed: &[&str]| match question::flaw(
+            new.text(),
+            old.len() + MOST_ADDED_CHARACTERS,
+        ) {
+            Some(flaw) => Err(format!("The rewrite was {flaw}")),
+            None => Ok(essentials::restored(old, new.text().trim(), undescribed)),
         };
-        Ok(Rewrite {
-            description,
-            parameters: said["parameters"].items().iter().filter_map(parameter).collect(),
-        })
+        let (mut rewritten, mut undescribed) = (BTreeMap::new(), Vec::new());
+        let known = parameters(&self.tool);
+        for (name, at, old) in &known {
+            let new = said["parameters"].items().iter().find(|one| one["name"].text() == name);
+            match new.map(|one| &one["description"]).filter(|text| !words(text.text()).is_empty()) {
+                Some(new) => drop(rewritten.insert(at.clone(), whole(old, new, &[])?)),
+                None if old.is_empty() => undescribed.extend(name.rsplit('.').next()),
+                None => {}
+            }
+        }
+        let description = whole(&self.tool.description, &said["description"], &undescribed)?;
+        Ok(Rewrite { description, parameters: rewritten })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The rounds of an improvement. It does no I/O: it is told each [`Event`], and names the [`Work`] that is still
+//! An improvement so far. It does no I/O: it is told each [`Event`], and names the [`Work`] that is still
 //! missing. Replaying the events of a stored improvement therefore resumes it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_eval::{Grade, Mark, Trial};
-use toolroom_json::{Json, object};
+use toolroom_json::{Error, bail};
 use toolroom_model::conversation::Reply;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
@@ -14,15 +14,10 @@ use toolroom_project::Project;
 use toolroom_project::check::Check;
 use toolroom_tokens::Counter;
 
-use crate::neighbours::Neighbours;
+use crate::evidence::MOST_PROMPTS_SHOWN;
 use crate::plan::{Goal, ImprovePlan, MOST_ROUNDS};
-use crate::question;
-use crate::rewrite::{Evidence, GROWTH, Rewrite, RewriteRequest};
-
-/// For tokens, the round in which the writer is asked. The one before needs no model, and the one after repairs.
-const SHORTENING_ROUND: usize = 2;
-const MOST_PROMPTS_SHOWN: usize = 10;
-const MOST_RIVALS: usize = 3;
+use crate::rewrite::{Doubt, GROWTH, Rewrite, RewriteRequest};
+use crate::rounds::{Round, best, restore};
 
 /// One run of checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,7 +26,10 @@ pub enum Stage {
     /// The training checks, on the tools of this round. Round 0 has the tools as they were.
     Training(usize),
     HeldOutBefore,
+    /// The held-out checks on the best round.
     HeldOutAfter,
+    /// The held-out checks on another round, which the user chose.
+    HeldOutRound(usize),
 }
 
 /// Something that was paid for, as it is stored.
@@ -48,7 +46,13 @@ pub enum Event {
         round: usize,
         tool: String,
         rewrite: Result<Rewrite, String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        doubts: Vec<Doubt>,
         cost: Option<f64>,
+    },
+    /// The user wants this round proposed.
+    Chosen {
+        round: usize,
     },
     /// The user has put the improvement away.
     Closed,
@@ -58,7 +62,7 @@ pub enum Event {
 pub struct TrialOutcome {
     #[serde(flatten)]
     pub(crate) grade: Grade,
-    called: Vec<String>,
+    pub(crate) called: Vec<String>,
 }
 
 impl TrialOutcome {
@@ -95,6 +99,9 @@ impl Work {
             Self::Trials { stage: Stage::HeldOutAfter, .. } => {
                 "Running the held-out checks on the best round".to_owned()
             }
+            Self::Trials { stage: Stage::HeldOutRound(round), .. } => {
+                format!("Running the held-out checks on round {round}")
+            }
             Self::Trials { stage: Stage::HeldOutBefore, .. } => {
                 "Running the held-out checks on the tools as they are".to_owned()
             }
@@ -117,14 +124,15 @@ impl<'a> Tried<'a> {
         passed.flat_map(|&(_, outcome)| &outcome.called).map(String::as_str).collect()
     }
 
-    fn rate(&self) -> f64 {
+    pub(crate) fn rate(&self) -> f64 {
         self.outcomes.iter().map(|(_, outcome)| outcome.score()).sum::<f64>() / self.outcomes.len() as f64
     }
 }
 
 /// The runs that a verdict rests on.
 pub(crate) struct Evaluation<'a> {
-    /// The training checks on the best round.
+    pub(crate) round: usize,
+    /// The training checks on that round.
     pub(crate) training: Tried<'a>,
     /// The held-out checks, before and after.
     pub(crate) held_out: [Tried<'a>; 2],
@@ -136,6 +144,9 @@ pub struct Improvement {
     outcomes: HashMap<(Stage, usize), TrialOutcome>,
     /// By the tool's name and the round.
     pub(crate) rewrites: BTreeMap<(String, usize), Result<Rewrite, String>>,
+    pub(crate) doubts: Vec<Doubt>,
+    /// The rounds that the user has asked for in place of the best. The last one counts.
+    chosen: Vec<usize>,
     /// In US dollars, where the models have prices.
     pub cost: Option<f64>,
     pub is_closed: bool,
@@ -147,6 +158,8 @@ impl Improvement {
             plan: Arc::new(plan),
             outcomes: HashMap::new(),
             rewrites: BTreeMap::new(),
+            doubts: Vec::new(),
+            chosen: Vec::new(),
             cost: None,
             is_closed: false,
         }
@@ -158,10 +171,12 @@ impl Improvement {
                 self.outcomes.insert((stage, check), outcome);
                 cost
             }
-            Event::Rewrite { round, tool, rewrite, cost } => {
+            Event::Rewrite { round, tool, rewrite, doubts, cost } => {
+                self.doubts.extend(doubts);
                 self.rewrites.insert((tool, round), rewrite);
                 cost
             }
+            Event::Chosen { round } => return self.chosen.push(round),
             Event::Closed => return self.is_closed = true,
         };
         self.cost = cost.map(|cost| cost + self.cost.unwrap_or_default()).or(self.cost);
@@ -186,7 +201,24 @@ impl Improvement {
         let prompts: Vec<_> =
             self.plan.training.iter().map(|&at| self.plan.project.checks[at].question()).collect();
         let rewrite = request.vet(reply, self.plan.request.goal, &prompts, setup, counter);
-        Event::Rewrite { round: request.round, tool: request.tool.name.clone(), rewrite, cost }
+        let doubts = request.doubts(reply);
+        Event::Rewrite { round: request.round, tool: request.tool.name.clone(), rewrite, doubts, cost }
+    }
+
+    /// Asks for `round` to be judged on the held-out checks and proposed, whether or not it was kept.
+    pub fn choice_event(&self, round: usize) -> Result<Event, Error> {
+        let Ok(rounds) = self.rounds() else { bail!("The rounds have not all been run yet. Resume first") };
+        match rounds.iter().find(|known| known.number == round) {
+            Some(known) if self.proposed_tools(known).is_some() => Ok(Event::Chosen { round }),
+            Some(_) => bail!("Round {round} changes no tool that a passing check called"),
+            None => bail!("There is no round {round} that changed a tool"),
+        }
+    }
+
+    /// How many different rounds the held-out checks have been run on.
+    pub(crate) fn rounds_judged(&self) -> usize {
+        let is_after = |stage: &&Stage| matches!(stage, Stage::HeldOutAfter | Stage::HeldOutRound(_));
+        self.outcomes.keys().map(|(stage, _)| stage).filter(is_after).collect::<HashSet<_>>().len()
     }
 
     /// The prompts that have been run, on either side of the split.
@@ -225,25 +257,26 @@ impl Improvement {
 
     /// There is none if no round did well enough on the training checks.
     pub(crate) fn evaluation(&self) -> Result<Option<Evaluation<'_>>, Work> {
-        let original = self.original()?;
-        let training = match self.plan.request.goal {
-            Goal::Accuracy => self.most_accurate(&original)?,
-            Goal::Tokens => self.shortest(&original)?,
-        };
-        let mut winner = training.tools.clone();
+        let rounds = self.rounds()?;
+        let best = best(&rounds);
+        let chosen = rounds.iter().find(|round| Some(&round.number) == self.chosen.last()).unwrap_or(best);
+        let Some(tools) = self.proposed_tools(chosen) else { return Ok(None) };
+        let round = chosen.number;
+        let stage = if round == best.number { Stage::HeldOutAfter } else { Stage::HeldOutRound(round) };
+        let after = self.tried(stage, tools)?;
+        let before = self.tried(Stage::HeldOutBefore, self.plan.project.tools.clone())?;
+        Ok(Some(Evaluation { round, training: chosen.tried.clone(), held_out: [before, after] }))
+    }
+
+    /// The tools of `round` as they would be proposed, unless that changes nothing.
+    pub(crate) fn proposed_tools(&self, Round { tried, .. }: &Round) -> Option<Vec<Arc<Tool>>> {
+        let (mut tools, original) = (tried.tools.clone(), &self.plan.project.tools);
         if self.plan.keeps_uncalled {
             let expected: HashSet<_> =
-                training.outcomes.iter().flat_map(|(check, _)| check.expect.tools()).collect();
-            restore(&mut winner, &original.tools, &(&expected - &training.rightly_called()));
+                tried.outcomes.iter().flat_map(|(check, _)| check.expect.tools()).collect();
+            restore(&mut tools, original, &(&expected - &tried.rightly_called()));
         }
-        if winner == original.tools {
-            return Ok(None);
-        }
-        let after = self.tried(Stage::HeldOutAfter, winner)?;
-        Ok(Some(Evaluation {
-            training,
-            held_out: [self.tried(Stage::HeldOutBefore, original.tools)?, after],
-        }))
+        Some(tools).filter(|tools| tools != original)
     }
 
     /// The training checks on the tools as they were.
@@ -251,73 +284,7 @@ impl Improvement {
         self.tried(Stage::Training(0), self.plan.project.tools.clone())
     }
 
-    /// The positions of the tools that may be cut, and of those that may not because the model never called them
-    /// rightly. No check could show what a cut does to such a tool.
-    pub(crate) fn to_cut(&self, original: &Tried) -> (Vec<usize>, Vec<usize>) {
-        let mut allowed = original.rightly_called();
-        allowed.extend(self.plan.project.uncovered_tools().into_iter().map(|tool| tool.name.as_str()));
-        let is_cut = |&at: &usize| !self.plan.keeps_uncalled || allowed.contains(&*original.tools[at].name);
-        self.plan.eligible().into_iter().partition(is_cut)
-    }
-
-    /// The pass rate on the training checks in each round that was run, from round 0 on.
-    pub(crate) fn training_rates(&self) -> Vec<Option<f64>> {
-        (0..=MOST_ROUNDS)
-            .map(|round| Some(self.tried(Stage::Training(round), Vec::new()).ok()?.rate()))
-            .collect()
-    }
-
-    /// Each round rewrites the tools that had a part in a failure of the best version so far.
-    fn most_accurate<'a>(&'a self, original: &Tried<'a>) -> Result<Tried<'a>, Work> {
-        let mut best = original.clone();
-        for round in 1..=MOST_ROUNDS {
-            let failed = best.outcomes.iter().filter(|(_, outcome)| outcome.grade.mark == Mark::Failed);
-            let (involved, mut at_fault) = (involved_in(failed), self.plan.eligible());
-            at_fault.retain(|&position| involved.contains(&*best.tools[position].name));
-            let candidate = self.rewritten(round, &at_fault, &best.tools, &best)?;
-            if candidate != best.tools {
-                let tried = self.tried(Stage::Training(round), candidate)?;
-                best = if tried.rate() > best.rate() { tried } else { best };
-            }
-        }
-        Ok(best)
-    }
-
-    /// A round holds if it loses at most half the tolerance, since the held-out interval must fit in the rest. After
-    /// one that does not, the tools that had a part in its losses get their text back.
-    fn shortest<'a>(&'a self, original: &Tried<'a>) -> Result<Tried<'a>, Work> {
-        let shortened: HashMap<_, _> = self.plan.shortened.iter().map(|tool| (&tool.name, tool)).collect();
-        let (positions, _) = self.to_cut(original);
-        let mut candidate = original.tools.clone();
-        for &position in &positions {
-            if let Some(shorter) = shortened.get(&candidate[position].name) {
-                candidate[position] = worded_as(&candidate[position], shorter);
-            }
-        }
-        let mut winner = original.clone();
-        for round in 1..=MOST_ROUNDS {
-            if round == SHORTENING_ROUND {
-                candidate = self.rewritten(round, &positions, &candidate, original)?;
-            }
-            if candidate == winner.tools {
-                continue;
-            }
-            let tried = self.tried(Stage::Training(round), candidate.clone())?;
-            if (original.rate() - tried.rate()) * 100.0 <= self.plan.tolerance / 2.0 {
-                winner = tried;
-                continue;
-            }
-            let lost = tried
-                .outcomes
-                .iter()
-                .zip(&original.outcomes)
-                .filter(|(now, then)| now.1.score() < then.1.score());
-            restore(&mut candidate, &winner.tools, &involved_in(lost.map(|(now, _)| now)));
-        }
-        Ok(winner)
-    }
-
-    fn tried(&self, stage: Stage, tools: Vec<Arc<Tool>>) -> Result<Tried<'_>, Work> {
+    pub(crate) fn tried(&self, stage: Stage, tools: Vec<Arc<Tool>>) -> Result<Tried<'_>, Work> {
         let ImprovePlan { project, training, held_out, .. } = &*self.plan;
         let positions = if matches!(stage, Stage::Training(_)) { training } else { held_out };
         let checks: Vec<_> =
@@ -330,108 +297,4 @@ impl Improvement {
             positions.iter().map(|&at| (&*project.checks[at], &self.outcomes[&(stage, at)])).collect();
         Ok(Tried { tools, outcomes })
     }
-
-    /// `tools` with this round's rewrites of those at `positions`. The writer learns from `tried`.
-    fn rewritten(
-        &self,
-        round: usize,
-        positions: &[usize],
-        tools: &[Arc<Tool>],
-        tried: &Tried,
-    ) -> Result<Vec<Arc<Tool>>, Work> {
-        let rewrite = |position: usize| self.rewrites.get(&(tools[position].name.clone(), round));
-        let missing: Vec<_> =
-            positions.iter().copied().filter(|&position| rewrite(position).is_none()).collect();
-        if !missing.is_empty() {
-            return Err(Work::Rewrites {
-                requests: self.requests(round, &missing, tools, tried),
-                total: positions.len(),
-            });
-        }
-        let mut rewritten = tools.to_vec();
-        for &position in positions {
-            if let Some(Ok(rewrite)) = rewrite(position) {
-                rewritten[position] = Arc::new(rewrite.applied_to(&tools[position]));
-            }
-        }
-        Ok(rewritten)
-    }
-
-    fn requests(
-        &self,
-        round: usize,
-        positions: &[usize],
-        tools: &[Arc<Tool>],
-        tried: &Tried,
-    ) -> Vec<RewriteRequest> {
-        let current = Project { tools: tools.to_vec(), ..Project::default() };
-        let neighbours = Neighbours::in_project(&current);
-        let request = |&position: &usize| {
-            let (tool, goal) = (&tools[position], self.plan.request.goal);
-            let (mut evidence, confused) = evidence(tool, tried);
-            let mut rivals: Vec<_> = neighbours.of(tool).collect();
-            rivals.sort_by_key(|rival| !confused.contains(&*rival.name));
-            evidence.rivals =
-                rivals.into_iter().take(MOST_RIVALS).map(|rival| question::summary(rival)).collect();
-            evidence.tried = (1..round).filter_map(|earlier| self.attempt(tool, earlier)).collect();
-            RewriteRequest::new(goal, round, [&self.plan.project.tools[position], tool], evidence)
-        };
-        positions.iter().map(request).collect()
-    }
-
-    /// What came of an earlier rewrite of `tool`, unless that is the one that it has now.
-    fn attempt(&self, tool: &Tool, round: usize) -> Option<Json> {
-        match self.rewrites.get(&(tool.name.clone(), round))? {
-            Ok(rewrite) if rewrite.description == tool.description => None,
-            Ok(rewrite) => {
-                Some(object! {"description": rewrite.description.as_str(), "outcome": "It did not help"})
-            }
-            Err(why) => Some(object! {"outcome": why.as_str()}),
-        }
-    }
-}
-
-/// `tool` with the texts and examples of `other`.
-pub(crate) fn worded_as(tool: &Tool, other: &Tool) -> Arc<Tool> {
-    let Tool { description, schema, examples, .. } = other.clone();
-    Arc::new(Tool { description, schema, examples, ..tool.clone() })
-}
-
-/// Gives the tools with these `names` the form that they have in `earlier`.
-fn restore(tools: &mut [Arc<Tool>], earlier: &[Arc<Tool>], names: &HashSet<&str>) {
-    for (tool, earlier) in tools.iter_mut().zip(earlier).filter(|(_, earlier)| names.contains(&*earlier.name))
-    {
-        *tool = earlier.clone();
-    }
-}
-
-/// The tools that were expected or called in these trials.
-fn involved_in<'a: 'b, 'b>(
-    trials: impl Iterator<Item = &'b (&'a Check, &'a TrialOutcome)>,
-) -> HashSet<&'a str> {
-    trials
-        .flat_map(|&(check, outcome)| check.expect.tools().chain(outcome.called.iter().map(String::as_str)))
-        .collect()
-}
-
-/// The prompts that concern `tool`, and the tools that it was confused with.
-fn evidence<'a>(tool: &Tool, tried: &Tried<'a>) -> (Evidence, HashSet<&'a str>) {
-    let (mut evidence, mut confused) = (Evidence::default(), HashSet::new());
-    for trial @ (check, outcome) in &tried.outcomes {
-        let (prompt, is_expected) = (check.question(), check.expect.tools().any(|name| name == tool.name));
-        let (list, shown) = match outcome.grade.mark {
-            Mark::Passed if is_expected => (&mut evidence.handled, Json::from(prompt)),
-            Mark::Failed if is_expected => {
-                (&mut evidence.missed, object! {"prompt": prompt, "mistake": outcome.grade.reason.as_deref()})
-            }
-            Mark::Failed if outcome.called.contains(&tool.name) => (
-                &mut evidence.wrongly_taken,
-                object! {"prompt": prompt, "expected": check.expect.to_string()},
-            ),
-            _ => continue,
-        };
-        list.extend((list.len() < MOST_PROMPTS_SHOWN).then_some(shown));
-        confused.extend(involved_in([trial].into_iter()));
-    }
-    (evidence, confused)
 }

@@ -24,9 +24,12 @@ fn with_checks(lines: &str) -> Project {
     Project { checks: from_lines(lines).unwrap().into_iter().map(Arc::new).collect(), ..tide_project() }
 }
 
+fn model() -> Candidate {
+    Candidate { model: "gpt-5".into(), ..Candidate::default() }
+}
+
 fn plan(project: &Project, goal: Goal) -> ImprovePlan {
-    let model = Candidate { model: "gpt-5".into(), ..Candidate::default() };
-    ImprovePlan::new(project, [model.clone(), model], ImproveRequest { goal, include_uncovered: true }, 5.0)
+    ImprovePlan::new(project, [model(), model()], ImproveRequest { goal, include_uncovered: true }, 5.0)
         .unwrap()
 }
 
@@ -65,6 +68,8 @@ fn a_rewrite_is_refused_if_it_quotes_grows_or_is_none() {
         (Goal::Accuracy, described(&"Tides and more tides. ".repeat(40)), "outgrew its cap"),
         (Goal::Tokens, described("The next high tide at a port."), "no shorter"),
         (Goal::Accuracy, described("Next high tide."), "changed nothing"),
+        (Goal::Accuracy, described(&"x".repeat(2_500_000)), "far too long"),
+        (Goal::Accuracy, described("Tides.\0\u{1b}[2J"), "not plain text"),
         (Goal::Accuracy, described("…"), "no description"),
         (Goal::Accuracy, said("Sorry."), "no JSON object"),
         (Goal::Accuracy, Reply { stop: Stop::CutOff, ..described("Tides.") }, "cut off"),
@@ -85,7 +90,7 @@ fn a_rewrite_is_refused_if_it_quotes_grows_or_is_none() {
 #[test]
 fn drafts_are_filtered_and_pin_only_what_the_prompt_says() {
     let project = with_checks("High water at Goole? => get_tide");
-    let request = draft_requests(&project, 8, false).unwrap().remove(0);
+    let request = DraftPlan::new(&project, model(), 8, false).unwrap().requests(&project, &[]).remove(0);
     let draft = |prompt, arguments| json!({"prompt": prompt, "arguments": arguments});
     let plain = [
         draft("When is high water at Hull?", json!(r#"{"port": "Hull"}"#)),
@@ -94,13 +99,13 @@ fn drafts_are_filtered_and_pin_only_what_the_prompt_says() {
         draft("high water at goole", json!({"port": "Goole"})),
         draft("Tide at dock 7?", json!({"port": 7})),
     ];
-    let mut filter = DraftFilter::new("writer", project.checks.iter());
-    filter
-        .add(&request, Ok(&said(json!({"plain": plain, "no_call": ["What causes tides?", "One too many"]}))));
-    let kept: Vec<_> = filter.drafts.checks.iter().map(|check| check.expect.to_string()).collect();
+    let reply = said(json!({"plain": plain, "no_call": ["What causes tides?", "One too many"]}));
+    let mut drafts = Drafts::default();
+    drafts.add(DraftFilter::new("writer", project.checks.iter()).read(&request, &reply));
+    let kept: Vec<_> = drafts.checks.iter().map(|check| check.expect.to_string()).collect();
     assert_eq!(kept, [r#"get_tide(port = "Hull"); valid"#, "get_tide; valid", "no call"]);
-    assert_eq!(filter.drafts.dropped.values().sum::<usize>(), 3);
-    let marked = Project { checks: filter.drafts.checks, ..project }.to_text();
+    assert_eq!(drafts.dropped.values().sum::<usize>(), 3);
+    let marked = Project { checks: drafts.checks, ..project }.to_text();
     assert!(marked.contains(r#""writtenBy": "writer""#) && marked.contains(r#""format": 3"#));
 }
 
@@ -133,26 +138,22 @@ fn an_unfinished_improvement_has_no_conclusion() {
 
 #[test]
 #[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
-fn cutting_padding_from_real_tools_changes_only_their_wording() {
+fn cutting_padding_from_real_tools_changes_only_their_wording_and_leaves_every_description() {
     let without_wording = |tool: &Tool| {
         let mut bare = tool.clone();
         tool.descriptions().iter().for_each(|(at, _)| bare.set_description(at.as_deref(), ""));
-        toolroom_schema::walk::each_mut(&mut bare.schema.0, &mut |schema| {
-            schema
-                .as_object_mut()
-                .into_iter()
-                .for_each(|all| all.retain(|keyword, _| !keyword.starts_with("example")));
-        });
         bare
     };
     for file in ["mcp-github", "mcp-notion", "mcp-playwright", "mcp-filesystem"] {
         let text = std::fs::read_to_string(shared_data(&format!("tools/{file}.json"))).unwrap();
         let project = import(&text, None).unwrap().project;
         let mut cut = project.clone();
-        for padding in [Padding::Restated, Padding::Repeated, Padding::LongExamples] {
+        for padding in [Padding::Restated, Padding::Repeated] {
             toolroom_budget::apply_remedy(&mut cut, &Remedy::Cut { padding }, Dialect::Anthropic).unwrap();
         }
-        assert_ne!(cut, project, "{file}");
+        let described =
+            |project: &Project| project.tools.iter().map(|tool| tool.descriptions().len()).sum::<usize>();
+        assert_eq!(described(&cut), described(&project), "{file}");
         assert!(
             cut.tools
                 .iter()

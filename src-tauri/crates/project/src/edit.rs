@@ -23,6 +23,9 @@ pub enum ProjectEdit {
     SetSystem {
         text: String,
     },
+    SetInstructions {
+        text: String,
+    },
     SetSettings {
         settings: Settings,
     },
@@ -177,6 +180,7 @@ impl Project {
     pub fn apply(&mut self, edit: &ProjectEdit) -> Result<Edited, Error> {
         match edit {
             ProjectEdit::SetSystem { text } => self.system = text.as_str().into(),
+            ProjectEdit::SetInstructions { text } => self.instructions = text.as_str().into(),
             ProjectEdit::SetSettings { settings } => self.settings = settings.clone(),
             ProjectEdit::SetLimit { limit, text } => {
                 *match limit {

@@ -68,6 +68,9 @@ pub struct Project {
     pub output: Option<Arc<Tool>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub checks: Vec<Arc<Check>>,
+    /// The team's style and facts, for a model that drafts checks or rewrites descriptions.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub instructions: Arc<str>,
 }
 
 /// The most tokens that a project allows itself.

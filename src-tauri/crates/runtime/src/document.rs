@@ -42,6 +42,7 @@ pub struct Document {
     pub tool_drafts: BTreeMap<ToolId, ToolDraft>,
     /// Drafted and recorded checks that wait for the user to keep or drop them.
     pub offered_checks: Vec<Arc<Check>>,
+    pub writer_work: WriterWork,
     pub selection: Selection,
     /// They are not stored. Undo restores them with their rows.
     pub row_ids: RowIds,
@@ -70,6 +71,18 @@ impl ToolDraft {
     pub fn discard_json(&mut self) {
         (self.json, self.unapplied) = (None, None);
     }
+}
+
+/// How far the user is with what the writer has made, which itself is stored under `runs`.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WriterWork {
+    /// The number of the drafting that is unfinished, and how many of its replies have been offered for review.
+    pub drafting: Option<(u32, usize)>,
+    /// The latest improvement may still need the user, so it is read as soon as the project opens.
+    pub improvement_waits: bool,
+    /// By the improvement's number, the tools that the user has ticked in its proposal.
+    pub ticked: BTreeMap<u32, Vec<String>>,
 }
 
 /// What is on show. Undo goes back to it, so that the user sees what was undone.

@@ -89,6 +89,13 @@ impl<State: Send + 'static> Tasks<State> {
         work()
     }
 
+    /// Changes the state from within background work that goes on afterwards.
+    pub fn update(&self, change: impl FnOnce(&mut State)) {
+        let mut change = Some(change);
+        (self.access)(&mut |state| change.take().into_iter().for_each(|change| change(state)));
+        self.window.request_sync();
+    }
+
     /// Runs `work` without the lock, and then `finish` with it. A panic in `work` reaches `finish` as a
     /// refusal, so that nothing is left waiting.
     pub fn spawn<T: Send + 'static>(

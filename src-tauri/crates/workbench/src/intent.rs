@@ -26,7 +26,6 @@ use crate::session::check::CheckIntent;
 use crate::session::design::DesignIntent;
 use crate::session::findings::FindingsIntent;
 use crate::session::history::ChangeId;
-use crate::session::improve::ImproveIntent;
 use crate::session::offered::OfferIntent;
 use crate::session::opening::ProjectIntent;
 use crate::session::servers::ServerIntent;
@@ -34,9 +33,10 @@ use crate::session::serving::ServeIntent;
 use crate::session::sources::SourceIntent;
 use crate::session::step::StepIntent;
 use crate::session::wire::{CodeForm, ShownRequest, WireIntent};
+use crate::session::writer::ImproveIntent;
 use crate::session::{
-    Session, agent, budget, check, design, findings, history, improve, offered, opening, preview, servers,
-    serving, sources, step, wire,
+    Session, agent, budget, check, design, findings, history, offered, opening, preview, servers, serving,
+    sources, step, wire, writer,
 };
 
 /// What the user wants. It has no `Debug`, since some intents carry a key.
@@ -191,7 +191,7 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
         Intent::Budget { intent } => return budget::handle(project, app, intent).map(edited),
         Intent::Agent { intent } => return agent::handle(project, app, intent).map(edited),
         Intent::Source { intent } => return sources::handle(session, intent).map(edited),
-        Intent::Improve { intent } => return improve::handle(project, app, intent).map(edited),
+        Intent::Improve { intent } => return writer::handle(project, app, intent).map(edited),
         Intent::Offer { intent } => return offered::handle(project, intent).map(edited),
         Intent::Check { intent } => check::handle(project, app, intent)?,
         Intent::Wire { intent } => wire::handle(&mut project.options.wire, intent),

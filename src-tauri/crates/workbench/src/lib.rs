@@ -34,7 +34,7 @@ use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
-use crate::session::{Session, agent, check, opening, run_on, saving, sources};
+use crate::session::{Session, agent, check, opening, run_on, saving, sources, writer};
 use crate::view::Reviews;
 
 pub use intent::Intent;
@@ -115,6 +115,7 @@ impl Workbench {
         sources::watch(&mut session);
         let Session { app, project, .. } = &mut *session;
         check::load_when_shown(project, app);
+        writer::load_when_needed(project, app);
         agent::keep_held_on_show(project);
         run_on::stop_if_disturbed(project, app);
         let notices = std::mem::take(&mut app.notices);

@@ -22,8 +22,8 @@ export function Savings() {
       <div className="empty">
         <h2>Nothing to cut</h2>
         <p>
-          Idle tools, repeated or empty text, long examples, a missing cache breakpoint and oversized results
-          would show here.
+          Idle tools, repeated or empty text, a missing cache breakpoint and oversized results would show
+          here.
         </p>
       </div>
     );

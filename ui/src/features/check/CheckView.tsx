@@ -10,23 +10,28 @@ import { useView } from "../../ipc/store";
 import { planImprovement } from "./actions";
 import { CheckTable } from "./Checks";
 import * as css from "./check.module.css";
-import { Improvement } from "./Improvement";
-import { Offered } from "./Offered";
+import { Improvement, StoredImprovements } from "./Improvement";
+import { fromCache } from "./JobDialog";
+import { Offered, StoppedDrafts } from "./Offered";
 import { Results } from "./Results";
 import { RunSettings } from "./RunSettings";
 
 export function CheckView() {
   const view = useView((view) => view.check);
   if (!view) return null;
-  const { improvement, running } = view.writer;
+  const { improvement, improvements, stoppedDrafting, running } = view.writer;
   return (
     <div className="column" data-loading={view.loading || undefined}>
       <div className="scroll">
         <div className="sheet stack">
           {improvement && !running && <Improvement {...improvement} />}
+          {stoppedDrafting && !running && <StoppedDrafts {...stoppedDrafting} />}
           <Offered view={view} />
           {view.run && <Results run={view.run} runs={view.runs} pinned={view.pinned} />}
           <CheckTable view={view} models={view.run?.scores.map(({ model }) => model) ?? []} />
+          {!running && (
+            <StoredImprovements numbers={improvements.filter((one) => one !== improvement?.number)} />
+          )}
         </div>
       </div>
       <RunBar view={view} />
@@ -37,11 +42,11 @@ export function CheckView() {
 function forecast({ next, noModel, count, anyFlawed, checking: { repeats, cap } }: Checks): string {
   if (anyFlawed) return "Fix the checks that cannot pass.";
   if (noModel || !next) return noModel ?? "";
-  const [models, { requests, input, assumedOutput, cost }] = next;
+  const [models, { requests, input, cached, assumedOutput, cost }] = next;
   const price =
     cost === null ? "no price is known" : `about ${dollars(cost)} if a reply is ${assumedOutput} tokens`;
   const asked = `${counted(count, "check")} × ${models.length === 1 ? models[0] : counted(models.length, "model")} × ${repeats}`;
-  return `${asked}: ${counted(requests, "request")}, ≈ ${figure(input)} tokens in, ${price}.${cap === null ? "" : ` Capped at ${dollars(cap)}.`}`;
+  return `${asked}: ${counted(requests, "request")}, ≈ ${figure(input)} tokens in${fromCache(cached)}, ${price}.${cap === null ? "" : ` Capped at ${dollars(cap)}.`}`;
 }
 
 /** Stop is at the other end from Run, so that a second click, however late, does not land on it. */

@@ -1,6 +1,5 @@
 // An improvement that has stopped or finished. Its proposal is accepted tool by tool.
 
-import { useState } from "react";
 import { Button, Checkbox } from "../../components/controls";
 import { counted, dollars, figure, signed } from "../../components/numbers";
 import { Words } from "../../components/Words";
@@ -10,6 +9,7 @@ import { send } from "../../ipc/queue";
 import { Differences } from "../previews";
 import { writeToCode } from "../sources";
 import * as css from "./check.module.css";
+import { Rounds } from "./Rounds";
 import { Verdict } from "./Verdict";
 
 /** With more tools than this, each one's changes start folded. */
@@ -17,15 +17,17 @@ const MOST_UNFOLDED = 5;
 
 const ask = (intent: ImproveIntent) => () => send(improving(intent));
 
-export function Improvement({ halted, conclusion, statuses }: ImprovementView) {
+export function Improvement({ halted, conclusion, statuses, ticked }: ImprovementView) {
   return (
     <section className="card improvement">
       <header>
         <h2 className="grow">
           {!conclusion ? "The improvement has stopped" : conclusion.proposal ? "Proposal" : "No proposal"}
         </h2>
-        {!conclusion && <Button onClick={ask({ type: "resume" })}>Resume</Button>}
-        <Button onClick={ask({ type: "close" })}>Close</Button>
+        {!conclusion && <Button onClick={ask({ type: "resume", round: null })}>Resume</Button>}
+        <Button title="It stays under the checks, to be opened again" onClick={ask({ type: "close" })}>
+          Close
+        </Button>
       </header>
       {halted && (
         <p className="callout warn prose">
@@ -39,12 +41,32 @@ export function Improvement({ halted, conclusion, statuses }: ImprovementView) {
           Nothing was changed. Resuming goes on from the replies that are already paid for.
         </p>
       )}
-      {conclusion?.proposal && <Changes proposal={conclusion.proposal} statuses={statuses} />}
+      {conclusion?.proposal && <Changes proposal={conclusion.proposal} statuses={statuses} ticked={ticked} />}
     </section>
   );
 }
 
-function Findings({ summary, notes, proposal, spent }: Conclusion) {
+/** The way back to the improvements that are not on show. */
+export function StoredImprovements({ numbers }: { numbers: number[] }) {
+  if (numbers.length === 0) return null;
+  return (
+    <p className="row hint">
+      Earlier improvements:
+      {numbers.map((improvement) => (
+        <Button
+          key={improvement}
+          className="quiet"
+          aria-label={`Show improvement ${improvement}`}
+          onClick={ask({ type: "show", improvement })}
+        >
+          {improvement}
+        </Button>
+      ))}
+    </p>
+  );
+}
+
+function Findings({ summary, notes, proposal, spent, rounds, mislabelled }: Conclusion) {
   const [before, after] = proposal?.costPerThousand?.map(dollars) ?? [];
   return (
     <>
@@ -63,44 +85,48 @@ function Findings({ summary, notes, proposal, spent }: Conclusion) {
             <Words text={note} />
           </li>
         ))}
+        {mislabelled.map(({ prompt, why }) => (
+          <li key={prompt}>
+            The writer takes the check “{prompt}” to be mislabelled. {why}
+          </li>
+        ))}
       </ul>
+      <Rounds rounds={rounds} proposed={proposal?.round} />
     </>
   );
 }
 
 function Changes({
-  proposal: { tools, recommended },
+  proposal: { tools },
   statuses,
-}: { proposal: Proposal } & Pick<ImprovementView, "statuses">) {
+  ticked,
+}: { proposal: Proposal } & Pick<ImprovementView, "statuses" | "ticked">) {
   const names = tools.map(({ name }) => name);
-  const [ticked, setTicked] = useState(recommended ? names : []);
   const open = names.filter((name) => statuses[name] === "open");
-  const taken = open.filter((name) => ticked.includes(name));
   const anyAccepted = Object.values(statuses).includes("accepted");
-  const tick = (name: string) => (on: boolean) =>
-    setTicked(on ? [...ticked, name] : ticked.filter((other) => other !== name));
+  const tick = (tools: string[]) => (on: boolean) => send(improving({ type: "tick", tools, on }));
   return (
     <>
       <div className="row">
         {open.length > 0 && (
-          <Checkbox checked={taken.length === open.length} onChange={(on) => setTicked(on ? open : [])}>
+          <Checkbox checked={ticked.length === open.length} onChange={tick(open)}>
             All tools
           </Checkbox>
         )}
         <span className="grow hint">
-          {taken.length > 0 && taken.length < open.length && "The verdict is of all the changes together."}
+          {ticked.length > 0 && ticked.length < open.length && "The verdict is of all the changes together."}
         </span>
         {open.length > 0 && (
           <Button
-            className={taken.length > 0 ? "primary" : ""}
-            disabled={taken.length === 0}
-            onClick={ask({ type: "accept", tools: taken })}
+            className={ticked.length > 0 ? "primary" : ""}
+            disabled={ticked.length === 0}
+            onClick={ask({ type: "accept" })}
           >
-            Accept {counted(taken.length, "tool")}
+            Accept {counted(ticked.length, "tool")}
           </Button>
         )}
         {anyAccepted && (
-          <Button className={taken.length === 0 ? "primary" : ""} onClick={writeToCode}>
+          <Button className={ticked.length === 0 ? "primary" : ""} onClick={writeToCode}>
             Write to code…
           </Button>
         )}
@@ -109,7 +135,7 @@ function Changes({
         {tools.map(({ name, before, after, changes }) => (
           <li key={name}>
             {statuses[name] === "open" ? (
-              <Checkbox label={`Accept ${name}`} checked={ticked.includes(name)} onChange={tick(name)} />
+              <Checkbox label={`Accept ${name}`} checked={ticked.includes(name)} onChange={tick([name])} />
             ) : (
               <span />
             )}

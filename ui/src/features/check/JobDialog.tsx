@@ -5,9 +5,10 @@ import { Checkbox, Labelled, Select, Tabs } from "../../components/controls";
 import { FormDialog, Refusal } from "../../components/Dialog";
 import { useEngineDialog } from "../../components/engineDialog";
 import { counted, dollars, dollarsUp, figure } from "../../components/numbers";
+import { TextField } from "../../components/TextField";
 import { Words } from "../../components/Words";
 import type { CheckSettings, CheckView, JobForecast, WriterJob } from "../../ipc/bindings";
-import { checking, improving } from "../../ipc/intents";
+import { checking, editProject, improving } from "../../ipc/intents";
 import { attempt, send } from "../../ipc/queue";
 import { currentView, useView } from "../../ipc/store";
 import * as css from "./check.module.css";
@@ -66,6 +67,15 @@ function JobDialog() {
         <NumberSetting name="tolerance" saved={view.checking} onChange={configure} />
       )}
       <Writer writer={view.checking.writer} configure={configure} />
+      <Labelled label="Instructions" hint="They are saved with the project.">
+        <TextField
+          className={css.instructions}
+          label="Instructions for the writer"
+          placeholder="Your team's style, and facts that the descriptions leave out"
+          value={view.writer.instructions}
+          intent={(text) => editProject({ type: "setInstructions", text })}
+        />
+      </Labelled>
       <NumberSetting name="cap" saved={view.checking} onChange={configure} />
       <div className={`${css.jobForecast} stack`}>
         <Refusal text={refusal} />
@@ -153,6 +163,8 @@ function Writer({ writer, configure }: Pick<CheckSettings, "writer"> & { configu
   );
 }
 
+export const fromCache = (tokens: number) => (tokens > 0 ? ` (${figure(tokens)} from the cache)` : "");
+
 function Forecast({ job, forecast }: { job: WriterJob; forecast: JobForecast }) {
   if (forecast.type === "refused") return <Refusal text={forecast.why} />;
   const { model, writer, estimate, mostCost, notes } = forecast;
@@ -165,7 +177,8 @@ function Forecast({ job, forecast }: { job: WriterJob; forecast: JobForecast }) 
       <p className="callout">
         {writer} writes{model && `, and the checks run on ${model}`}.{" "}
         {job.type === "improve" ? "If every round is needed, it" : "It"} takes{" "}
-        {counted(estimate.requests, "request")} with ≈ {figure(estimate.input)} tokens in. {price}
+        {counted(estimate.requests, "request")} with ≈ {figure(estimate.input)} tokens in
+        {fromCache(estimate.cached)}. {price}
         {mostCost !== null && ` It costs at most ${dollarsUp(mostCost)}.`}
       </p>
       {notes.map((note) => (

@@ -6,8 +6,9 @@ import { Button, IconButton } from "../../components/controls";
 import { focusSpot } from "../../components/focus";
 import { counted, figure } from "../../components/numbers";
 import { type AtRow, useAtRow } from "../../components/rows";
-import type { CheckRow, CheckView } from "../../ipc/bindings";
-import { offering } from "../../ipc/intents";
+import { Words } from "../../components/Words";
+import type { CheckRow, CheckView, StoppedDrafting } from "../../ipc/bindings";
+import { improving, offering } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { currentView } from "../../ipc/store";
 import { CheckFields } from "./CheckFields";
@@ -20,6 +21,19 @@ async function settle(type: "keep" | "drop", check: number) {
   // The position is used and not the id, so that a key pressed several times settles several checks.
   await send(() => (currentView().check?.offered[check] ? offering({ type, check }) : { refusal: null }));
   if (!focusSpot(spot(check))) focusSpot(spot(check - 1));
+}
+
+export function StoppedDrafts({ open, total, halted }: StoppedDrafting) {
+  return (
+    <div className="callout warn row" role="status">
+      <span className="grow">
+        The drafting has stopped, with {figure(open)} of {counted(total, "tool")} to go.{" "}
+        {halted && <Words text={`${halted.replace(/\.$/, "")}.`} />}
+      </span>
+      <Button onClick={() => send(improving({ type: "resumeDrafting" }))}>Resume drafting</Button>
+      <Button onClick={() => send(improving({ type: "endDrafting" }))}>Leave it</Button>
+    </div>
+  );
 }
 
 export function Offered({ view: { offered, offeredCount } }: { view: CheckView }) {

@@ -183,7 +183,7 @@ fn check_cases(project: &Project, count: u32) -> HashSet<std::mem::Discriminant<
 #[test]
 fn trying_a_saving_takes_off_what_it_promised() {
     let tool = |n: usize| {
-        let port = json!({"type": "string", "title": "Port", "description": "The port."});
+        let port = json!({"type": "string", "title": "Port", "description": "The port. Hull is one."});
         json!({
             "name": format!("tool_{n}"),
             "description": format!("Reads gauge {n}{}. Ask the harbour master before you use it.", " again".repeat(n)),

@@ -85,13 +85,8 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let tested = |model| arguments.server.connected(&input, &preferences, model);
     let under_test = named.map(tested).collect::<Result<Vec<_>>>()?;
     let plan = checks::plan(&input.project, &under_test, settings.repeats)?;
-    let estimate = checks::estimate(
-        &plan.project.checks,
-        &under_test,
-        plan.repeats,
-        &mut counter,
-        &mut Default::default(),
-    );
+    let estimate =
+        checks::estimate(&plan.project.checks, &under_test, &settings, &mut counter, &mut Default::default());
     if arguments.dry_run {
         if arguments.json {
             terminal::json(&estimate)

@@ -1,5 +1,6 @@
 //! What a run is expected to take, before it starts.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -8,7 +9,8 @@ use toolroom_model::conversation::Usage;
 use toolroom_project::check::Check;
 use toolroom_tokens::Counter;
 
-use super::{ConnectedModel, InputCounts};
+use super::inputs::Input;
+use super::{CheckSettings, ConnectedModel, InputCounts};
 
 /// The length of a reply to a check, in tokens, that a forecast assumes.
 const ASSUMED_OUTPUT: u32 = 200;
@@ -19,6 +21,8 @@ const ASSUMED_OUTPUT: u32 = 200;
 pub struct Estimate {
     pub requests: usize,
     pub input: u64,
+    /// The part of `input` that is expected to be read from the cache, because a breakpoint follows it.
+    pub cached: u64,
     pub assumed_output: u32,
     /// Absent unless every model has prices.
     pub cost: Option<f64>,
@@ -26,14 +30,15 @@ pub struct Estimate {
 
 impl Estimate {
     pub(crate) fn assuming(assumed_output: u32) -> Self {
-        Self { requests: 0, input: 0, assumed_output, cost: Some(0.0) }
+        Self { requests: 0, input: 0, cached: 0, assumed_output, cost: Some(0.0) }
     }
 
-    /// Adds a request of `input` tokens that is sent so many `times`.
-    pub(crate) fn add(&mut self, model: &ConnectedModel, input: u32, times: usize) {
-        let cost = model.cost(&Usage { input, output: self.assumed_output, ..Usage::default() });
+    /// Adds a request with this input that is sent so many `times`.
+    pub(crate) fn add(&mut self, model: &ConnectedModel, usage: Usage, times: usize) {
+        let cost = model.cost(&Usage { output: self.assumed_output, ..usage });
         self.requests += times;
-        self.input += u64::from(input) * times as u64;
+        self.input += u64::from(usage.input) * times as u64;
+        self.cached += u64::from(usage.cached) * times as u64;
         self.cost = self.cost.zip(cost).map(|(sum, cost)| sum + cost * times as f64);
     }
 
@@ -44,6 +49,7 @@ impl Estimate {
         Self {
             requests,
             input: self.input + other.input,
+            cached: self.cached + other.cached,
             assumed_output: ((output(self) + output(other)) / requests.max(1)) as u32,
             cost: self.cost.zip(other.cost).map(|(own, others)| own + others),
         }
@@ -53,8 +59,12 @@ impl Estimate {
 /// It ends a sentence such as “The run takes …”.
 impl std::fmt::Display for Estimate {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { requests, input, assumed_output, cost } = self;
-        write!(out, "{} with an estimated {input} tokens in. ", names::counted(*requests, "request"))?;
+        let Self { requests, input, cached, assumed_output, cost } = self;
+        write!(out, "{} with an estimated {input} tokens in", names::counted(*requests, "request"))?;
+        match cached {
+            0 => out.write_str(". "),
+            _ => write!(out, ", {cached} of them from the cache. "),
+        }?;
         match cost {
             Some(cost) => {
                 write!(out, "With {assumed_output} tokens in each reply, that is about ${cost:.4}.")
@@ -67,15 +77,24 @@ impl std::fmt::Display for Estimate {
 pub fn estimate(
     checks: &[Arc<Check>],
     under_test: &[ConnectedModel],
-    repeats: usize,
+    settings: &CheckSettings,
     counter: &mut Counter,
     inputs: &mut InputCounts,
 ) -> Estimate {
     let mut all = Estimate::assuming(ASSUMED_OUTPUT);
     let counts = inputs.count(checks, under_test, counter);
-    let pairs = under_test.iter().flat_map(|model| checks.iter().map(move |check| (model, check)));
-    for ((model, check), input) in pairs.zip(counts) {
-        all.add(&model.for_check(check), input, check.expect.usual_requests() * repeats);
+    for (model, counts) in under_test.iter().zip(counts.chunks(checks.len().max(1))) {
+        // The requests that go out together before the first reply each write the cache. Its size tells a prefix from others.
+        let mut writes_left = HashMap::new();
+        for (check, &Input { total: input, cacheable }) in checks.iter().zip(counts) {
+            let model = &model.for_check(check);
+            let times = check.expect.usual_requests() * settings.repeats;
+            let left = writes_left.entry(cacheable).or_insert(settings.concurrency);
+            let writes = times.min(*left);
+            *left -= writes;
+            all.add(model, Usage { input, written: cacheable, ..Usage::default() }, writes);
+            all.add(model, Usage { input, cached: cacheable, ..Usage::default() }, times - writes);
+        }
     }
     all
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use toolroom_dialect::Caching;
 use toolroom_eval::Candidate;
 use toolroom_json::{Error, bail};
-use toolroom_model::catalog::{Model, Models};
+use toolroom_model::catalog::{Dialect, Model, Models};
 use toolroom_model::conversation::{Reply, Usage};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Provided, Tool};
@@ -47,7 +48,8 @@ impl ConnectedModel {
             keep_model: model.is_none(),
             keep_dialect: false,
         });
-        let setup = connection.setup(project, models, model);
+        let mut setup = connection.setup(project, models, model);
+        cache_tools(&mut setup);
         Self { own_requests, ..Self::sending(connection, setup, models) }
     }
 
@@ -184,6 +186,18 @@ impl ConnectedModel {
             }
         }
         Ok(cost)
+    }
+}
+
+/// Every trial sends the same tools, and Claude caches them only up to a breakpoint. The user's own are left alone.
+fn cache_tools(setup: &mut Setup) {
+    let needs_one = toolroom_dialect::capabilities(setup.provider.dialect).caching == Caching::Breakpoints
+        && setup.row.0.as_ref().is_some_and(|row| Dialect::for_model(&row.id) == Dialect::Anthropic);
+    let has_one = setup.settings.cache_system && !setup.system.is_empty()
+        || setup.tools.iter().any(|tool| tool.options.cache);
+    let last = setup.tools.iter_mut().rfind(|tool| !tool.options.defer && tool.provided.is_none());
+    if let Some(last) = last.filter(|_| needs_one && !has_one) {
+        Arc::make_mut(last).options.cache = true;
     }
 }
 

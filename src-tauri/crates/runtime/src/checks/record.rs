@@ -22,11 +22,11 @@ pub(crate) struct Record {
     /// How many bytes `file` holds, unless another program has written to it.
     length: u64,
     /// Keeps two programs from running the same trials.
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl Record {
-    pub(super) fn open(runs: Runs, number: u32, lock: File) -> Result<Self, Error> {
+    pub(super) fn open(runs: Runs, number: u32, lock: Option<File>) -> Result<Self, Error> {
         let (file, length) = open_at_end(&runs, number)?;
         Ok(Self { runs, number, file, length, _lock: lock })
     }

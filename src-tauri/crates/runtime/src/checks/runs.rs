@@ -23,6 +23,8 @@ pub struct Runs {
     folder: PathBuf,
     /// What the files' names have before the number.
     prefix: &'static str,
+    /// Only one of these can be under way, and none beside a run of the checks.
+    is_exclusive: bool,
 }
 
 /// A run as its file has it.
@@ -57,12 +59,17 @@ impl<Line: DeserializeOwned> Iterator for Results<Line> {
 impl Runs {
     /// Those of the project in `folder`. Nothing is read yet.
     pub fn in_project(folder: &Path) -> Self {
-        Self { folder: folder.join(store::RUNS_FOLDER), prefix: "" }
+        Self { folder: folder.join(store::RUNS_FOLDER), prefix: "", is_exclusive: true }
     }
 
     /// Another series of numbered files in the same folder, under the same lock.
     pub(crate) fn named(self, prefix: &'static str) -> Self {
         Self { prefix, ..self }
+    }
+
+    /// They take no lock. A second program that adds to one of their files is still noticed.
+    pub(crate) fn beside_others(self) -> Self {
+        Self { is_exclusive: false, ..self }
     }
 
     pub(crate) fn path(&self, number: u32) -> PathBuf {
@@ -125,13 +132,16 @@ impl Runs {
         drop(fs::create_dir(&self.folder));
     }
 
-    fn lock(&self) -> Result<File, Error> {
+    fn lock(&self) -> Result<Option<File>, Error> {
         self.create_folder();
+        if !self.is_exclusive {
+            return Ok(None);
+        }
         let lock = File::create(self.folder.join(".lock")).map_err(at(&self.folder))?;
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
             bail!("This project's checks are already running");
         }
-        Ok(lock)
+        Ok(Some(lock))
     }
 
     /// A file's first line, and its others.

@@ -40,16 +40,13 @@ impl Improver {
         self.can_hold(settings)?;
         let (requests, rounds) = improvement.most_rewrites();
         let writing = self.writer.estimate(requests.iter().map(|request| &request.question), rounds, counter);
+        // Each stage has other tools, so it is a run of its own as far as the cache goes.
+        let once = CheckSettings { repeats: 1, ..settings.clone() };
         let trials = improvement.plan.most_trials().map(|(checks, times)| {
-            checks::estimate(
-                &checks,
-                std::slice::from_ref(&self.model),
-                times,
-                counter,
-                &mut Default::default(),
-            )
+            let model = std::slice::from_ref(&self.model);
+            vec![checks::estimate(&checks, model, &once, counter, &mut Default::default()); times]
         });
-        let estimate = trials.iter().fold(writing, |sum, more| sum.plus(more));
+        let estimate = trials.iter().flatten().fold(writing, |sum, more| sum.plus(more));
         Ok(Forecast { estimate, most_cost: self.cap(improvement, settings, counter) })
     }
 

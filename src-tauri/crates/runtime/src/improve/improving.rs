@@ -37,7 +37,7 @@ pub fn plan(
 ) -> Result<ImprovePlan, Error> {
     checks::can_run(project)?;
     model.can_ask(&project.checks)?;
-    ImprovePlan::new(project, [model.candidate(), writer.0.candidate()], request, settings.tolerance)
+    ImprovePlan::new(project, [model.candidate(), writer.candidate()], request, settings.tolerance)
 }
 
 /// Takes all of a proposal into the project in `folder`, as it is on disk now.
@@ -117,6 +117,14 @@ impl ImproveRun {
             improvement,
             dispatcher: Dispatcher::new(&settings, spending, Some(record))?,
         })
+    }
+
+    /// Makes it judge and propose this round in place of the best.
+    pub fn choose(&mut self, round: usize) -> Result<(), Error> {
+        let event = self.improvement.choice_event(round)?;
+        self.dispatcher.record(&event)?;
+        self.improvement.add(event);
+        Ok(())
     }
 
     /// Goes on until the improvement has finished or is told to stop. An error says why it stopped by itself, and it

@@ -7,9 +7,10 @@ mod stored;
 
 use std::sync::Arc;
 
+use toolroom_eval::Candidate;
 use toolroom_improve::Question;
 use toolroom_model::catalog::Models;
-use toolroom_model::conversation::Reply;
+use toolroom_model::conversation::{Reply, Usage};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_project::Project;
@@ -17,7 +18,7 @@ use toolroom_tokens::Counter;
 
 use crate::checks::{ConnectedModel, Dispatcher, Estimate, NoReply, input_of};
 
-pub use drafting::{add_checks, draft, drafting_estimate};
+pub use drafting::{DraftRun, Draftings, StoredDrafting, add_checks, drafting_estimate};
 pub use forecast::Forecast;
 pub use improving::{ImproveRun, Improver, Progress, accept, plan};
 pub use stored::{Improvements, StoredImprovement};
@@ -38,6 +39,10 @@ impl Writer {
 
     pub fn name(&self) -> &str {
         self.0.name()
+    }
+
+    pub fn candidate(&self) -> Candidate {
+        self.0.candidate()
     }
 
     /// A server that refuses structured output is asked again without it, since the task spells out the form too.
@@ -66,7 +71,7 @@ impl Writer {
         let mut estimate = Estimate::assuming(ASSUMED_WRITING);
         for question in questions {
             let request = Request { setup: &self.setup_for(question), steps: &question.steps };
-            estimate.add(&self.0, input_of(&request, counter), times);
+            estimate.add(&self.0, Usage { input: input_of(&request, counter), ..Usage::default() }, times);
         }
         estimate
     }

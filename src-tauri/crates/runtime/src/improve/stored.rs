@@ -29,11 +29,12 @@ impl Improvements {
         Self(Runs::in_project(folder).named("improve-"))
     }
 
-    pub fn latest(&self) -> Option<u32> {
-        self.0.numbers().pop()
+    /// The oldest first.
+    pub fn numbers(&self) -> Vec<u32> {
+        self.0.numbers()
     }
 
-    /// Keeps the window from showing it again.
+    /// Keeps the window from showing it unasked.
     pub fn close(&self, number: u32) -> Result<(), Error> {
         self.0.resume(number)?.add(&Event::Closed)
     }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_cycle::stepping::Cursor;
-use toolroom_json::{Error, names};
+use toolroom_json::{Error, is_default, names};
 use toolroom_project::check::Check;
 
 use super::git;
-use crate::document::{Conversation, Document, ToolDraft, Trees, UNTITLED, ViewName};
+use crate::document::{Conversation, Document, ToolDraft, Trees, UNTITLED, ViewName, WriterWork};
 use crate::files;
 
 pub(super) const FILE: &str = "workspace.json";
@@ -27,6 +27,8 @@ pub(super) struct Workspace {
     scratch: BTreeMap<String, Texts>,
     #[serde(rename = "offeredChecks", skip_serializing_if = "Vec::is_empty")]
     offered_checks: Vec<Arc<Check>>,
+    #[serde(rename = "writerWork", skip_serializing_if = "is_default")]
+    writer_work: WriterWork,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -58,6 +60,7 @@ pub(super) fn text(document: &Document) -> Result<String, Error> {
             .collect(),
         scratch: document.tool_drafts.iter().filter_map(texts).collect(),
         offered_checks: document.offered_checks.clone(),
+        writer_work: document.writer_work.clone(),
     })
 }
 
@@ -110,6 +113,7 @@ pub(super) fn restore(folder: &Path, document: &mut Document, trees: &mut Trees,
         document.tool_drafts.extend(id_of(&name).map(|id| (id, ToolDraft { json, unapplied, arguments })));
     }
     document.offered_checks = workspace.offered_checks;
+    document.writer_work = workspace.writer_work;
     document.selection.tool = workspace.tool.as_deref().and_then(id_of);
     (document.selection.view, document.selection.conversation) = (workspace.view, workspace.conversation);
     let order: HashMap<_, _> = workspace.cursors.iter().map(|(id, _)| id.clone()).zip(0..).collect();

@@ -152,7 +152,7 @@ fn next_run(Snapshot { document, settings, .. }: &Snapshot, caches: &mut Caches)
     let estimate = checks::estimate(
         &plan.project.checks,
         &under_test,
-        plan.repeats,
+        &settings.preferences.checking,
         &mut caches.counter,
         &mut caches.check_inputs,
     );

@@ -7,7 +7,7 @@ use toolroom_runtime::improve::{self, Forecast};
 
 use super::snapshot::Snapshot;
 use crate::app::Caches;
-use crate::session::improve::{PreparedJob, WriterJob, prepare};
+use crate::session::writer::{PreparedJob, WriterJob, prepare};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -39,10 +39,10 @@ fn forecast(
 ) -> Result<JobForecast, Error> {
     let checking = &snapshot.settings.preferences.checking;
     Ok(match prepare(job, &snapshot.document.project, &snapshot.settings)? {
-        PreparedJob::Draft(requests, writer) => JobForecast::Ready {
+        PreparedJob::Draft(plan, writer) => JobForecast::Ready {
             model: None,
             writer: writer.name().to_owned(),
-            estimate: improve::drafting_estimate(&requests, &writer, counter),
+            estimate: improve::drafting_estimate(&plan, &snapshot.document.project, &writer, counter),
             most_cost: checking.cap,
             notes: Vec::new(),
         },

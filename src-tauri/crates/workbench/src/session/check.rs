@@ -18,9 +18,9 @@ use toolroom_runtime::tasks::Task;
 use toolroom_sync::requested;
 
 use super::OpenProject;
-use super::improve::{self, WriterJob};
 use super::right_call::{self, RightCall, RightCallIntent};
 use super::run_files::{RunFiles, in_turn};
+use super::writer::WriterJob;
 use crate::app::{App, UserSettings};
 
 #[derive(Clone, Default, PartialEq, Serialize)]
@@ -136,7 +136,7 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: CheckInte
     Ok(())
 }
 
-/// Reads the latest run and improvement when a view first needs them, so that opening a project need not.
+/// Reads the latest run when a view first needs it, so that opening a project need not.
 pub(crate) fn load_when_shown(project: &mut OpenProject, app: &App) {
     if matches!(project.document.selection.view, ViewName::Check | ViewName::Budget)
         && project.checks.numbers.is_none()
@@ -144,7 +144,6 @@ pub(crate) fn load_when_shown(project: &mut OpenProject, app: &App) {
     {
         project.checks.numbers = Some(Vec::new());
         read_run(project, app, None);
-        improve::load(project, app);
     }
 }
 

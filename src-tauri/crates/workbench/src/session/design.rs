@@ -160,6 +160,7 @@ impl DesignIntent {
     fn field(&self) -> Option<String> {
         Some(match self {
             Self::Project { edit: ProjectEdit::SetSystem { .. } } => "system".to_owned(),
+            Self::Project { edit: ProjectEdit::SetInstructions { .. } } => "instructions".to_owned(),
             Self::Project { edit: ProjectEdit::Tool { tool, edit } } => match edit {
                 ToolEdit::SetDescription { .. } => format!("description {tool}"),
                 ToolEdit::Schema { edit: SchemaEdit::SetDescription { at, .. } } => {

@@ -7,6 +7,7 @@ pub(crate) mod agent;
 pub(crate) mod budget;
 pub(crate) mod check;
 pub(crate) mod design;
+pub(crate) mod drafting;
 pub(crate) mod findings;
 pub(crate) mod history;
 pub(crate) mod importing;
@@ -30,6 +31,7 @@ pub(crate) mod sources;
 pub(crate) mod step;
 pub(crate) mod wire;
 pub(crate) mod write_back;
+pub(crate) mod writer;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -64,7 +66,7 @@ pub(crate) struct OpenProject {
     pub(crate) running_on: Option<run_on::RunningOn>,
     pub(crate) exact_counts: budget::ExactCounts,
     pub(crate) checks: check::Checks,
-    pub(crate) improving: improve::Improving,
+    pub(crate) writer: writer::WriterJobs,
     pub(crate) remote: servers::RemoteWork,
     /// Present while “Answer live” is on.
     pub(crate) serving: Option<serving::Serving>,
@@ -133,7 +135,7 @@ impl OpenProject {
             running_on: None,
             exact_counts: Default::default(),
             checks: Default::default(),
-            improving: Default::default(),
+            writer: Default::default(),
             remote: Default::default(),
             serving: None,
             agent: None,

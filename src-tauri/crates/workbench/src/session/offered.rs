@@ -70,14 +70,6 @@ pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<E
     })
 }
 
-pub(super) fn offer(project: &mut OpenProject, checks: Vec<Arc<Check>>) {
-    // Adding to the list is never refused.
-    drop(project.receive(|project| {
-        project.document.offered_checks.extend(checks);
-        Ok(())
-    }));
-}
-
 fn position(offered: &[Arc<Check>], check: usize) -> Result<usize, Error> {
     if check >= offered.len() {
         bail!("That check is no longer on offer");

@@ -181,7 +181,7 @@ fn save_as(session: &mut Locked<Session>, folder: &Path) -> Result<(), Error> {
     remember(app, project);
     // A run that is under way writes to the old folder, so it stops here and can be resumed in the new one.
     project.checks = Default::default();
-    project.improving.leave_folder();
+    project.writer = Default::default();
     serving::follow_project(session, old_folder.as_deref())
 }
 

@@ -98,7 +98,7 @@ impl TestWindow {
         self.wait_until(|| {
             let project = &self.session().project;
             project.checks.running.is_none()
-                && project.improving.running.is_none()
+                && project.writer.running.is_none()
                 && !project.checks.files.are_busy()
         });
     }
@@ -261,7 +261,7 @@ fn an_improvement_is_stopped_resumed_accepted_and_closed() {
     window.stop_at("improve", &provider, 1);
     assert_eq!(
         window.view("/check/writer/improvement"),
-        json!({"halted": null, "conclusion": null, "statuses": {}})
+        json!({"number": 1, "halted": null, "conclusion": null, "statuses": {}, "ticked": []})
     );
     assert!(window.read("runs/improve-1.jsonl").contains(&format!(r#""cap":{}"#, json!(most))));
 
@@ -270,7 +270,7 @@ fn an_improvement_is_stopped_resumed_accepted_and_closed() {
     let conclusion = window.view("/check/writer/improvement/conclusion");
     assert_eq!(conclusion["proposal"]["recommended"], true);
     assert!(conclusion["notes"].to_string().contains("may have cost up to"));
-    window.send(json!({"type": "improve", "intent": {"type": "accept", "tools": ["get_tide"]}}));
+    window.press("improve", "accept");
     assert_eq!(window.session().project.document.project.tools[0].description, "High water.");
     window.send(json!({"type": "undo"}));
     assert_eq!(window.view("/check/writer/improvement/statuses/get_tide"), "open");
@@ -282,6 +282,11 @@ fn an_improvement_is_stopped_resumed_accepted_and_closed() {
         [window.view("/check/count"), window.view("/check/writer/improvement")],
         [json!(15), Value::Null]
     );
+    window.send(json!({"type": "improve", "intent": {"type": "show", "improvement": 1}}));
+    window.idle();
+    window.edit_tool(json!({"type": "rename", "name": "tide_at"}));
+    window.press("improve", "accept");
+    assert_eq!(window.session().project.document.project.tools[0].description, "High water.");
 }
 
 #[test]
@@ -300,12 +305,13 @@ fn drafts_wait_for_review_and_drafting_keeps_to_the_cap() {
     let window = checking(&provider, 0, "");
     let job = json!({"type": "draft", "perTool": 2, "onlyUncovered": false});
     window.configure(json!({"cap": 0.01}));
-    window.plan(job.clone());
-    assert!(window.finish("improve", "start").contains("spending cap"));
+    window.plan(job);
+    window.finish("improve", "start");
+    assert!(window.view("/check/writer/stoppedDrafting/halted").to_string().contains("spending cap"));
     assert_eq!(provider.requests(), 0);
     window.configure(json!({"cap": 1}));
-    window.plan(job);
-    assert!(window.finish("improve", "start").contains("Drafted 1 check"));
+    assert!(window.finish("improve", "resumeDrafting").contains("Drafted 1 check"));
+    assert_eq!(window.view("/check/writer/stoppedDrafting"), Value::Null);
     window.press("offer", "keepAll");
     assert_eq!(window.view("/check/rows/0/prompt"), "Flood at Hull?");
 }

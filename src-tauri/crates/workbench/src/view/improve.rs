@@ -9,40 +9,49 @@ use toolroom_runtime::improve::Progress;
 
 use super::Context;
 use crate::analysis::job::JobForecast;
+use crate::session::drafting::StoppedDrafting;
 use crate::session::improve::ShownImprovement;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(super) struct WriterView {
+    instructions: Arc<str>,
     forecast: Option<Arc<JobForecast>>,
     running: Option<Progress>,
+    stopped_drafting: Option<StoppedDrafting>,
+    /// The numbers of the stored ones.
+    improvements: Vec<u32>,
     improvement: Option<ImprovementView>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 struct ImprovementView {
+    number: u32,
     halted: Option<String>,
     /// Absent until it has finished.
     conclusion: Option<Arc<Conclusion>>,
     /// By the name of each tool that the proposal changes.
     statuses: BTreeMap<String, ToolStatus>,
+    ticked: Vec<String>,
 }
 
 pub(super) fn build(Context { project, figures, .. }: Context) -> WriterView {
-    let improvement = |ShownImprovement { halted, conclusion, .. }: &ShownImprovement| {
-        let proposal = conclusion.as_ref().and_then(|conclusion| conclusion.proposal.as_ref());
-        ImprovementView {
-            halted: halted.clone(),
-            conclusion: conclusion.clone(),
-            statuses: proposal
-                .map(|proposal| proposal.statuses(&project.document.project))
-                .unwrap_or_default(),
-        }
+    let (document, jobs) = (&project.document, &project.writer);
+    let improvement = |shown: &ShownImprovement| ImprovementView {
+        number: shown.number,
+        halted: shown.halted.clone(),
+        conclusion: shown.conclusion.clone(),
+        statuses: shown.proposal().map(|proposal| proposal.statuses(&document.project)).unwrap_or_default(),
+        ticked: shown.ticked(document),
     };
     WriterView {
+        instructions: document.project.instructions.clone(),
         forecast: figures.job.clone(),
-        running: project.improving.running.as_ref().map(|job| job.progress.lock().clone()),
-        improvement: project.improving.shown.as_ref().map(improvement),
+        running: jobs.running.as_ref().map(|job| job.progress.lock().clone()),
+        stopped_drafting: jobs.stopped_drafting.clone(),
+        improvements: jobs.improvements.clone().unwrap_or_default(),
+        improvement: jobs.shown.as_ref().map(improvement),
     }
 }

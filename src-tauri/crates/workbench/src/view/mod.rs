@@ -46,7 +46,7 @@ use crate::session::history::ChangeId;
 use crate::session::logs::LogView;
 use crate::session::preview::PreviewContent;
 use crate::session::saving::SaveState;
-use crate::session::{OpenProject, Session, ViewOptions};
+use crate::session::{OpenProject, Session, ViewOptions, writer};
 
 pub use catalog::Catalog;
 pub(crate) use transcript::Reviews;
@@ -71,6 +71,8 @@ pub(crate) struct View {
     /// Empty unless Budget is on show, for a project with many tools.
     tool_table: Vec<tool_table::ToolRow>,
     check: Option<check::CheckView>,
+    /// What waits for the user there.
+    waiting_in_check: Option<String>,
     mcp: mcp::McpView,
     agent: Option<agent::AgentView>,
     sources: sources::SourcesView,
@@ -183,6 +185,7 @@ pub(crate) fn build(
         savings: figures.savings.clone(),
         tool_table: if view == ViewName::Budget { tool_table::build(context) } else { Vec::new() },
         check: (view == ViewName::Check).then(|| check::build(context)),
+        waiting_in_check: writer::waiting(project),
         mcp: mcp::build(context),
         agent: agent::build(project),
         sources: sources::build(project),

@@ -151,7 +151,8 @@ impl Model<'_> {
         self.run_job("improve", "start");
         self.try_intent(json!({"type": "offer", "intent": {"type": "keepAll"}}));
         let tools = [self.window.view("/sidebar/tools/0/name").as_str().unwrap_or_default().to_owned()];
-        self.try_intent(json!({"type": "improve", "intent": {"type": "accept", "tools": tools}}));
+        self.try_intent(json!({"type": "improve", "intent": {"type": "tick", "tools": tools, "on": true}}));
+        self.try_intent(json!({"type": "improve", "intent": {"type": "accept"}}));
         self.try_intent(json!({"type": "improve", "intent": {"type": "close"}}));
         self.window.wait_for_jobs();
     }
