@@ -15,7 +15,6 @@ mod paging;
 mod prompt_cache;
 mod remedy;
 mod savings;
-mod splice;
 #[cfg(test)]
 mod tests;
 mod trim;

@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
+use toolroom_json::splice::Splices;
 use toolroom_json::{Entry, Error, JsonText, Place, names, quote};
 
-use crate::splice::Splices;
 use crate::trim::Trimmed;
 
 pub(crate) fn first_lines(text: &str, size: usize) -> Trimmed {

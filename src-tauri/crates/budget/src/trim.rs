@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use toolroom_json::splice::Splices;
 use toolroom_json::{Error, Json, JsonText, Place, bail, pointer};
 use toolroom_model::conversation::StepId;
 
 use crate::layout::Layout;
 use crate::paging;
-use crate::splice::Splices;
 
 /// How to cut a result. The fields are in the order in which they are applied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -13,6 +13,7 @@ mod parse;
 mod place;
 pub mod pointer;
 mod print;
+pub mod splice;
 
 use std::ops::{Deref, Index};
 

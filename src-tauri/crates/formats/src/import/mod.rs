@@ -9,7 +9,8 @@ mod openapi;
 mod other_files;
 mod places;
 mod request;
-mod splice;
+#[cfg(test)]
+mod splice_tests;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use toolroom_json::splice::{self, Splices};
 use toolroom_json::{Error, Json, JsonText, bail, pointer};
 use toolroom_project::Project;
 
-use super::splice;
 use super::tool::{FRAMEWORK_SCHEMA, SCHEMA};
 
 /// Where the tools are in one text.
@@ -50,7 +50,7 @@ impl<'a> Places<'a> {
             };
             splices.push(splice);
         }
-        Ok(splice::applied(self.text, splices))
+        Ok(Splices(splices).apply(self.text))
     }
 }
 

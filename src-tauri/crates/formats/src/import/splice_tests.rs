@@ -1,8 +1,10 @@
 use proptest::prelude::*;
 use proptest::sample::select;
+use serde_json::Value;
+use toolroom_json::JsonText;
+use toolroom_json::splice::edited;
 use toolroom_lint::{Linter, Scope};
 
-use super::*;
 use crate::import::{Places, import};
 
 fn value(text: &str) -> Value {

@@ -1,15 +1,25 @@
-//! Changes stretches of a JSON text, and leaves every other byte as it is.
+//! Changes stretches of a text, such as JSON, and leaves every other byte as it is.
+
+mod list;
+mod value;
 
 use std::ops::Range;
 
-use toolroom_json::Place;
+pub use list::List;
+pub use value::edited;
 
-/// Stretches of one text that do not overlap, each with what takes its place.
-#[derive(Default)]
-pub(crate) struct Splices(Vec<(Range<usize>, String)>);
+use crate::Place;
+
+/// Stretches of one text, each with what takes its place.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Splices(pub Vec<(Range<usize>, String)>);
 
 impl Splices {
-    pub(crate) fn replace(&mut self, bytes: Range<usize>, text: String) {
+    pub fn one(bytes: Range<usize>, text: String) -> Self {
+        Self(vec![(bytes, text)])
+    }
+
+    pub fn replace(&mut self, bytes: Range<usize>, text: String) {
         self.0.push((bytes, text));
     }
 
@@ -18,7 +28,7 @@ impl Splices {
     }
 
     /// Each entry goes with the comma after it. Those at the end go with the comma before them.
-    pub(crate) fn remove_entries(&mut self, container: &Place, goes: impl Fn(usize) -> bool) {
+    pub fn remove_entries(&mut self, container: &Place, goes: impl Fn(usize) -> bool) {
         let entries = &container.entries;
         let Some(last) = entries.last() else { return };
         let Some(last_kept) = (0..entries.len()).rfind(|&index| !goes(index)) else {
@@ -32,12 +42,13 @@ impl Splices {
         }
     }
 
-    pub(crate) fn apply(mut self, text: &str) -> String {
+    /// Splices that start at one byte are made in their order. Where two remove the same bytes, those go once.
+    pub fn apply(mut self, text: &str) -> String {
         self.0.sort_by_key(|(bytes, _)| bytes.start);
         let (mut out, mut done) = (String::new(), 0);
         for (bytes, new) in &self.0 {
-            out.extend([&text[done..bytes.start], new]);
-            done = bytes.end;
+            out.extend([&text[done..bytes.start.max(done)], new]);
+            done = done.max(bytes.end);
         }
         out + &text[done..]
     }
