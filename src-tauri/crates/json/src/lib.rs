@@ -5,6 +5,7 @@
 //! provider replies and request bodies. Schemas are `serde_json::Value`, which the validator needs;
 //! [`JsonText::losses`] says where a text would not survive becoming one.
 
+mod account;
 mod error;
 mod fields;
 pub mod limits;
@@ -20,6 +21,7 @@ use std::ops::{Deref, Index};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use account::{Account, Branching};
 pub use error::{Error, ErrorKind, Position};
 pub use fields::{Fields, fields};
 pub use parse::{JsonText, Span, SyntaxError};

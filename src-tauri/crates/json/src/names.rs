@@ -33,10 +33,18 @@ pub fn remove_item<T>(items: &mut Vec<T>, index: usize) {
 
 /// `a`, `b` and `c`, each in backticks, and after a few of them only how many more there are.
 pub fn listed<T: AsRef<str>>(names: &[T]) -> String {
-    const SHOWN: usize = 4;
-    let mut parts: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
-    let last = if names.len() > SHOWN {
-        format!("{} more", names.len() - SHOWN)
+    listed_up_to(4, names)
+}
+
+/// The same for a note that is the only account of them, so that only an unusually long list is cut.
+pub fn listed_fully<T: AsRef<str>>(names: &[T]) -> String {
+    listed_up_to(40, names)
+}
+
+fn listed_up_to<T: AsRef<str>>(shown: usize, names: &[T]) -> String {
+    let mut parts: Vec<_> = names.iter().take(shown).map(|name| format!("`{}`", name.as_ref())).collect();
+    let last = if names.len() > shown {
+        format!("{} more", names.len() - shown)
     } else {
         parts.pop().unwrap_or_default()
     };
