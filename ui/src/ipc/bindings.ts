@@ -28,6 +28,15 @@ export type AdvisorUsage = { input: number, cached: number, written: number, wri
 
 export type AgentIntent = { "type": "connect", upstream: [Dialect, string] | null, } | { "type": "disconnect" } | { "type": "setControls", controls: Controls, } | { "type": "continue", request: number, } | { "type": "forward", request: number, } | { "type": "provoke", request: number, fault: Fault, } | { "type": "keepForTests", id: string, } | { "type": "useSystemPrompt", id: string, };
 
+/**
+ * What an agent's request has besides its history.
+ */
+export type AgentSetup = { model: string, dialect: Dialect, system: string, tools: Array<string>,
+/**
+ * The name of its output schema.
+ */
+output: string | null, };
+
 export type AgentView = { variables: Array<[string, string]>, privacy: string, upstream: [Dialect, string] | null,
 /**
  * A dialect of each provider that can be given an upstream, the most common first.
@@ -262,6 +271,10 @@ index: number, name: string, prompt: string,
  */
 history: number, expect: string, flaw: string | null, writtenBy: string | null,
 /**
+ * The model of its own request, and how many tools that has.
+ */
+request: [string, number] | null,
+/**
  * Its position in the run on show, and a cell for each model.
  */
 cells: [number, Array<Cell>] | null, };
@@ -382,7 +395,11 @@ callable: Array<string>,
 /**
  * Each tool, and whether the model can see it now.
  */
-visible: Array<[string, boolean]>, } | { "type": "results", lacking: number | null, confirmed: boolean, };
+visible: Array<[string, boolean]>,
+/**
+ * A step can add and remove tools, on this model.
+ */
+changesTools: boolean, hasDeferred: boolean, } | { "type": "results", lacking: number | null, confirmed: boolean, };
 
 export type Conclusion = { goal: Goal,
 /**
@@ -1029,7 +1046,7 @@ moreChecks: number | null,
  */
 tolerance: number, };
 
-export type ModelView = { id: string, dialect: Dialect, row: Model | null, overridden: boolean, changesTools: boolean, table: Array<string>, tableDate: string, };
+export type ModelView = { id: string, dialect: Dialect, row: Model | null, overridden: boolean, table: Array<string>, tableDate: string, };
 
 /**
  * The models that a run of the checks would ask, and what it would take.
@@ -1239,13 +1256,13 @@ export type Rename = {
  */
 tool: string | null, from: string, to: string, };
 
-export type RightCallIntent = { "type": "start", reply: number, } | { "type": "choose", tool: number | null, } | { "type": "editArguments", edit: ArgumentEdit, } | { "type": "makeCheck" } | { "type": "cancel" };
+export type RightCallIntent = { "type": "start", reply: number, } | { "type": "choose", tool: string | null, } | { "type": "editArguments", edit: ArgumentEdit, } | { "type": "makeCheck" } | { "type": "cancel" };
 
-export type RightCallView = { choices: Array<[number, string]>,
+export type RightCallView = { choices: Array<string>,
 /**
  * Both are absent if the model should have called no tool.
  */
-tool: number | null, arguments: ArgumentsView | null,
+tool: string | null, arguments: ArgumentsView | null,
 /**
  * What the check will expect. It is absent while the arguments are not a JSON object.
  */
@@ -1971,7 +1988,15 @@ shownDialect: Dialect, totals: Totals | null,
 /**
  * The provider is being asked for its count.
  */
-countingExactly: boolean, model: ModelView, connections: Array<ConnectionView>,
+countingExactly: boolean,
+/**
+ * The project's.
+ */
+model: ModelView,
+/**
+ * Present while the request on show is an agent's, and so has none of the project's model, prompt and tools.
+ */
+agentSetup: AgentSetup | null, connections: Array<ConnectionView>,
 /**
  * The name of the connection that was deleted last, which can be brought back.
  */
