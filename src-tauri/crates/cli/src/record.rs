@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toolroom_json::names::counted;
 use toolroom_model::catalog::Dialect;
-use toolroom_runtime::child::{self, Command, StopSignals};
+use toolroom_runtime::child::{Command, StopSignals};
 use toolroom_runtime::home::Home;
 use toolroom_runtime::proxy::{NOTHING_ARRIVED, node_options};
 use toolroom_runtime::recording::{Recording, Summary};
@@ -48,19 +48,25 @@ pub(crate) async fn run(
     };
     // The proxy must last as long as the agent takes to stop.
     let mut signals = StopSignals::listen()?;
+    let changes = recording.environment();
+    changes.notes.iter().for_each(|note| tell(note));
     let verdict = match command.split_first() {
         Some((program, arguments)) => {
-            let for_node = node_options(&home, &child::variables()).unwrap_or_else(|why| {
+            let for_node = node_options(&home, &changes).unwrap_or_else(|why| {
                 tell(&format!("npm's AzureOpenAI may refuse the proxy's variables. {why}."));
                 None
             });
             let agent = Command::new(program, arguments)
-                .with_variables(recording.environment())
+                .unsetting(&changes.unset)
+                .with_variables(changes.set)
                 .with_variables(for_node);
             Verdict::Exited(agent.run_attached(&mut signals).await?)
         }
         None => {
-            for (name, value) in recording.environment() {
+            for name in changes.unset {
+                terminal::line(format!("unset {name}"))?;
+            }
+            for (name, value) in changes.set {
                 terminal::line(format!("export {name}={}", shlex::try_quote(&value)?))?;
             }
             tell("Set these variables for your agent. Ctrl+C stops the proxy.");

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use toolroom_json::Json;
+use toolroom_json::{Json, mend_surrogates};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Call, Reply, Stop};
 use toolroom_model::setup::Provider;
@@ -16,8 +16,8 @@ pub(crate) const PARTIAL: &str = "partial_json";
 
 /// Reads a plain reply. Calls that came without an id have none yet.
 pub fn decode(dialect: Dialect, body: &str) -> Result<Reply, Failure> {
-    let json =
-        Json::parse(body).map_err(|error| Failure::new(format!("The reply is not JSON: {error}"), body))?;
+    let json = Json::parse(&mend_surrogates(body))
+        .map_err(|error| Failure::new(format!("The reply is not JSON: {error}"), body))?;
     // Without `alt=sse`, Google streams as one array of events.
     let Json::Array(events) = &json else { return finish(dialect, &json) };
     let mut stream = Stream::new(dialect);
@@ -119,7 +119,7 @@ impl Stream {
                 self.assembly.ended = true;
                 Ok(())
             }
-            data => match Json::parse(data) {
+            data => match Json::parse(&mend_surrogates(data)) {
                 Ok(event) => self.absorb(&event),
                 // A log that keeps a stream line by line loses the blank lines that part its events.
                 Err(_) if data.contains('\n') => data.lines().try_for_each(|line| self.push(line)),

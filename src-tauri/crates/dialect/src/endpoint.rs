@@ -63,7 +63,7 @@ pub fn dialect_of_url(url: &str) -> (Option<Dialect>, Option<String>) {
         |dialect: &Dialect| crate::protocol(*dialect).http.path_ends.iter().any(|end| path.ends_with(end));
     let model =
         Dialect::ALL.into_iter().find_map(|dialect| (crate::protocol(dialect).http.model_in_path)(path));
-    (Dialect::ALL.into_iter().find(fits), model)
+    (Dialect::ALL.into_iter().find(fits).filter(|_| !crate::anthropic::is_for_another(path)), model)
 }
 
 /// A server, as a connection describes it.

@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 use futures_util::{FutureExt, TryStreamExt};
-use toolroom_json::{Error, Json, bail};
+use toolroom_json::{Error, Json, bail, mend_surrogates};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Reply, Stop};
 use toolroom_model::setup::Provider;
@@ -97,7 +97,7 @@ impl Response {
 
     fn of_json(dialect: Dialect, text: &str) -> Self {
         let outcome = decode(dialect, text);
-        let json = Json::parse(text).unwrap_or_default();
+        let json = Json::parse(&mend_surrogates(text)).unwrap_or_default();
         // A body may be the list of a stream's events, of which the first has the id.
         let start = json.first();
         let id = start.any(&["response", "interaction"]).get("id").unwrap_or(&start["id"]);

@@ -2,12 +2,16 @@
 
 use aws_smithy_eventstream::frame::{DecodedFrame, MessageFrameDecoder, write_message_to};
 use aws_smithy_types::event_stream::{Header, HeaderValue, Message};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::{Bytes, BytesMut};
 use futures_util::{Stream, TryStreamExt};
 use serde_json::json;
-use toolroom_json::Error;
+use toolroom_json::{Error, Json};
 
 use crate::Failure;
+
+/// The type of a frame that wraps an event in the model's own dialect.
+const CHUNK: &str = "chunk";
 
 pub(crate) fn events(
     chunks: impl Stream<Item = Result<Bytes, Failure>>,
@@ -43,8 +47,20 @@ fn next_event(decoder: &mut MessageFrameDecoder, buffer: &mut BytesMut) -> Resul
         Some("exception") => {
             format!(r#"{{"type": {}, "error": {payload}}}"#, json!(header(":exception-type")))
         }
+        _ if header(":event-type") == Some(CHUNK) => unwrapped(&payload)?,
         _ => format!("{{{}: {payload}}}", json!(header(":event-type").unwrap_or_default())),
     }))
+}
+
+fn unwrapped(chunk: &str) -> Result<String, Failure> {
+    let chunk = Json::parse(chunk).map_err(Failure::malformed_stream)?;
+    let event = BASE64_STANDARD.decode(chunk["bytes"].text()).map_err(Failure::malformed_stream)?;
+    Ok(String::from_utf8_lossy(&event).into_owned())
+}
+
+/// The type and the payload of the frame that wraps `event`.
+pub(crate) fn chunk(event: &Json) -> (String, String) {
+    (CHUNK.to_owned(), json!({"bytes": BASE64_STANDARD.encode(event.compact())}).to_string())
 }
 
 /// One frame for each event, which is given as its type and its payload.

@@ -337,7 +337,7 @@ impl RequestReader {
             (content.text_or_json(), Vec::new())
         };
         let outcome = if is_error { Outcome::Error } else { Outcome::Result };
-        let answer = Answer { outcome, text: text.into(), images };
+        let answer = Answer { outcome, text: text.into(), images, structured: None };
         self.end_reply();
         let call =
             self.new_ids.get_mut(call).and_then(VecDeque::pop_front).unwrap_or_else(|| call.to_owned());

@@ -35,6 +35,8 @@ pub enum Delivery {
     Array,
     /// AWS's binary frames. Each event is its payload under its type.
     Frames,
+    /// The same frames, each with one event of the model's own in Base64, as Bedrock's `InvokeModel` streams.
+    Chunks,
 }
 
 /// A reply on its way to an agent.
@@ -76,6 +78,10 @@ impl Outgoing<'_> {
                 let events = events();
                 let members = events.iter().flat_map(Json::members);
                 let body = frames::write(members.map(|(kind, payload)| (kind.clone(), payload.compact())))?;
+                Written { media_type: Framing::Aws.media_type(), body }
+            }
+            Delivery::Chunks => {
+                let body = frames::write(events().iter().map(frames::chunk))?;
                 Written { media_type: Framing::Aws.media_type(), body }
             }
         })

@@ -15,6 +15,7 @@ mod place;
 pub mod pointer;
 mod print;
 pub mod splice;
+mod surrogates;
 
 use std::ops::{Deref, Index};
 
@@ -27,6 +28,7 @@ pub use fields::{Fields, fields};
 pub use parse::{JsonText, Span, SyntaxError};
 pub use place::{Entry, Place};
 pub use print::{quote, write_lines};
+pub use surrogates::mend_surrogates;
 
 /// For leaving defaults out of stored files.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -8,6 +8,8 @@ const MIB: usize = 1024 * 1024;
 pub const FILE_BYTES: usize = 64 * MIB;
 /// Bytes in one tool result.
 pub const RESULT_BYTES: usize = 16 * MIB;
+/// Bytes in a request of an agent's that is recorded.
+pub const REQUEST_BYTES: usize = 64 * MIB;
 /// Bytes in one reply from a provider.
 pub const REPLY_BYTES: usize = 64 * MIB;
 pub const TOOLS: usize = 10_000;

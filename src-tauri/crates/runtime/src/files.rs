@@ -29,7 +29,7 @@ pub fn add_to_answer(path: &Path, mut answer: Answer) -> Result<Answer, Error> {
     let bytes = read_bytes(path, limits::RESULT_BYTES)?;
     match as_image(&bytes) {
         Some(image) => answer.images.push(image),
-        None => answer.text = decode(&bytes).map_err(at(path))?.into(),
+        None => answer = answer.with_text(decode(&bytes).map_err(at(path))?),
     }
     Ok(answer)
 }

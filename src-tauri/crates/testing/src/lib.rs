@@ -82,7 +82,7 @@ pub fn calls(calls: &[(&str, &str, &str)]) -> Step {
 pub fn results(results: &[(&str, Outcome, &str)]) -> Step {
     let result = |&(call, outcome, text): &(&str, Outcome, &str)| ToolResult {
         call: call.into(),
-        answer: Answer { outcome, text: text.into(), images: Vec::new() },
+        answer: Answer::plain(outcome, text),
     };
     Step::Results { results: results.iter().map(result).collect() }
 }

@@ -87,6 +87,8 @@ export function ResultEditor({ call: { index: call, name, answer, saved, finding
           {answer &&
             answer.tokens !== null &&
             `${counted(answer.tokens, "token")}, sent again with every later request`}
+          {answer?.structured &&
+            ". It has structured content for MCP clients, which an edit of the text removes."}
         </span>
         {findings.some(({ severity }) => severity === "error") && (
           <Button onClick={() => thenEdit(step({ type: "useValidationError", call }))}>

@@ -1,6 +1,7 @@
 //! An outside agent's traffic: reading its requests, editing them on their way, and answering them.
 
 mod descriptions;
+mod environment;
 mod replay;
 mod routes;
 #[cfg(test)]
@@ -10,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use toolroom_dialect::{Delivery, Outgoing, Response, SentRequest, Written};
 use toolroom_formats::import::Imported;
-use toolroom_json::{Error, Json, bail};
+use toolroom_json::{Error, Json, bail, mend_surrogates};
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Reply, Step};
 use toolroom_model::secret::{Blanked, Secrets};
@@ -20,8 +21,9 @@ use toolroom_project::Project;
 
 use crate::matching::{AgentRequest, comparable};
 
+pub use environment::{Changes, Outset, offline_variables};
 pub use replay::Replay;
-pub use routes::{Route, Variables, environment, offline_variables};
+pub use routes::{Route, Variables};
 
 /// A request from an agent. What can be seen of it has its secrets blanked, and what is sent on has not.
 #[derive(Clone)]
@@ -46,6 +48,7 @@ impl Received {
     }
 
     pub fn read(url: &str, original: &str, secrets: Secrets, models: &Models) -> Result<Self, Error> {
+        let original = &*mend_surrogates(original);
         let sent = SentRequest::to(url, Json::parse(&secrets.blank(original))?)?;
         let imported = Imported::tools_of(&sent)?.with_request(&sent);
         imported.check_limits()?;

@@ -11,23 +11,29 @@ use toolroom_json::{Error, bail};
 use toolroom_model::catalog::{self, Dialect, Host};
 use toolroom_model::secret::{self, Credential};
 
-/// What a program that must reach nobody gets in place of every key.
-const PLACEHOLDER_KEY: &str = "toolroom-offline";
 /// npm's `AzureOpenAI` reads the first before the second.
-const OPENAI_VARIABLE: &str = "OPENAI_BASE_URL";
-const AZURE_VARIABLE: &str = "AZURE_OPENAI_ENDPOINT";
+pub(super) const OPENAI_VARIABLE: &str = "OPENAI_BASE_URL";
+pub(super) const AZURE_VARIABLE: &str = "AZURE_OPENAI_ENDPOINT";
+/// The one that AWS's own SDKs read.
+pub(super) const BEDROCK_VARIABLE: &str = "AWS_ENDPOINT_URL_BEDROCK_RUNTIME";
+/// It begins the `Authorization` header of a request that is signed with IAM keys.
+const AWS_SIGNATURE: &str = "AWS4-";
+const SIGNED: &str =
+    "The request is signed with AWS credentials, and its signature covers the proxy's address";
 
 /// The variables that an agent would have had without Toolroom, less the empty ones.
 pub type Variables = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Table {
+pub(super) struct Table {
     variables: Vec<Variable>,
+    /// The variables that show that an agent uses a host, or has one of a few other things.
+    pub(super) signs: BTreeMap<String, Vec<String>>,
     /// What a client must be told in order to behave as it does without a proxy.
-    settings: Variables,
+    pub(super) settings: Variables,
     /// What switches off the frameworks' uploads of traces and telemetry, which follow no base URL.
-    uploads_off: Variables,
+    pub(super) uploads_off: Variables,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +54,7 @@ struct Variable {
     regional: bool,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
+pub(super) static TABLE: LazyLock<Table> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../data/base_urls.json")).expect("the table is valid")
 });
 
@@ -67,8 +73,10 @@ pub struct Route {
 #[derive(Clone, Debug, PartialEq)]
 enum Upstream {
     Offline,
-    /// The user named this address, or the variable held it.
-    Chosen(String),
+    /// The user named this address.
+    Named(String),
+    /// The variable held this address.
+    Held(String),
     /// Nobody chose an address, so it is the provider's own, for the provider's own keys.
     Provider,
 }
@@ -81,10 +89,11 @@ impl Route {
             let route = Self::of(variable).filter(|_| !variable.offline_only)?;
             let named = named.filter(|(dialect, _)| dialect.home_host().id == route.host.id);
             let held = earlier.get(&variable.name).or_else(|| earlier.get(variable.overrides.as_ref()?));
-            let upstream = match named.map(|(_, url)| url).or(held.map(String::as_str)) {
-                Some(url) => Upstream::Chosen(url.to_owned()),
-                None if variable.regional || route.host.base_url.contains('{') => return None,
-                None => Upstream::Provider,
+            let upstream = match (named, held) {
+                (Some((_, url)), _) => Upstream::Named(url.to_owned()),
+                (_, Some(url)) => Upstream::Held(url.clone()),
+                _ if variable.regional || route.host.base_url.contains('{') => return None,
+                _ => Upstream::Provider,
             };
             let endpoint =
                 earlier.get(AZURE_VARIABLE).filter(|_| route.variable == OPENAI_VARIABLE && held.is_none());
@@ -104,6 +113,23 @@ impl Route {
         Some(Self { variable: &variable.name, path, host, upstream: Upstream::Offline, azure: None })
     }
 
+    pub(super) fn is_offline(&self) -> bool {
+        self.upstream == Upstream::Offline
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        matches!(self.upstream, Upstream::Named(_))
+    }
+
+    /// The address that its variable held, if requests go there.
+    pub(super) fn held(&self) -> Option<&str> {
+        if let Upstream::Held(url) = &self.upstream { Some(url) } else { None }
+    }
+
+    pub(super) fn is_bedrock(&self) -> bool {
+        self.host.id.starts_with("bedrock")
+    }
+
     /// Where a request goes, or why it goes nowhere. `rest` is its path and query after this route's own.
     pub fn target(&self, rest: &str, credentials: &[Credential]) -> Result<String, Error> {
         let upstream = match (&self.upstream, &self.azure) {
@@ -113,13 +139,25 @@ impl Route {
                 )
             }
             (_, Some(azure)) if is_for_azure(rest, credentials) => azure,
-            (Upstream::Chosen(url), _) => url,
+            (Upstream::Named(url) | Upstream::Held(url), _) => url,
             (Upstream::Provider, _) => {
                 self.check_issuer(credentials)?;
                 &self.host.base_url
             }
         };
+        if is_signed(credentials) && is_at_aws(upstream) {
+            bail!(
+                "{SIGNED}, so AWS would refuse it. Toolroom cannot record such a request. Run the agent without {}, \
+                 and import its log, or answer it offline or with “Play the model”",
+                self.variable
+            );
+        }
         Ok(joined(upstream.trim_end_matches('/'), rest))
+    }
+
+    /// What the user should know of a request that goes on, and may well be refused there.
+    pub fn caution(credentials: &[Credential]) -> Option<String> {
+        is_signed(credentials).then(|| format!("{SIGNED}. A server that checks signatures will refuse it."))
     }
 
     /// A request without a key is refused too, since its words were meant for some other server.
@@ -147,6 +185,10 @@ impl Route {
     }
 }
 
+fn is_signed(credentials: &[Credential]) -> bool {
+    credentials.iter().any(|one| one.name == "authorization" && one.value.starts_with(AWS_SIGNATURE))
+}
+
 fn is_for_azure(rest: &str, credentials: &[Credential]) -> bool {
     rest.split(['?', '&']).skip(1).any(|pair| pair.starts_with("api-version="))
         && (rest.starts_with("/deployments/") || credentials.iter().any(|one| one.name == "api-key"))
@@ -167,37 +209,9 @@ fn joined(upstream: &str, rest: &str) -> String {
     }
 }
 
-/// The variables to set for an agent, given the proxy's address. `own_keys` names the user's own variables for keys.
-pub fn environment(
-    address: &str,
-    routes: &[Route],
-    earlier: &Variables,
-    own_keys: &[String],
-) -> Vec<(String, String)> {
-    let mut variables: Vec<_> =
-        routes.iter().map(|route| (route.variable.to_owned(), format!("{address}{}", route.path))).collect();
-    variables.extend(TABLE.settings.clone().into_iter().filter(|(name, _)| !earlier.contains_key(name)));
-    if routes.iter().all(|route| route.upstream == Upstream::Offline) {
-        let usual = Dialect::ALL.iter().filter_map(|dialect| dialect.home_host().key_variable.as_deref());
-        let own = own_keys.iter().filter(|name| earlier.contains_key(*name)).map(String::as_str);
-        variables.extend(offline_variables(usual.chain(own), earlier));
-    }
-    if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"]
-        .into_iter()
-        .any(|name| earlier.contains_key(name))
-    {
-        let exempt = earlier.get("no_proxy").or_else(|| earlier.get("NO_PROXY"));
-        let exempt = exempt.map(|hosts| format!("{hosts},")).unwrap_or_default();
-        variables
-            .extend(["NO_PROXY", "no_proxy"].map(|name| (name.to_owned(), format!("{exempt}127.0.0.1"))));
-    }
-    variables
-}
-
-/// The variables with which a program bills and uploads nothing. Each key in `earlier` becomes a placeholder, and so
-/// does each variable in `needed`, so that its SDK starts.
-pub fn offline_variables<'a>(needed: impl IntoIterator<Item = &'a str>, earlier: &'a Variables) -> Variables {
-    let held = earlier.iter().filter(|(name, value)| secret::holds_key(name, value)).map(|(name, _)| &**name);
-    let keys = needed.into_iter().chain(held).map(|name| (name.to_owned(), PLACEHOLDER_KEY.to_owned()));
-    keys.chain(TABLE.uploads_off.clone()).collect()
+/// Whether an address is one of AWS's own.
+pub(super) fn is_at_aws(url: &str) -> bool {
+    let host =
+        url.split('/').nth(2).and_then(|authority| authority.split([':', '?']).next()).unwrap_or_default();
+    [".amazonaws.com", ".amazonaws.com.cn", ".api.aws"].iter().any(|end| host.to_lowercase().ends_with(end))
 }

@@ -246,3 +246,42 @@ fn an_azure_client_that_reads_openais_variable_goes_where_it_would_have_gone() {
     let both = Route::online(None, &variables(&[endpoint, ("OPENAI_BASE_URL", "https://held.example")]));
     assert_eq!(target(&both, "OPENAI_BASE_URL", rest, &key), format!("https://held.example{rest}"));
 }
+
+#[test]
+fn a_signed_request_is_kept_from_aws_and_goes_to_a_stand_in() {
+    let signed =
+        [("authorization", "AWS4-HMAC-SHA256 Credential=AKIA/20261231/us-east-1/bedrock/aws4_request")];
+    let to = |url| {
+        let routes = Route::online(Some((Dialect::BedrockConverse, url)), &Variables::new());
+        target(&routes, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "/model/m/converse", &signed)
+    };
+    assert!(
+        to("https://bedrock-runtime.us-east-1.amazonaws.com")
+            .contains("its signature covers the proxy's address")
+    );
+    assert_eq!(to("http://localhost:4566"), "http://localhost:4566/model/m/converse");
+}
+
+#[test]
+fn claude_is_known_at_a_clouds_address_and_other_models_are_not() {
+    let body =
+        r#"{"anthropic_version":"v","max_tokens":9,"messages":[{"role":"user","content":"Tide? \ud83d"}]}"#;
+    let vertex = "/projects/p/locations/global/publishers";
+    for (path, model, delivery) in [
+        (format!("{vertex}/anthropic/models/claude-opus-5:rawPredict"), "claude-opus-5", Delivery::Whole),
+        ("/model/us.anthropic.claude-v1%3A0/invoke".into(), "us.anthropic.claude-v1:0", Delivery::Whole),
+        ("/model/anthropic.claude/invoke-with-response-stream".into(), "anthropic.claude", Delivery::Chunks),
+    ] {
+        let request = Received::read(&path, body, Secrets::OF_RECORDING, &Models::with(&[])).unwrap();
+        assert_eq!((&*request.request.setup.model, request.delivery), (model, delivery));
+        let written = request.answer(&calling(&["{}"]), "a1", 1).unwrap().0;
+        assert_eq!(decoded(Dialect::Anthropic, written).calls().count(), 1);
+    }
+    for path in [
+        format!("{vertex}/anthropic/models/count-tokens:rawPredict"),
+        format!("{vertex}/mistralai/models/mistral-large:rawPredict"),
+        "/model/amazon.titan-embed-text-v2%3A0/invoke".into(),
+    ] {
+        assert_eq!(Received::dialect_at(&path), None, "{path}");
+    }
+}

@@ -207,7 +207,7 @@ impl Draft {
             }
             (DraftEdit::SetResult { call, text }, _) => {
                 let answer = self.answer(*call).cloned().unwrap_or_default();
-                self.set_answer(*call, Some(Answer { text: text.as_str().into(), ..answer }))?;
+                self.set_answer(*call, Some(answer.with_text(text.as_str())))?;
             }
             (DraftEdit::RemoveImage { call, index }, _) => {
                 let mut answer = self.answer(*call).cloned().ok_or_else(moved_on)?;

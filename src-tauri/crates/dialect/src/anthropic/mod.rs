@@ -1,5 +1,6 @@
 //! Anthropic's Messages API.
 
+mod clouds;
 mod decode;
 mod encode;
 mod layout;
@@ -15,6 +16,7 @@ use crate::counting::CountEndpoint;
 use crate::endpoint::{Headers, Http, Retries, page_query, segment};
 use crate::{Caching, Capabilities, NameRules, Protocol};
 
+pub(crate) use clouds::is_for_another;
 pub(crate) use encode::thinking;
 pub(crate) use read::thinking as read_thinking;
 
@@ -40,7 +42,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     },
     http: Http {
         path,
-        path_ends: &["/messages"],
+        path_ends: clouds::PATH_ENDS,
         model_in_path: crate::google::model_in_path,
         key_header: "x-api-key",
         headers,

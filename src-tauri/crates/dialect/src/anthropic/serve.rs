@@ -1,12 +1,12 @@
 use toolroom_json::{Json, object};
 use toolroom_model::conversation::Content;
 
-use crate::serve::{Outgoing, Serve, object_arguments, streams_if_asked};
+use crate::serve::{Outgoing, Serve, object_arguments};
 
 pub(super) const SERVE: Serve = Serve {
     body,
     events,
-    delivery: |_, body| streams_if_asked(body, Some("type"), None),
+    delivery: super::clouds::delivery,
     error,
     follows: None,
     is_result: |block| block["type"].text() == "tool_result",

@@ -66,8 +66,9 @@ fn path(setup: &Setup) -> String {
     format!("/model/{}/{}", segment(&setup.model), if setup.stream { "converse-stream" } else { "converse" })
 }
 
-fn model_in_path(path: &str) -> Option<String> {
-    let (model, _) = path.split_once("/model/")?.1.rsplit_once("/converse")?;
+pub(crate) fn model_in_path(path: &str) -> Option<String> {
+    let rest = path.split_once("/model/")?.1;
+    let (model, _) = rest.rsplit_once("/converse").or_else(|| rest.rsplit_once("/invoke"))?;
     Some(percent_decode_str(model).decode_utf8_lossy().into_owned())
 }
 

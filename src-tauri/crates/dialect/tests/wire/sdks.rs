@@ -40,7 +40,7 @@ fn beside(tool: Value, dialect: Dialect) -> Project {
 fn an_error_for_claude_is_never_empty_and_holds_no_image() {
     let images = vec![Image { media_type: "image/png".into(), data: "AAAA".into() }];
     let failed =
-        ToolResult { call: "a".into(), answer: Answer { outcome: Outcome::Error, text: " ".into(), images } };
+        ToolResult { call: "a".into(), answer: Answer { images, ..Answer::plain(Outcome::Error, " ") } };
     let fine = ToolResult { call: "b".into(), answer: Answer::plain(Outcome::Result, "Six") };
     let steps = [calls(&[("a", "f", "{}"), ("b", "f", "{}")]), Step::Results { results: vec![failed, fine] }];
     assert_eq!(

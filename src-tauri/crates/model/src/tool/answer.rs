@@ -15,6 +15,9 @@ pub struct Answer {
     pub text: Arc<str>,
     #[serde(skip_serializing_if = "is_default")]
     pub images: Vec<Image>,
+    /// The `structuredContent` that an MCP server gave with this text, as JSON. It goes to MCP clients, and to no model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub structured: Option<Arc<str>>,
 }
 
 /// How a call ended. Only an error is flagged on the wire; a decline is an ordinary result.
@@ -47,7 +50,13 @@ impl Image {
 
 impl Answer {
     pub fn plain(outcome: Outcome, text: &str) -> Self {
-        Self { outcome, text: text.into(), images: Vec::new() }
+        Self { outcome, text: text.into(), ..Self::default() }
+    }
+
+    /// Other text leaves the structured content behind, since a client would read that in place of the edit.
+    pub fn with_text(self, text: impl Into<Arc<str>>) -> Self {
+        let text = text.into();
+        Self { structured: self.structured.filter(|_| text == self.text), text, ..self }
     }
 
     pub fn is_error(&self) -> bool {

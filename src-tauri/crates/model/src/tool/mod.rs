@@ -2,6 +2,7 @@
 
 mod answer;
 mod descriptions;
+mod structured;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

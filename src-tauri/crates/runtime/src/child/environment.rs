@@ -47,11 +47,13 @@ impl Environment {
         self.0.push((name, value));
     }
 
+    pub(super) fn remove(&mut self, names: &[String]) {
+        self.0.retain(|(name, _)| !names.iter().any(|other| name.eq_ignore_ascii_case(other)));
+    }
+
     pub(super) fn remove_keys(&mut self, others: &[String]) {
-        self.0.retain(|(name, value)| {
-            let is_other = others.iter().any(|other| name.eq_ignore_ascii_case(other));
-            !is_other && !secret::holds_key(&name.to_string_lossy(), &value.to_string_lossy())
-        });
+        self.remove(others);
+        self.0.retain(|(name, value)| !secret::holds_key(&name.to_string_lossy(), &value.to_string_lossy()));
     }
 
     pub(super) fn search_path(&self) -> Option<&OsStr> {

@@ -60,6 +60,11 @@ impl Command {
         self
     }
 
+    pub fn unsetting(mut self, names: &[String]) -> Self {
+        self.environment.remove(names);
+        self
+    }
+
     /// Withholds every provider's key, and the variables in `others`.
     pub(crate) fn without_keys(mut self, others: &[String]) -> Self {
         self.environment.remove_keys(others);

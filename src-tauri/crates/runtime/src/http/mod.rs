@@ -1,6 +1,7 @@
 //! Talks to providers. It sends the encoded bytes as they are, follows no redirect, and uses no proxy
 //! for this machine.
 
+mod clients;
 mod events;
 mod retry;
 mod sender;
@@ -19,9 +20,10 @@ use tracing::Instrument;
 
 use crate::connection::Connection;
 
+pub(crate) use clients::Clients;
 pub use events::decode_saved;
 pub use retry::Retry;
-pub(crate) use sender::{chunks, client, describe};
+pub(crate) use sender::{chunks, describe};
 
 /// A server that never stops giving pages is cut short here.
 const MOST_PAGES: usize = 100;

@@ -1,20 +1,20 @@
 //! One attempt at one HTTP request: the key, the limits on time and size, and errors in plain words.
 
-use std::net::IpAddr;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use reqwest::header::HeaderValue;
-use reqwest::{Client, ClientBuilder, Method, Response, Url};
+use reqwest::{Method, Response, Url};
 use toolroom_dialect::{Endpoint, Failure};
 use toolroom_json::limits;
 
-use super::failure;
 use super::retry::FailedAttempt;
+use super::{Clients, failure};
 use crate::connection::Connection;
 use crate::keys::Key;
+
+static CLIENTS: Clients = Clients::without_redirects();
 
 /// Sends requests through one connection, whose key it has fetched.
 pub(super) struct Sender {
@@ -41,7 +41,7 @@ impl Sender {
     ) -> Result<Response, FailedAttempt> {
         let endpoint = endpoint.clone().with(&self.key.parameters);
         let url = Url::parse(&endpoint.url).map_err(failure)?;
-        let mut request = client(&url)?.request(method, url).body(body.to_owned());
+        let mut request = CLIENTS.reaching(&url)?.request(method, url).body(body.to_owned());
         for (name, value) in endpoint.all_headers() {
             request = request.header(name, value);
         }
@@ -104,18 +104,4 @@ pub(crate) fn describe(error: &reqwest::Error) -> Failure {
         _ => "The connection broke off".to_owned(),
     };
     failure(format!("{what}: {}", root.map(ToString::to_string).unwrap_or_default()))
-}
-
-/// The shared client for an address. An address on this machine is reached without a proxy.
-pub(crate) fn client(url: &Url) -> Result<&'static Client, Failure> {
-    // A redirect would carry `x-api-key` along to wherever it leads.
-    fn build(builder: ClientBuilder) -> Result<Client, Failure> {
-        builder.redirect(reqwest::redirect::Policy::none()).build().map_err(|error| describe(&error))
-    }
-    static LOCAL: LazyLock<Result<Client, Failure>> = LazyLock::new(|| build(Client::builder().no_proxy()));
-    static REMOTE: LazyLock<Result<Client, Failure>> = LazyLock::new(|| build(Client::builder()));
-    let host = url.host_str().unwrap_or_default();
-    let is_local =
-        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-    if is_local { &*LOCAL } else { &*REMOTE }.as_ref().map_err(Failure::clone)
 }

@@ -202,13 +202,17 @@ impl Client {
                 other => texts.push(json!(other).to_string()),
             }
         }
-        texts.extend(result.structured_content.filter(|_| texts.is_empty()).map(|value| value.to_string()));
-        let text = self.supervisor.traffic.hide_secrets(texts.join("\n"));
-        limits::check_size("The result", text.len(), limits::RESULT_BYTES)?;
+        let structured = result.structured_content.map(|value| value.to_string());
+        texts.extend(structured.clone().filter(|_| texts.is_empty()));
+        let kept = |text: String| -> Result<Arc<str>, Error> {
+            limits::check_size("The result", text.len(), limits::RESULT_BYTES)?;
+            Ok(self.supervisor.traffic.hide_secrets(text).into())
+        };
         Ok(Answer {
             outcome: if result.is_error == Some(true) { Outcome::Error } else { Outcome::Result },
-            text: text.into(),
+            text: kept(texts.join("\n"))?,
             images,
+            structured: structured.map(kept).transpose()?,
         })
     }
 }

@@ -16,13 +16,15 @@ use super::http::HttpClient;
 use super::oauth;
 use super::process::Process;
 use super::traffic::{Recorded, Traffic};
-use crate::http;
+use crate::http::Clients;
 use crate::server::{Resolved, Server};
 
 /// A command gets this long to start, on top of its time-out, since `npx` or `uvx` may first download it.
 const START_ALLOWANCE: Duration = Duration::from_secs(180);
 /// A server that fails gets this long for its last output and its exit status to arrive.
 const LAST_OUTPUT: Duration = Duration::from_millis(150);
+
+static CLIENTS: Clients = Clients::with_redirects_within_server();
 
 pub(super) type Service = RunningService<RoleClient, ClientConfig>;
 
@@ -81,7 +83,7 @@ impl Supervisor {
             return self.shake_hands(AsyncRwTransport::new_client(messages, input), mode).await;
         }
         let url = resolved.address()?;
-        let client = http::client(&url).map_err(|failure| Error::new(failure.message))?.clone();
+        let client = CLIENTS.reaching(&url).map_err(|failure| Error::new(failure.message))?.clone();
         let client = HttpClient { client, traffic: self.traffic.clone() };
         let config = http_config(&url, resolved)?;
         if !server.signed_in {

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, RoleServer};
+use rmcp::service::{RequestContext, RoleServer, SubscriptionContext};
 use rmcp::{ErrorData, ServerHandler, ServiceExt};
 use serde_json::Value;
+use tokio::sync::watch;
 use toolroom_json::Error;
 use toolroom_model::tool::{Answer, Outcome, Tool, to_mcp};
 use toolroom_project::Project;
@@ -20,6 +22,9 @@ use super::live;
 use crate::home::Home;
 use crate::{input, store};
 
+/// How often the project's file is looked at.
+const WATCH_INTERVAL: Duration = Duration::from_millis(300);
+
 struct Served {
     home: Home,
     /// A project's folder is read again for each request, so that an edit needs no restart.
@@ -28,25 +33,53 @@ struct Served {
     registration: Option<Registration>,
     /// What is served if there is no folder.
     from_file: Project,
+    /// Marked each time that the list of tools has changed.
+    changes: watch::Receiver<()>,
 }
 
 /// Serves `project`, which was read from `path`, until the agent leaves.
 pub async fn serve(home: Home, path: &Path, project: Project) -> Result<(), Error> {
     let folder = store::folder_of(path);
     let registration = folder.as_ref().and_then(|folder| Registration::new(&home, folder).ok());
-    let served = Served { home, folder, registration, from_file: project };
-    served.listed().map_err(|error| Error::new(error.message))?;
-    let running = served
-        .serve(rmcp::transport::stdio())
-        .await
+    let (mark_changed, changes) = watch::channel(());
+    let served = Arc::new(Served { home, folder, registration, from_file: project, changes });
+    let mut saved = served.last_saved();
+    let mut listed = served.listed().map_err(|error| Error::new(error.message))?;
+    let running = (served.clone().serve(rmcp::transport::stdio()).await)
         .map_err(|error| Error::new(format!("No agent connected: {error}")))?;
-    running.waiting().await.map(drop).map_err(|error| Error::new(error.to_string()))
+    let agent = running.peer().clone();
+    let announce_changes = async {
+        loop {
+            tokio::time::sleep(WATCH_INTERVAL).await;
+            if std::mem::replace(&mut saved, served.last_saved()) == saved {
+                continue;
+            }
+            // A file that is half edited by hand is no change yet.
+            let Some(now) = served.listed().ok().filter(|now| *now != listed) else { continue };
+            listed = now;
+            // From 2026-07-28 on, only an agent that listens is told.
+            mark_changed.send_replace(());
+            if agent.peer_info().is_some_and(|about| about.protocol_version.has_initialize()) {
+                drop(agent.notify_tool_list_changed().await);
+            }
+        }
+    };
+    tokio::select! {
+        ended = running.waiting() => ended.map(drop).map_err(|error| Error::new(error.to_string())),
+        never = announce_changes => never,
+    }
 }
 
 impl Served {
     /// The project's folder, which “Save as” in the window may have changed.
     fn folder(&self) -> Option<PathBuf> {
         self.registration.as_ref().and_then(Registration::project).or_else(|| self.folder.clone())
+    }
+
+    /// Differs whenever the project may have changed.
+    fn last_saved(&self) -> Option<(SystemTime, u64)> {
+        let about = std::fs::metadata(self.folder()?.join(store::PROJECT_FILE)).ok()?;
+        Some((about.modified().ok()?, about.len()))
     }
 
     /// Waits for a result from the window. A call that is waiting during “Save as” moves with the project.
@@ -87,8 +120,26 @@ impl Served {
 
 impl ServerHandler for Served {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
             .with_server_info(Implementation::new("toolroom", env!("CARGO_PKG_VERSION")))
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        // rmcp keeps only what the capabilities offer.
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.changes.clone();
+        loop {
+            tokio::select! {
+                () = subscription.cancelled() => return Ok(()),
+                changed = changes.changed() => match changed {
+                    Ok(()) => drop(subscription.sink().notify_tool_list_changed().await),
+                    Err(_) => return Ok(()),
+                },
+            }
+        }
     }
 
     async fn list_tools(
@@ -112,17 +163,23 @@ impl ServerHandler for Served {
             .run_until_cancelled(self.answer(&tool, &given))
             .await
             .ok_or_else(|| ErrorData::internal_error("The call was cancelled", None))?;
-        let images = answer.images.iter().map(|image| ContentBlock::image(&*image.data, &image.media_type));
-        let content = [ContentBlock::text(&*answer.text)].into_iter().chain(images).collect();
-        // A client refuses a result that lacks the structure which the tool promises.
-        let structured = arguments::exact_object(&answer.text)
-            .ok()
-            .filter(|_| tool.output_schema().is_some() && answer.outcome == Outcome::Result);
-        let is_error = answer.outcome == Outcome::Error
-            || answer.outcome == Outcome::Decline && tool.output_schema().is_some();
-        let mut result =
-            if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
-        result.structured_content = structured.map(Value::from);
-        Ok(result.into())
+        Ok(as_result(&tool, &answer).into())
     }
+}
+
+fn as_result(tool: &Tool, answer: &Answer) -> CallToolResult {
+    let structured = match tool.structured_content(answer) {
+        Ok(structured) => structured,
+        Err(why) => {
+            let message = format!("Toolroom cannot serve the saved result of {}. {why}.", tool.name);
+            return CallToolResult::error(vec![ContentBlock::text(message)]);
+        }
+    };
+    let images = answer.images.iter().map(|image| ContentBlock::image(&*image.data, &image.media_type));
+    let content = [ContentBlock::text(&*answer.text)].into_iter().chain(images).collect();
+    // A client refuses a result that lacks the structure which the tool promises, unless it is an error.
+    let is_error = answer.is_error() || answer.outcome == Outcome::Decline && tool.output_schema().is_some();
+    let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    result.structured_content = structured;
+    result
 }

@@ -1,22 +1,22 @@
 //! The copy of a reply that is read while the reply itself goes on to the agent.
 
-use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
-use hyper::header::{CONTENT_ENCODING, HeaderMap};
 use hyper::http::response;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 use toolroom_dialect::{Failure, Response};
-use toolroom_json::{Error, bail, limits};
+use toolroom_json::{Error, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Reply, Stop};
 use toolroom_model::secret::{Blanked, Secrets};
 
-use super::responses::{Body, Canned, Failed, boxed};
+use super::body::{Body, Failed, boxed};
+use super::compression::{decompressed, encoding};
+use super::responses::Canned;
 use super::{Event, RequestId, Shared};
 use crate::tasks;
 
@@ -124,6 +124,9 @@ impl Passing {
         // One piece past the limit is enough for the reading to say that it was passed.
         if let Some(bytes) = self.0.bytes.lock().as_mut().filter(|bytes| bytes.len() <= limits::REPLY_BYTES) {
             bytes.extend_from_slice(data);
+            if let Err(why) = limits::check_size("It", bytes.len(), limits::REPLY_BYTES) {
+                self.1.note(format!("A reply passed on, and is not recorded or paused. {why}."));
+            }
         }
     }
 }
@@ -131,36 +134,11 @@ impl Passing {
 impl Drop for Passing {
     fn drop(&mut self) {
         let (capture, shared) = (self.0.clone(), self.1.clone());
-        tokio::task::spawn_blocking(move || {
+        self.1.workers.spawn_blocking(move || {
             // The lock is held until the event is sent, so that a request that waits for it comes after.
             let mut bytes = capture.bytes.lock();
             bytes.take().into_iter().for_each(|bytes| capture.report(capture.decode(&bytes), None));
             shared.captures.lock().retain(|other| !Arc::ptr_eq(other, &capture));
         });
     }
-}
-
-pub(super) fn encoding(headers: &HeaderMap) -> String {
-    headers
-        .get(CONTENT_ENCODING)
-        .and_then(|value| value.to_str().ok())
-        .unwrap_or_default()
-        .trim()
-        .to_lowercase()
-}
-
-pub(super) fn decompressed(bytes: &[u8], encoding: &str) -> Result<Vec<u8>, Error> {
-    let failed =
-        |error: &dyn std::fmt::Display| Error::new(format!("Its {encoding} compression is broken: {error}"));
-    let reader: Box<dyn Read> = match encoding {
-        "" | "identity" => Box::new(bytes),
-        "gzip" => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
-        "deflate" => Box::new(flate2::read::ZlibDecoder::new(bytes)),
-        "br" => Box::new(brotli_decompressor::Decompressor::new(bytes, 4096)),
-        "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(bytes).map_err(|error| failed(&error))?),
-        _ => bail!("It is compressed as `{encoding}`, which Toolroom does not know"),
-    };
-    let mut plain = Vec::new();
-    reader.take(limits::REPLY_BYTES as u64 + 1).read_to_end(&mut plain).map_err(|error| failed(&error))?;
-    limits::check_size("It", plain.len(), limits::REPLY_BYTES).map(|()| plain)
 }

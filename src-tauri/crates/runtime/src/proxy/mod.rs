@@ -3,8 +3,11 @@
 //! Bytes pass through unchanged and unbuffered, and a copy is read on the side. Whoever started the proxy gets
 //! each request as an [`Event`], and decides whether it goes on, is altered or is answered here.
 
+mod body;
 mod capture;
+mod compression;
 mod node;
+mod outset;
 mod relay;
 mod responses;
 
@@ -12,25 +15,26 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper_util::rt::TokioIo;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::server::conn::auto;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
+use tokio::runtime::{self, Handle};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
-use tokio::task::JoinSet;
-use toolroom_capture::agent;
-use toolroom_capture::agent::{Received, Route, Variables};
+use toolroom_capture::agent::{Changes, Outset, Received, Route};
 use toolroom_json::Error;
 use toolroom_model::catalog::Models;
 use toolroom_model::conversation::Reply;
 use toolroom_model::secret::{self, Secrets};
 
 use crate::child;
+use crate::http::Clients;
 use crate::settings::Preferences;
 
 pub use node::node_options;
+pub(crate) use outset::outset;
 pub use responses::{Canned, answer};
 
 /// Numbers the requests of one proxy.
@@ -73,9 +77,7 @@ pub enum Decision {
 /// It stops, and ends its connections, when this is dropped.
 pub struct Proxy {
     shared: Arc<Shared>,
-    /// Those of the user's connections.
-    key_variables: Vec<String>,
-    _accepting: JoinSet<()>,
+    _stop: oneshot::Sender<()>,
 }
 
 struct Shared {
@@ -86,6 +88,9 @@ struct Shared {
     /// The keys in Toolroom's environment, which an agent's tool could print.
     secrets: Secrets,
     models: Models,
+    clients: Clients,
+    /// The program's own runtime, for work that must finish even if the proxy stops.
+    workers: Handle,
     events: UnboundedSender<Event>,
     requests: AtomicU64,
     /// The replies that are passing through now.
@@ -103,10 +108,10 @@ impl Proxy {
             listener.set_nonblocking(true)?;
             let mut secret = [0; 16];
             getrandom::fill(&mut secret).map_err(|error| std::io::Error::other(error.to_string()))?;
-            Ok((listener.local_addr()?.port(), TcpListener::from_std(listener)?, u128::from_le_bytes(secret)))
+            Ok((listener.local_addr()?.port(), listener, u128::from_le_bytes(secret)))
         };
-        let (port, listener, secret) = listen()
-            .map_err(|error: std::io::Error| Error::new(format!("The proxy cannot start: {error}")))?;
+        let failed = |error: std::io::Error| Error::new(format!("The proxy cannot start: {error}"));
+        let (port, listener, secret) = listen().map_err(failed)?;
         let ((events, received), (requests, captures)) = (mpsc::unbounded_channel(), Default::default());
         let secret_path = format!("/{secret:032x}");
         let (models, key_variables) = (preferences.models(), preferences.key_variables());
@@ -114,27 +119,63 @@ impl Proxy {
             |(name, value): &(String, String)| key_variables.contains(name) || secret::holds_key(name, value);
         let keys = child::variables().into_iter().filter(is_key);
         let secrets = Secrets::OF_RECORDING.with(keys.map(|(_, key)| key));
-        let shared =
-            Arc::new(Shared { port, secret_path, routes, secrets, models, events, requests, captures });
-        let mut accepting = JoinSet::new();
-        accepting.spawn(accept(listener, shared.clone()));
-        Ok((Self { shared, key_variables, _accepting: accepting }, received))
+        let (clients, workers) = (Clients::without_redirects(), Handle::current());
+        let shared = Arc::new(Shared {
+            port,
+            secret_path,
+            routes,
+            secrets,
+            models,
+            clients,
+            workers,
+            events,
+            requests,
+            captures,
+        });
+        let stop = serve(listener, shared.clone()).map_err(failed)?;
+        Ok((Self { shared, _stop: stop }, received))
     }
 
-    /// The variables that point an agent here.
-    pub fn environment(&self, earlier: &Variables) -> Vec<(String, String)> {
+    /// What points an agent here.
+    pub fn environment(&self, outset: &Outset) -> Changes {
         let Shared { port, secret_path, routes, .. } = &*self.shared;
-        agent::environment(
-            &format!("http://127.0.0.1:{port}{secret_path}"),
-            routes,
-            earlier,
-            &self.key_variables,
-        )
+        outset.changes(&format!("http://127.0.0.1:{port}{secret_path}"), routes)
     }
 }
 
+impl Shared {
+    fn note(&self, note: String) {
+        drop(self.events.send(Event::Note { note }));
+    }
+}
+
+/// Serves until what it returns is dropped. It has one thread of its own, because each piece of a stream passes from one
+/// task to another, and waking a second thread for that costs more than all else that is done with it.
+fn serve(listener: std::net::TcpListener, shared: Arc<Shared>) -> std::io::Result<oneshot::Sender<()>> {
+    let ((stop, stopped), (tell_start, started)) = (oneshot::channel(), std::sync::mpsc::channel());
+    let run = move || {
+        let runtime = runtime::Builder::new_current_thread()
+            .thread_stack_size(crate::STACK_BYTES)
+            .enable_all()
+            .build()?;
+        runtime.block_on(async {
+            tokio::spawn(accept(TcpListener::from_std(listener)?, shared));
+            tell_start.send(()).map_err(std::io::Error::other)?;
+            stopped.await.unwrap_or_default();
+            Ok(())
+        })
+    };
+    let thread = std::thread::Builder::new().name("proxy".to_owned()).spawn::<_, std::io::Result<()>>(run)?;
+    if started.recv().is_err() {
+        thread.join().map_err(|_| std::io::Error::other("its thread failed"))??;
+    }
+    Ok(stop)
+}
+
 async fn accept(listener: TcpListener, shared: Arc<Shared>) {
-    let mut connections = JoinSet::new();
+    // AWS's SDK for JavaScript speaks HTTP/2 from its first byte, also without TLS.
+    let mut server = auto::Builder::new(TokioExecutor::new());
+    server.http1().auto_date_header(false).http2().auto_date_header(false);
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // The program may have run out of file handles, which only time can change.
@@ -145,13 +186,12 @@ async fn accept(listener: TcpListener, shared: Arc<Shared>) {
         drop(stream.set_nodelay(true));
         let shared = shared.clone();
         let service = service_fn(move |request| relay::handle(shared.clone(), request));
-        let connection =
-            http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), service);
-        connections.spawn(async { drop(connection.await) });
-        while connections.try_join_next().is_some() {}
+        let connection = server.serve_connection(TokioIo::new(stream), service).into_owned();
+        tokio::spawn(async { drop(connection.await) });
     }
 }
 
 /// What to tell someone whose agent has sent nothing that could be recorded.
 pub const NOTHING_ARRIVED: &str = "No request for a model has arrived. If the agent has sent one, it \
-    was probably started without the variables, or it sets a base URL of its own, which wins over them.";
+    was probably started without the variables, or it sets a base URL of its own, which wins over them. Requests for Azure, \
+    Vertex AI and Bedrock come here only if their variable had a value, and those signed with AWS credentials cannot be recorded.";

@@ -11,12 +11,14 @@ use hyper::http::request::Parts;
 use hyper::{Method, Request, Response};
 use tokio::sync::oneshot;
 use toolroom_capture::agent::{Received, Route};
-use toolroom_json::Error;
+use toolroom_json::{Error, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::secret::{self, Credential, Secrets};
 
-use super::capture::{self, Capture};
-use super::responses::{Body, Canned, Failed, boxed};
+use super::body::{Body, Failed, Read, boxed, coalesced, read_up_to};
+use super::capture::Capture;
+use super::compression::{decompressed, encoding};
+use super::responses::Canned;
 use super::{Decision, Event, RequestId, Shared};
 use crate::{http, tasks};
 
@@ -58,10 +60,25 @@ pub(super) async fn handle(
         Ok(routed) => routed,
         Err(refusal) => return Ok(refusal.into()),
     };
+    if routed
+        .head
+        .headers
+        .get(header::UPGRADE)
+        .is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"))
+    {
+        // At this status Codex turns to HTTP at once, and at any other it tries again.
+        return Ok(routed.refuse(426, "Toolroom's proxy passes on no WebSocket, so the agent must use HTTP"));
+    }
     if routed.head.method != Method::POST || Received::dialect_at(&routed.rest).is_none() {
         return Ok(routed.pass(reqwest::Body::wrap(body), "It does not ask for a model's reply").await);
     }
-    let bytes = body.collect().await?.to_bytes();
+    let bytes = match read_up_to(boxed(body), limits::REQUEST_BYTES).await? {
+        Read::Whole(bytes) => bytes,
+        Read::Unread(body) => {
+            let why = format!("It is over the limit of {} MiB", limits::REQUEST_BYTES >> 20);
+            return Ok(routed.pass(reqwest::Body::wrap_stream(body.into_data_stream()), &why).await);
+        }
+    };
     match routed.read(bytes.clone()).await {
         Ok(received) => routed.exchange(received, bytes).await,
         Err(why) => Ok(routed.pass(bytes.into(), &why.to_string()).await),
@@ -72,8 +89,13 @@ impl Routed {
     fn of(shared: Arc<Shared>, head: Parts) -> Result<Self, Canned> {
         // A web page can send requests to this machine, and can make a name of its own lead here.
         let own_hosts = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", shared.port));
-        let is_own_host =
-            head.headers.get(header::HOST).is_some_and(|host| own_hosts.iter().any(|own| host == own));
+        // HTTP/2 has it in the address.
+        let host = head
+            .uri
+            .authority()
+            .map(|host| host.as_str())
+            .or_else(|| head.headers.get(header::HOST)?.to_str().ok());
+        let is_own_host = host.is_some_and(|host| own_hosts.iter().any(|own| host == own));
         if !is_own_host || head.headers.contains_key(header::ORIGIN) {
             return Err(Canned::error(
                 Dialect::DEFAULT,
@@ -106,12 +128,23 @@ impl Routed {
         self.shared.secrets.clone().with(self.credentials.iter().map(|credential| &credential.value))
     }
 
+    fn respond(&self, canned: Canned) -> Response<Body> {
+        let is_bedrocks_own = self.dialect == Dialect::BedrockConverse || self.rest.starts_with("/model/");
+        if is_bedrocks_own { canned.into_bedrocks() } else { canned.into() }
+    }
+
+    /// Tells both the agent and the user.
+    fn refuse(&self, status: u16, why: &str) -> Response<Body> {
+        self.shared.note(format!("{why}."));
+        self.respond(Canned::error(self.dialect, status, why))
+    }
+
     async fn read(&self, bytes: Bytes) -> Result<Received, Error> {
         let secrets = self.secrets();
         let (shared, rest, encoding) =
-            (self.shared.clone(), self.rest.clone(), capture::encoding(&self.head.headers));
+            (self.shared.clone(), self.rest.clone(), self::encoding(&self.head.headers));
         let read = move || {
-            let body = crate::files::decode(&capture::decompressed(&bytes, &encoding)?)?;
+            let body = crate::files::decode(&decompressed(&bytes, &encoding)?)?;
             let received = Received::read(&rest, &body, secrets, &shared.models)?;
             // An agent can go on from a reply before the end of that reply's stream is seen here.
             let (previous, captures) = (received.request.previous_key(), shared.captures.lock().clone());
@@ -126,8 +159,7 @@ impl Routed {
     /// Forwards a request that is not recorded.
     async fn pass(&self, body: reqwest::Body, why: &str) -> Response<Body> {
         let path = self.rest.split('?').next().unwrap_or_default();
-        let note = format!("{} {path} is not recorded. {why}.", self.head.method);
-        drop(self.shared.events.send(Event::Note { note }));
+        self.shared.note(format!("{} {path} is not recorded. {why}.", self.head.method));
         self.forward(self.head.headers.clone(), body).await
     }
 
@@ -140,7 +172,7 @@ impl Routed {
             Decision::Forward { body, hold } => (body, hold),
             Decision::Respond(canned) => {
                 waiting.0 = None;
-                return Ok(canned.into());
+                return Ok(self.respond(canned));
             }
         };
         let mut headers = self.head.headers.clone();
@@ -150,28 +182,28 @@ impl Routed {
         }
         let (head, body) = self.forward(headers, body.map_or(bytes, Bytes::from).into()).await.into_parts();
         let capture = Capture::new(&self.shared, id, key, self.dialect, &head, self.secrets(), blanked);
-        if !hold {
-            waiting.0 = None;
-            return Ok(Response::from_parts(head, capture.tee(body, self.shared.clone())));
-        }
-        let whole = body.collect().await?.to_bytes();
-        let replacement = capture.hold(whole.clone()).await?;
+        let read = if hold { read_up_to(body, limits::REPLY_BYTES).await? } else { Read::Unread(body) };
+        let response = match read {
+            Read::Unread(body) => Response::from_parts(head, capture.tee(body, self.shared.clone())),
+            Read::Whole(whole) => match capture.hold(whole.clone()).await? {
+                Some(replacement) => self.respond(replacement),
+                None => Response::from_parts(head, boxed(Full::new(whole))),
+            },
+        };
         waiting.0 = None;
-        Ok(replacement.map_or_else(|| Response::from_parts(head, boxed(Full::new(whole))), Response::from))
+        Ok(response)
     }
 
     /// Sends the request to its route's upstream, if it may go there. A redirect goes back to the agent and is not followed.
     async fn forward(&self, headers: HeaderMap, body: reqwest::Body) -> Response<Body> {
         let target = match self.route.target(&self.rest, &self.credentials) {
             Ok(target) => target,
-            Err(why) => {
-                drop(self.shared.events.send(Event::Note { note: format!("{why}.") }));
-                return Canned::error(self.dialect, 400, &why.to_string()).into();
-            }
+            Err(why) => return self.refuse(400, &why.to_string()),
         };
+        Route::caution(&self.credentials).into_iter().for_each(|note| self.shared.note(note));
         let send = async {
             let url = reqwest::Url::parse(&target).map_err(|error| error.to_string())?;
-            let client = http::client(&url).map_err(|failure| failure.message)?;
+            let client = self.shared.clients.reaching(&url).map_err(|failure| failure.message)?;
             let request =
                 client.request(self.head.method.clone(), url).headers(end_to_end(headers)).body(body);
             // The address is left out of the error, since its query may hold a key.
@@ -181,14 +213,14 @@ impl Routed {
             Ok(response) => {
                 let (mut head, body) = Response::from(response).into_parts();
                 (head.headers, head.version) = (end_to_end(head.headers), hyper::Version::HTTP_11);
-                Response::from_parts(head, boxed(body))
+                Response::from_parts(head, coalesced(boxed(body)))
             }
             Err(why) => {
                 let message = format!(
                     "Toolroom's proxy could not reach the upstream for {}: {why}",
                     self.route.variable
                 );
-                Canned::error(self.dialect, 502, &message).into()
+                self.refuse(502, &message)
             }
         }
     }

@@ -2,19 +2,16 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use bytes::Bytes;
-use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
 use hyper::header::{CONTENT_TYPE, HeaderValue, RETRY_AFTER};
 use hyper::{Response, StatusCode};
 use toolroom_capture::agent::Received;
 use toolroom_dialect::Written;
-use toolroom_json::Error;
+use toolroom_json::{Error, Json};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Reply;
 
-pub(super) type Failed = Box<dyn std::error::Error + Send + Sync>;
-pub(super) type Body = UnsyncBoxBody<Bytes, Failed>;
+use super::body::{Body, boxed};
 
 pub struct Canned {
     status: u16,
@@ -29,6 +26,25 @@ impl Canned {
             media_type: "application/json",
             body: toolroom_dialect::error_body(dialect, status, message).into(),
         }
+    }
+
+    /// AWS's SDKs take an error's kind from a header, and its message from the top of the body.
+    pub(super) fn into_bedrocks(self) -> Response<Body> {
+        let kind = match self.status {
+            ..400 => return self.into(),
+            403 => "AccessDeniedException",
+            404 => "ResourceNotFoundException",
+            429 => "ThrottlingException",
+            500.. => "ServiceUnavailableException",
+            _ => "ValidationException",
+        };
+        let body = Json::parse(&String::from_utf8_lossy(&self.body)).unwrap_or_default();
+        let nested = body["error"]["message"].as_str();
+        let mut response = Response::from(
+            nested.map(|message| Self::error(Dialect::BedrockConverse, self.status, message)).unwrap_or(self),
+        );
+        response.headers_mut().entry("x-amzn-errortype").or_insert(HeaderValue::from_static(kind));
+        response
     }
 }
 
@@ -50,10 +66,4 @@ impl From<Canned> for Response<Body> {
         }
         response
     }
-}
-
-pub(super) fn boxed(
-    body: impl hyper::body::Body<Data = Bytes, Error: Into<Failed>> + Send + 'static,
-) -> Body {
-    body.map_err(Into::into).boxed_unsync()
 }

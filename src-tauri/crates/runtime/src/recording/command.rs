@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
-use toolroom_capture::agent::{Replay, Route};
+use toolroom_capture::agent::{Changes, Outset, Replay, Route};
 use toolroom_json::Error;
 use toolroom_model::catalog::Dialect;
 
@@ -15,11 +15,12 @@ use crate::connection::check_address;
 use crate::proxy::{Canned, Decision, Event, Proxy};
 use crate::settings::Preferences;
 use crate::store::Store;
-use crate::{child, proxy, store};
+use crate::{proxy, store};
 
 /// A proxy that is recording, or answering offline.
 pub struct Recording {
     proxy: Proxy,
+    outset: Outset,
     outcome: JoinHandle<Summary>,
 }
 
@@ -45,10 +46,12 @@ impl Recording {
         if !store::has_recordings(folder) {
             tell(PRIVACY);
         }
-        let (proxy, events) = Proxy::start(Route::online(upstream, &child::variables()), preferences)?;
+        let outset = proxy::outset(preferences);
+        let (proxy, events) = Proxy::start(Route::online(upstream, &outset.variables), preferences)?;
         let recorder = FolderRecorder::new(folder);
         Ok(Self {
             proxy,
+            outset,
             outcome: tokio::task::spawn_blocking(move || recorder.run(events, once_each(tell))),
         })
     }
@@ -67,13 +70,14 @@ impl Recording {
             (Replay::new(conversations.collect()), Proxy::start(Route::offline(), preferences)?);
         Ok(Self {
             proxy,
+            outset: Outset { may_use_any: true, ..proxy::outset(preferences) },
             outcome: tokio::task::spawn_blocking(move || answer_offline(replay, events, once_each(tell))),
         })
     }
 
     /// The variables that point an agent at the proxy.
-    pub fn environment(&self) -> Vec<(String, String)> {
-        self.proxy.environment(&child::variables())
+    pub fn environment(&self) -> Changes {
+        self.proxy.environment(&self.outset)
     }
 
     /// Stops the proxy, and waits until everything that passed through it is written.

@@ -199,7 +199,7 @@ fn trim(project: &mut OpenProject, app: &App, trimming: &Trimming) -> Result<Opt
     let sent = project.tree().path(cursor.at()).into_iter().skip_while(|&id| id != trimming.reply).nth(1);
     let Some((id, Step::Results { results })) = sent.and_then(|id| Some((id, &**project.tree().step(id)?)))
     else {
-        return step::answer(project, trimming.call, Answer { text, ..answer }).map(|()| None);
+        return step::answer(project, trimming.call, answer.with_text(text)).map(|()| None);
     };
     if text == answer.text {
         bail!("This trim leaves the result as it is");
@@ -208,7 +208,7 @@ fn trim(project: &mut OpenProject, app: &App, trimming: &Trimming) -> Result<Opt
     results
         .iter_mut()
         .filter(|result| result.call == call.id)
-        .for_each(|result| result.answer.text = text.clone());
+        .for_each(|result| result.answer = result.answer.clone().with_text(text.clone()));
     let has_later_steps = step::with_cursor(project, |cursor, tree| {
         toolroom_budget::branch_with(cursor, tree, id, Step::Results { results })
     });

@@ -7,13 +7,12 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
 use toolroom_json::{Error, bail, limits};
-use toolroom_model::tool::{Answer, Outcome, Tool};
+use toolroom_model::tool::{Answer, Outcome};
 use toolroom_runtime::child;
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::mcp::agents;
 use toolroom_runtime::mcp::live::{Inbox, POLL_INTERVAL, WaitingCall};
 use toolroom_runtime::tasks::Task;
-use toolroom_schema::arguments;
 
 use super::Session;
 
@@ -53,30 +52,15 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: ServeIntent) -> Resu
             let (inbox, waiting) = (serving.inbox.clone(), serving.waiting.clone());
             limits::check_size("The result", text.len(), limits::RESULT_BYTES)?;
             let call = session.unlocked(|| inbox.find(&id))?;
-            if let (Some(tool), Outcome::Result) =
-                (session.project.document.project.tool_named(&call.tool), outcome)
-            {
-                check_output(tool, &text)?;
+            let answer = Answer::plain(outcome, &text);
+            if let Some(tool) = session.project.document.project.tool_named(&call.tool) {
+                tool.structured_content(&answer)?;
             }
-            session.unlocked(|| inbox.answer(&call, &Answer::plain(outcome, &text)))?;
+            session.unlocked(|| inbox.answer(&call, &answer))?;
             waiting.lock().retain(|other| *other != call);
             Ok(())
         }
     }
-}
-
-/// An agent's client would throw away a result that does not fit the tool's `outputSchema`.
-fn check_output(tool: &Tool, text: &str) -> Result<(), Error> {
-    let Some(schema) = tool.output_schema() else { return Ok(()) };
-    if text.trim().is_empty() {
-        bail!("This tool has an outputSchema, so its result must be a JSON object");
-    }
-    let errors = arguments::validate(schema, text).into_iter().filter(|finding| finding.is_error());
-    let mistakes: Vec<_> = errors.map(|finding| finding.message).collect();
-    if !mistakes.is_empty() {
-        bail!("The result does not fit the tool's outputSchema. {}", mistakes.join(". "));
-    }
-    Ok(())
 }
 
 /// After “Save as”, moves “Answer live” and the agents that are running from `old_folder` to the project's new one.

@@ -88,6 +88,8 @@ pub(super) struct AnswerView {
     outcome: Outcome,
     text: Arc<str>,
     images: Vec<WithId<String>>,
+    /// An MCP server gave structured content with it.
+    structured: bool,
     tokens: Option<i64>,
 }
 
@@ -97,6 +99,7 @@ impl AnswerView {
             outcome: answer.outcome,
             text: answer.text.clone(),
             images: data_urls(&answer.images, image_ids),
+            structured: answer.structured.is_some(),
             tokens,
         }
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use toolroom_capture::agent::{Received, Route, Variables};
+use toolroom_capture::agent::{Outset, Received, Route, Variables};
 use toolroom_capture::matching::Position;
 use toolroom_json::{Error, bail};
 use toolroom_model::catalog::Dialect;
@@ -126,7 +126,7 @@ impl Agent {
     }
 
     pub(crate) fn environment(&self) -> Vec<(String, String)> {
-        self.proxy.environment(&Variables::new())
+        self.proxy.environment(&Outset::default()).set
     }
 }
 
