@@ -22,7 +22,7 @@ pub struct Host {
     /// The header for an API key, where it is not the dialect's own.
     pub key_header: Option<String>,
     /// Whether it takes an OAuth or Entra token as well as a key.
-    pub(crate) takes_token: bool,
+    pub takes_token: bool,
     /// Vertex AI names the model in the address and the API version in the body.
     pub(crate) vertex: bool,
     /// It serves the models of many makers.
