@@ -183,3 +183,100 @@ test("drafts are filtered, and stay marked as written by a model", async () => {
     checks: added.map(() => ({ writtenBy: "claude-opus-5" })),
   });
 });
+
+test("drafting keeps what has arrived, and resumes with the tools that are left", async () => {
+  const [folder, server] = [harbour({ perTool: 0 }), await chooser(WRITERS.drafts)];
+  const answer = server.answers.shift();
+  server.answers.shift = () =>
+    server.requests.length > 2 ? json({ error: { message: "No" } }, 401) : answer;
+  const draft = (...flags) =>
+    toolroom(["draft", folder, "--base-url", server.url, "--concurrency", "1", ...flags]);
+  await draft("--instructions", "Our users are pilots.");
+  expect(readProject(folder).checks).toHaveLength(8);
+  server.answers.shift = () => answer;
+  expect((await draft("--resume")).code).toBe(0);
+  expect([readProject(folder).checks.length, server.written.length]).toEqual([14, 4]);
+  expect(server.written.every((request) => request.includes("Our users are pilots."))).toBe(true);
+});
+
+test("every round is reported, and a dropped one can be judged", async () => {
+  const [folder, server] = [harbour(), await chooser(WRITERS.harms)];
+  const { rounds } = (await improve(folder, server, "--for", "tokens", "--instructions", "Be terse.")).json();
+  expect(rounds).toMatchObject([
+    { round: 0, trainingRate: 1, dropped: null },
+    { round: 2, trainingRate: 0, dropped: expect.stringContaining("lost 100.0 points") },
+  ]);
+  expect(rounds[1].tokens).toBeLessThan(rounds[0].tokens);
+  expect((await improve(folder, server, "--resume", "--round", "2", "--apply")).json()).toMatchObject({
+    applied: false,
+    proposal: { round: 2, verdict: "worse", tokens: rounds.map(({ tokens }) => tokens) },
+  });
+  expect((await improve(folder, server, "--resume", "--round", "3")).err).toContain("no round 3");
+});
+
+test("the writer sees the tool that took the misses, and can doubt a label", async () => {
+  const near = (n) => ({ name: `alpha_${n}`, description: "Looks up alpha.", schema: { type: "object" } });
+  const folder = harbour({ more: [1, 2, 3].map(near) });
+  const wrong = [1, 2, 3, 4, 5].map((n) => ({ prompt: `Crate ${n} of cargo?`, expect: "alpha" }));
+  editProject(folder, ({ checks }) => checks.push(...wrong));
+  const rivals = [];
+  const server = await chooser((facts) => {
+    if (facts.tool.name === "alpha") rivals.push(facts.rivals[0].name);
+    const doubted = [facts.missed?.[0].prompt, "Never shown"].map((prompt) => ({
+      prompt,
+      why: "It is about cargo.",
+    }));
+    return { description: facts.tool.description, mislabelled: doubted };
+  });
+  const { mislabelled } = (await improve(folder, server)).json();
+  expect([rivals[0], mislabelled]).toEqual([
+    "delta",
+    [{ prompt: expect.stringContaining("of cargo?"), why: "It is about cargo." }],
+  ]);
+});
+
+test("a cut keeps examples, formats and each parameter's description, and says what was not tested", async () => {
+  const folder = harbour();
+  editProject(folder, ({ tools: [alpha] }) => {
+    alpha.description += "\n\nExamples:\n- port = HULL AND day > now()";
+    alpha.schema.properties = {
+      day: { type: "string", description: "Which of the days to look at. Use YYYY-MM-DD." },
+      port: { type: "string", description: "The port." },
+    };
+  });
+  const parameters = [
+    { name: "day", description: "Day." },
+    { name: "port", description: "" },
+  ];
+  const server = await chooser((facts) => ({ ...WRITERS.shortens(facts), parameters }));
+  const { proposal, notes } = (
+    await improve(folder, server, "--for", "tokens", "--tolerance", "30", "--apply")
+  ).json();
+  expect(readProject(folder).tools[0]).toMatchObject({
+    description: "For tides.\nExamples:\n- port = HULL AND day > now()",
+    schema: {
+      properties: { day: { description: "Day. Use YYYY-MM-DD." }, port: { description: "The port." } },
+    },
+  });
+  expect([proposal.untestedParameters, notes]).toEqual([
+    ["alpha.day", "alpha.port"],
+    [expect.stringContaining("No check expects a value for `alpha.day`")],
+  ]);
+});
+
+test("a run on Claude caches its tools, and its forecast counts on that", async () => {
+  const long = {
+    name: "long",
+    description: "Many words about ships. ".repeat(500),
+    schema: { type: "object" },
+  };
+  const [folder, server] = [harbour({ more: [long] }), await chooser(WRITERS.learns)];
+  const check = (...flags) =>
+    toolroom(["check", folder, "--base-url", server.url, "--repeat", "1", "--json", ...flags]);
+  const { input, cached, cost } = (await check("--dry-run")).json();
+  // The model's input costs $5 for a million tokens, and the 40 replies are taken to cost $0.20.
+  expect([cached / input > 0.85, cost < 0.2 + (input * 5e-6) / 3]).toEqual([true, true]);
+  await check();
+  const marks = JSON.parse(server.requests[0].body).tools.map(({ cache_control }) => cache_control?.type);
+  expect(marks).toEqual([undefined, undefined, undefined, undefined, "ephemeral"]);
+});

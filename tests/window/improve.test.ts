@@ -33,7 +33,14 @@ test("an improvement is stopped, resumed after a restart, accepted by tool and u
   await window.sees(".improvement .check_judged", "Better, by about 100 points");
   await window.sees(".check_proposed", "Use it for tides.");
   expect(await described(window)).toEqual(["", "", "", ""]);
+  await window.sees(".check_rounds", "Rewritten from the failures");
   for (const name of ["gamma", "delta"]) await window.click(`Accept ${name}`);
+  await window.click("Design", ".header");
+  await window.quit();
+
+  window = await own.launch(folder);
+  await window.sees(".header [data-waiting]", "Check");
+  await window.click("Check", ".header");
   await window.click("Accept 2 tools");
   await window.control("Write to code…", ".improvement");
   expect(await described(window)).toEqual(["Use it for tides.", "Use it for berths.", "", ""]);
@@ -41,6 +48,45 @@ test("an improvement is stopped, resumed after a restart, accepted by tool and u
   await expect.poll(() => described(window)).toEqual(["", "", "", ""]);
   await window.click("Close", ".improvement");
   await expect.poll(() => window.count(".improvement")).toBe(0);
+  await window.click("Show improvement 1");
+  await window.control("Accept 2 tools");
+});
+
+test("a round that was dropped says why, and can be judged all the same", async () => {
+  const server = await chooser(WRITERS.harms);
+  const window = await (await desktop(connectedTo(server.url, "anthropic"))).launch(harbour());
+  await window.command("Improve descriptions");
+  await window.click("Tokens", ".dialog");
+  await window.fill("Instructions for the writer", "Say harbour, never port.");
+  await window.click("Improve", ".dialog footer");
+  await window.sees(".check_rounds", "Dropped. It lost 100.0 points");
+  expect(server.written.every((request) => request.includes("Say harbour, never port."))).toBe(true);
+  await window.click("Judge round 2");
+  await window.sees(".improvement .check_judged", "Worse");
+  await window.control("Accept 0 tools");
+});
+
+test("drafts that have arrived survive a crash, and the rest are resumed", async () => {
+  const server = await chooser(WRITERS.drafts);
+  const [answer, folder] = [server.answers.shift(), harbour({ perTool: 0 })];
+  const own = await desktop(connectedTo(server.url, "anthropic"));
+  server.answers.shift = () => (server.requests.length > 2 ? () => {} : answer);
+  let window = await own.launch(folder);
+  await window.command("Draft checks");
+  await window.click("Draft", ".dialog footer");
+  await window.sees(".action-bar", "2 of 4");
+  await window.sees(".check_offered h2", "checks to review");
+  await window.driver.end();
+
+  server.answers.shift = () => answer;
+  window = await own.launch(folder);
+  await window.click("Check", ".header");
+  await window.sees(".callout", "2 of 4 tools to go");
+  await window.click("Resume drafting");
+  await window.sees(".check_offered h2", "14 checks to review");
+  await window.press(Key.Control, "z");
+  await window.sees(".check_offered h2", "14 checks to review");
+  expect(server.requests).toHaveLength(6);
 });
 
 test("drafted checks are kept, edited and dropped from the keyboard", async () => {
@@ -88,7 +134,7 @@ test("the table of many tools sorts, filters and switches off, and says which ch
   const sentence = "Call this only after the user has signed in to the harbour office.";
   const tools = Array.from({ length: 40 }, (_, n) => ({
     name: `${n % 2 ? "read" : "write"}_${n}`,
-    description: `${"Word ".repeat(n + 1)}end. ${sentence}`,
+    description: `${"Word ".repeat(n + 1)}end. ${sentence} ${sentence}`,
     schema: { type: "object" },
   }));
   const window = await openWindow(project({ tools, checks: [{ prompt: "Go.", expect: "write_0" }] }));
@@ -96,6 +142,7 @@ test("the table of many tools sorts, filters and switches off, and says which ch
   const first = async () => (await window.texts(".budget_tool-table tbody th .mono"))[0];
   await expect.poll(first).toBe("read_39");
   await window.sees(".budget_slices", "Largest");
+  await window.sees(".budget_parts", "read_39");
   await window.sees(".budget_savings", "repeat");
   expect(await window.count(".budget_charges")).toBe(0);
   await window.click("Tokens", ".budget_tool-table thead");

@@ -1,16 +1,26 @@
+import type { CSSProperties } from "react";
 import * as css from "./Name.module.css";
 
 /** How many characters at the end of a name stay in view. */
 const TAIL = 8;
 
-/** A name that is cut in the middle where it does not fit, since long names often share their start. */
-export function Name({ name, className = "" }: { name: string; className?: string }) {
-  const letters = Array.from(name);
-  if (letters.length <= TAIL + 4) return <span className={`ellipsis ${className}`}>{name}</span>;
+interface Props {
+  name: string;
+  /** How many characters at its start it shares with another name in its list. */
+  shared?: number;
+  className?: string;
+}
+
+/** A name that keeps what tells it from others. Where it does not fit, its shared start folds first, and then its middle. */
+export function Name({ name, shared = 0, className = "" }: Props) {
+  const own = Array.from(name.slice(shared));
+  const tail = Math.min(own.length, TAIL);
+  const lengths = { "--shared": shared, "--own": own.length, "--tail": tail } as CSSProperties;
   return (
-    <span className={`${css.cutName} ${className}`}>
-      <span className="ellipsis">{letters.slice(0, -TAIL).join("")}</span>
-      <span>{letters.slice(-TAIL).join("")}</span>
+    <span className={`${css.cutName} ${className}`} style={lengths} data-whole>
+      <span className={`ellipsis ${css.shared}`}>{name.slice(0, shared)}</span>
+      <span className={`ellipsis ${css.middle}`}>{own.slice(0, -tail).join("")}</span>
+      <span>{own.slice(-tail).join("")}</span>
     </span>
   );
 }

@@ -15,6 +15,7 @@ import { Inspector } from "./Inspector";
 import { Notices } from "./NoticeList";
 import { Panes } from "./Panes";
 import { Sidebar } from "./Sidebar";
+import { WholeText } from "./WholeText";
 
 const VIEWS = { design: DesignView, step: StepView, budget: BudgetView, check: CheckView };
 
@@ -37,6 +38,7 @@ export function App() {
       </Panes>
       <Footer />
       <Notices />
+      <WholeText />
       <OpenDialog />
       <PreloadCodeEditor />
     </div>

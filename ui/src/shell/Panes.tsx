@@ -3,6 +3,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import { Group, Panel, Separator, useGroupRef, usePanelRef } from "react-resizable-panels";
 import { resizePane, type Side, togglePane } from "../components/layout";
+import { MONO_WIDTH, useToolNames } from "../components/toolNames";
 import type { Layout } from "../ipc/bindings";
 import { useView } from "../ipc/store";
 import * as css from "./Panes.module.css";
@@ -18,6 +19,9 @@ const SIDES = {
   },
 };
 const MIDDLE_MIN = 380;
+const USUAL_SIDEBAR = 224;
+/** What a tool's row in the sidebar needs beside its name. */
+const AROUND_A_NAME = 122;
 const KEY_STEP = 24;
 
 function onResize(listener: () => void) {
@@ -25,12 +29,21 @@ function onResize(listener: () => void) {
   return () => removeEventListener("resize", listener);
 }
 
-/** Returns each column's percentage of `width`. If they do not all fit, the right pane gives way and then the left. */
-function fit(layout: Layout, width: number) {
+/**
+ * Returns each column's percentage of `width`. If they do not all fit, the right pane gives way and then the left.
+ * Until the user has sized it, the sidebar grows to hold the tools' names, partly at the right pane's cost.
+ */
+function fit(layout: Layout, width: number, longestName: number) {
   const squeeze = (side: Side, wanted: number, other: number) =>
     wanted && Math.max(Math.min(wanted, width - MIDDLE_MIN - other), SIDES[side].min);
-  const wanted = layout.sidebar ?? 224;
-  const inspector = squeeze("inspector", layout.inspector ?? width * 0.27, wanted);
+  const forNames = Math.min(
+    Math.ceil(longestName * MONO_WIDTH) + AROUND_A_NAME,
+    width * 0.27,
+    SIDES.sidebar.max,
+  );
+  const growth = layout.sidebar === null ? Math.max(forNames - USUAL_SIDEBAR, 0) : 0;
+  const wanted = layout.sidebar ?? USUAL_SIDEBAR + growth;
+  const inspector = squeeze("inspector", layout.inspector ?? width * 0.27 - growth / 2, wanted);
   const sidebar = squeeze("sidebar", wanted, inspector);
   const percent = (pixels: number) => (100 * Math.max(pixels, 0)) / width;
   return {
@@ -44,9 +57,13 @@ export function Panes({ sidebar, inspector, children }: Record<Side | "children"
   const layout = useView((view) => view.layout);
   // Each of the two dividers takes one pixel.
   const width = useSyncExternalStore(onResize, () => innerWidth - 2);
-  const [first] = useState(() => fit(layout, width));
+  const { longest } = useToolNames();
+  const [first] = useState(() => fit(layout, width, longest));
   const group = useGroupRef();
-  useEffect(() => void group.current?.setLayout(fit(layout, width)), [group, layout, width]);
+  useEffect(
+    () => void group.current?.setLayout(fit(layout, width, longest)),
+    [group, layout, width, longest],
+  );
   const [left, right] = [useSidePane("sidebar", sidebar), useSidePane("inspector", inspector)];
   return (
     <Group className={css.panes} groupRef={group} defaultLayout={first}>

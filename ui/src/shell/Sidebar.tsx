@@ -11,6 +11,7 @@ import { type Entry, Menu } from "../components/Menu";
 import { Name } from "../components/Name";
 import { Sortable, useSortableRow } from "../components/Sortable";
 import { Tokens } from "../components/Tokens";
+import { useToolNames } from "../components/toolNames";
 import { SourceRows } from "../features/sources";
 import type { ToolItem } from "../ipc/bindings";
 import { editProject, editTool } from "../ipc/intents";
@@ -59,6 +60,7 @@ function Tools() {
   const [filter, setFilter] = useState("");
   const { tools, output } = useView((view) => view.sidebar);
   const shown = useView((view) => view.tool?.id);
+  const { shared } = useToolNames();
   const listed = matching(tools, filter);
   const position = listed.findIndex(({ id }) => id === shown);
   const scroller = useRef<HTMLDivElement>(null);
@@ -98,6 +100,7 @@ function Tools() {
                     key={tool.id}
                     tool={tool}
                     shown={tool.id === shown}
+                    shared={shared.get(tool.name)}
                     index={index}
                     filter={filter}
                   />
@@ -121,15 +124,19 @@ function Tools() {
   );
 }
 
-interface MovableProps {
+interface LineProps {
   tool: ToolItem;
+  shared?: number;
+}
+
+interface MovableProps extends LineProps {
   shown: boolean;
   /** The position among the tools that match the filter. */
   index: number;
   filter: string;
 }
 
-const MovableTool = memo(({ tool, shown, index, filter }: MovableProps) => {
+const MovableTool = memo(({ tool, shared, shown, index, filter }: MovableProps) => {
   const moveTo = async (to: number) => {
     const { tools } = currentView().sidebar;
     const other = matching(tools, filter)[to];
@@ -141,12 +148,12 @@ const MovableTool = memo(({ tool, shown, index, filter }: MovableProps) => {
   return (
     <div className={list.listRow} aria-current={shown} data-tool={tool.name} {...props}>
       {handle}
-      <ToolLine tool={tool} />
+      <ToolLine tool={tool} shared={shared} />
     </div>
   );
 });
 
-function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { tool: ToolItem }) {
+function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst }, shared }: LineProps) {
   return (
     <>
       <Checkbox
@@ -160,7 +167,7 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst } }: { to
         title={name}
         onClick={() => send({ type: "showTool", tool: id })}
       >
-        <Name name={name} className={`mono ${off ? "muted" : ""}`} />
+        <Name name={name} shared={shared} className={`mono ${off ? "muted" : ""}`} />
         {tag && <span className="badge">{tag}</span>}
         {worst && <SeverityIcon severity={worst} />}
         <span className="grow" />

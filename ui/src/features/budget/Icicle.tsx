@@ -20,6 +20,10 @@ const ROWS = 4;
 /** A slice with less than this share of the width is not drawn, and appears only in the list. */
 const THINNEST = 0.004;
 
+/** A slice with less than this share of the width has no room for its name. */
+const THINNEST_NAMED = 0.07;
+const DEAREST_NAMED = 6;
+
 const nameOf = ({ name, tone }: Slice) => name || TONES[tone].name;
 
 async function edit(editor: Editor) {
@@ -29,6 +33,20 @@ async function edit(editor: Editor) {
   await send({ type: "showView", view: "step" });
   if (editor.step !== null) await send(step({ type: "edit", step: editor.step }));
   focusComposer();
+}
+
+const placed = (slices: Slice[], above: number[]) =>
+  slices.map((slice, index) => ({ slice, path: [...above, index] }));
+
+/** The largest tools, unless the chart has room for their names. A slice without an editor is a group of them. */
+function dearestTools(slices: Slice[], total: number) {
+  const toolsIn = (group: Slice[], above: number[]): ReturnType<typeof placed> =>
+    placed(group, above)
+      .filter(({ slice }) => slice.tone === "tools")
+      .flatMap((one) => (one.slice.editor ? one : toolsIn(one.slice.children, one.path)));
+  const dearest = toolsIn(slices, []).slice(0, DEAREST_NAMED);
+  const isUnnamed = dearest.slice(0, 3).some(({ slice }) => slice.tokens / total <= 2 * THINNEST_NAMED);
+  return isUnnamed && dearest.length === DEAREST_NAMED ? dearest : [];
 }
 
 export function Icicle({
@@ -54,6 +72,7 @@ export function Icicle({
     focusSpot("icicle");
   };
   const parts = chosen?.children ?? slices;
+  const listed = chosen ? placed(parts, zoom) : dearestTools(slices, totals.total);
   return (
     <section className={`card ${css.icicle}`}>
       <header>
@@ -94,13 +113,17 @@ export function Icicle({
       </header>
       <Row slices={parts} path={zoom} share={1} depth={0} zoomTo={zoomTo} />
       {chosen?.name === "" && <p className="muted">{TONES[chosen.tone].about}</p>}
-      {chosen && parts.length > 0 && (
+      {!chosen && listed.length > 0 && <h3 className="hint">The dearest tools</h3>}
+      {listed.length > 0 && (
         <ul className={css.parts}>
-          {parts.map((part, index) => (
-            <li key={index}>
-              <button type="button" onClick={() => zoomTo([...zoom, index])}>
-                <Name name={nameOf(part)} className="grow" />
-                <Tokens count={part.tokens} />
+          {listed.map(({ slice, path }) => (
+            <li key={path.join()}>
+              <button type="button" onClick={() => zoomTo(path)}>
+                <Name
+                  name={nameOf(slice)}
+                  className={`grow ${slice.editor?.type === "tool" ? "mono" : ""}`}
+                />
+                <Tokens count={slice.tokens} />
               </button>
             </li>
           ))}
@@ -158,7 +181,7 @@ function Row({ slices, path, share, depth, zoomTo }: RowProps) {
                 tabIndex={depth + path.length === 0 ? 0 : -1}
                 onClick={() => zoomTo([...path, index])}
               >
-                {own > 0.07 && (
+                {own > THINNEST_NAMED && (
                   <>
                     <span className="ellipsis">{nameOf(slice)}</span> <small>{figure(slice.tokens)}</small>
                   </>

@@ -1,17 +1,19 @@
 // What each tool costs beside what it is worth. The table sorts and filters, and acts on the ticked tools at once.
 
+import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Button, Checkbox } from "../../components/controls";
 import { Name } from "../../components/Name";
 import { counted, figure, wholePercent } from "../../components/numbers";
+import { useToolNames } from "../../components/toolNames";
 import type { ToolRow } from "../../ipc/bindings";
 import { toBudget } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { useView } from "../../ipc/store";
 import * as css from "./budget.module.css";
 
-const FIRST_ROWS = 200;
+const ROW_HEIGHT = 27;
 
 interface Column {
   title: string;
@@ -74,12 +76,21 @@ export function ToolTable() {
   const [filter, setFilter] = useState("");
   const [order, setOrder] = useState<Order>({ column: COLUMNS[0], descending: true });
   const [ticked, setTicked] = useState<number[]>([]);
-  const [most, setMost] = useState(FIRST_ROWS);
-  if (rows.length === 0) return null;
+  const { shared } = useToolNames();
+  const scroller = useRef<HTMLDivElement>(null);
   const listed = sorted(
     rows.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase())),
     order,
   );
+  const inSight = useVirtualizer({
+    count: listed.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  });
+  if (rows.length === 0) return null;
+  const items = inSight.getVirtualItems();
+  const [first, end] = [items[0]?.index ?? 0, (items.at(-1)?.index ?? -1) + 1];
   // A column in which no tool has a value would only take room from the names.
   const columns = COLUMNS.filter(({ value }) => rows.some((row) => value(row) !== null));
   const chosen = listed.filter(({ id }) => ticked.includes(id));
@@ -111,8 +122,8 @@ export function ToolTable() {
         <span className="grow" />
         <Actions chosen={chosen} />
       </header>
-      <div className="scroll">
-        <table className="table">
+      <div className="scroll" ref={scroller}>
+        <table className="table" aria-rowcount={listed.length + 1}>
           <thead>
             <tr>
               <td>
@@ -127,26 +138,27 @@ export function ToolTable() {
             </tr>
           </thead>
           <tbody>
-            {listed.slice(0, most).map((row) => (
+            <Gap rows={first} />
+            {listed.slice(first, end).map((row) => (
               <Row
                 key={row.id}
                 row={row}
+                shared={shared.get(row.name)}
                 columns={columns}
                 isTicked={ticked.includes(row.id)}
                 tick={(on) => setTicked(on ? [...ticked, row.id] : ticked.filter((id) => id !== row.id))}
               />
             ))}
+            <Gap rows={listed.length - end} />
           </tbody>
         </table>
-        {listed.length > most && (
-          <Button className="quiet show-more" onClick={() => setMost(most * 4)}>
-            Show more ({figure(listed.length - most)} hidden)
-          </Button>
-        )}
       </div>
     </section>
   );
 }
+
+/** It takes the place of rows that are out of sight. */
+const Gap = ({ rows }: { rows: number }) => rows > 0 && <tr style={{ height: rows * ROW_HEIGHT }} />;
 
 const tick = (tools: number[]) => send(toBudget({ type: "tick", tools }), "tick");
 
@@ -186,21 +198,22 @@ function Actions({ chosen }: { chosen: ToolRow[] }) {
 
 interface RowProps {
   row: ToolRow;
+  shared: number | undefined;
   columns: Column[];
   isTicked: boolean;
   tick: (on: boolean) => void;
 }
 
-function Row({ row, columns, isTicked, tick }: RowProps) {
+function Row({ row, shared, columns, isTicked, tick }: RowProps) {
   const { id, name, off, deferred, strict } = row;
   return (
-    <tr className={off ? "muted" : ""}>
+    <tr className={off ? "muted" : ""} style={{ height: ROW_HEIGHT }}>
       <td>
         <Checkbox label={`Tick ${name}`} checked={isTicked} onChange={tick} />
       </td>
       <th>
         <button type="button" title={name} onClick={() => send({ type: "showTool", tool: id })}>
-          <Name name={name} className="mono" />
+          <Name name={name} shared={shared} className="mono" />
           {Object.entries({ off, deferred, strict }).map(
             ([state, is]) =>
               is && (
