@@ -62,7 +62,11 @@ export type Alteration = "editedResult" | "projectDescriptions";
  */
 export type AnalysisKind = "counts" | "budget" | "trimmer" | "savings" | "job" | "nextRun" | "client" | "findings" | "notes" | "wire" | "code" | "traffic";
 
-export type AnswerView = { outcome: Outcome, text: string, images: Array<WithId<string>>, tokens: number | null, };
+export type AnswerView = { outcome: Outcome, text: string, images: Array<WithId<string>>,
+/**
+ * An MCP server gave structured content with it.
+ */
+structured: boolean, tokens: number | null, };
 
 /**
  * A change to arguments. `at` is a JSON Pointer into them.
@@ -415,6 +419,10 @@ proposal: Proposal | null,
  */
 trainingRates: Array<number | null>,
 /**
+ * Round 0, which has the tools as they were, and each later one that changed any.
+ */
+rounds: Array<RoundSummary>, mislabelled: Array<Doubt>,
+/**
  * The tools that no check covers, and that were therefore not rewritten.
  */
 leftAlone: Array<string>,
@@ -542,6 +550,11 @@ breaking: boolean,
 words: Array<Passage>, };
 
 /**
+ * A training check that the writer takes to be mislabelled. It counts all the same.
+ */
+export type Doubt = { prompt: string, why: string, };
+
+/**
  * A change to the draft. `call` is a position among the reply's calls.
  */
 export type DraftEdit = { "type": "setText", text: string, } | { "type": "removeMessageImage", index: number, } | { "type": "setByHand", on: boolean, } | { "type": "addCall", name: string, arguments: string | null, } | { "type": "removeCall", call: number, } | { "type": "arguments", call: number, edit: ArgumentEdit, } | { "type": "search", query: string, } | { "type": "removeSearch", index: number, } | { "type": "setOutcome", call: number, outcome: Outcome, } | { "type": "setResult", call: number, text: string, } | { "type": "removeImage", call: number, index: number, };
@@ -557,7 +570,11 @@ notice: string | null, };
 
 export type Editor = { "type": "system" } | { "type": "tool", tool: number, pointer: string, } | { "type": "step", step: number | null, } | { "type": "result", reply: number, call: number, };
 
-export type Estimate = { requests: number, input: number, assumedOutput: number,
+export type Estimate = { requests: number, input: number,
+/**
+ * The part of `input` that is expected to be read from the cache, because a breakpoint follows it.
+ */
+cached: number, assumedOutput: number,
 /**
  * Absent unless every model has prices.
  */
@@ -791,7 +808,7 @@ value: string, secret: boolean, };
  */
 export type HttpPlace = "header" | "query";
 
-export type ImproveIntent = { "type": "plan", job: WriterJob | null, } | { "type": "start" } | { "type": "stop" } | { "type": "resume" } | { "type": "accept", tools: Array<string>, } | { "type": "close" };
+export type ImproveIntent = { "type": "plan", job: WriterJob | null, } | { "type": "start" } | { "type": "stop" } | { "type": "resumeDrafting" } | { "type": "endDrafting" } | { "type": "show", improvement: number, } | { "type": "resume", round: number | null, } | { "type": "tick", tools: Array<string>, on: boolean, } | { "type": "accept" } | { "type": "close" };
 
 /**
  * What the user asks of an improvement.
@@ -802,7 +819,7 @@ export type ImproveRequest = { goal: Goal,
  */
 includeUncovered: boolean, };
 
-export type ImprovementView = { halted: string | null,
+export type ImprovementView = { number: number, halted: string | null,
 /**
  * Absent until it has finished.
  */
@@ -810,7 +827,7 @@ conclusion: Conclusion | null,
 /**
  * By the name of each tool that the proposal changes.
  */
-statuses: { [key in string]: ToolStatus }, };
+statuses: { [key in string]: ToolStatus }, ticked: Array<string>, };
 
 /**
  * What a keyword's value is.
@@ -1102,7 +1119,7 @@ export type Output = { "type": "edited" } & Edited | { "type": "exported", text:
 /**
  * A kind of padding.
  */
-export type Padding = "restated" | "repeated" | "longExamples";
+export type Padding = "restated" | "repeated";
 
 /**
  * A run of words. Without the added ones the passages give the old text, and without the removed ones the new.
@@ -1151,7 +1168,7 @@ rounds: number, };
 /**
  * A change to the project as a whole.
  */
-export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setSampling", parameter: Sampling, text: string, } | { "type": "setExtraFields", dialect: Dialect, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "setTarget", target: TargetId, chosen: boolean, } | { "type": "sendAs", client: TargetId | null, } | { "type": "setPrefix", text: string, } | { "type": "silence", rule: string, tool: number | null, silent: boolean, } | { "type": "addChecks", text: string, } | { "type": "setPrompt", check: number, text: string, } | { "type": "setExpectation", check: number, text: string, } | { "type": "deleteCheck", check: number, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
+export type ProjectEdit = { "type": "setSystem", text: string, } | { "type": "setInstructions", text: string, } | { "type": "setSettings", settings: Settings, } | { "type": "setLimit", limit: Limit, text: string, } | { "type": "setSampling", parameter: Sampling, text: string, } | { "type": "setExtraFields", dialect: Dialect, text: string, } | { "type": "setDialect", dialect: Dialect | null, } | { "type": "setTarget", target: TargetId, chosen: boolean, } | { "type": "sendAs", client: TargetId | null, } | { "type": "setPrefix", text: string, } | { "type": "silence", rule: string, tool: number | null, silent: boolean, } | { "type": "addChecks", text: string, } | { "type": "setPrompt", check: number, text: string, } | { "type": "setExpectation", check: number, text: string, } | { "type": "deleteCheck", check: number, } | { "type": "addTool" } | { "type": "addProvided", dialect: Dialect, id: string, } | { "type": "addOutput" } | { "type": "duplicateTool", tool: number, } | { "type": "moveTool", tool: number, to: number, } | { "type": "deleteTool", tool: number, } | { "type": "tool", tool: number, edit: ToolEdit, };
 
 export type ProjectIntent = { "type": "new" } | { "type": "open", path: string, } | { "type": "openExample", id: string, } | { "type": "save" } | { "type": "saveAs", path: string, } | { "type": "resolve", mine: boolean, };
 
@@ -1180,7 +1197,7 @@ sendAs: TargetId | null, recent: Array<string>, };
 /**
  * New descriptions, and how they did on the held-out checks. Each pair is before and after.
  */
-export type Proposal = { tools: Array<ToolDiff>,
+export type Proposal = { round: number, tools: Array<ToolDiff>,
 /**
  * The estimate for all the tools that are sent.
  */
@@ -1197,6 +1214,10 @@ reused: number,
  * The changed tools that no passing trial called in their new form.
  */
 untested: Array<string>,
+/**
+ * The parameters of the changed tools, as `tool.parameter`, whose value no check expects.
+ */
+untestedParameters: Array<string>,
 /**
  * Whether it can be taken without a look. Calls must have tested every change, and the verdict must be better for
  * accuracy, or rule out a drop beyond the tolerance for tokens.
@@ -1267,6 +1288,20 @@ tool: string | null, arguments: ArgumentsView | null,
  * What the check will expect. It is absent while the arguments are not a JSON object.
  */
 expects: string | null, };
+
+export type RoundSummary = { round: number, about: string,
+/**
+ * The estimate for all the tools that are sent.
+ */
+tokens: number, trainingRate: number,
+/**
+ * Why later rounds did not build on it.
+ */
+dropped: string | null, canBeProposed: boolean,
+/**
+ * Which of the writer's replies in this round were not used.
+ */
+notes: Array<string>, };
 
 /**
  * One subschema.
@@ -1556,6 +1591,16 @@ compared: Array<Column>, rightCall: RightCallView | null, };
  * Why a reply ended.
  */
 export type Stop = "calls" | "done" | "cut-off" | "refused" | "paused" | "failed";
+
+export type StoppedDrafting = {
+/**
+ * How many tools have no reply yet.
+ */
+open: number, total: number,
+/**
+ * Why it stopped by itself.
+ */
+halted: string | null, };
 
 export type Stretch = { text: string,
 /**
@@ -1968,7 +2013,11 @@ system: string | null, tool: ToolView | null, step: StepView | null, budget: Bud
 /**
  * Empty unless Budget is on show, for a project with many tools.
  */
-toolTable: Array<ToolRow>, check: CheckView | null, mcp: McpView, agent: AgentView | null, sources: SourcesView, trimmer: Trimmer | null, findings: FindingsView,
+toolTable: Array<ToolRow>, check: CheckView | null,
+/**
+ * What waits for the user there.
+ */
+waitingInCheck: string | null, mcp: McpView, agent: AgentView | null, sources: SourcesView, trimmer: Trimmer | null, findings: FindingsView,
 /**
  * The tool on show as a client's model sees it.
  */
@@ -2086,7 +2135,11 @@ export type WriteView = { place: string, stage: WriteStage, plan: WritePlan, lin
  */
 export type WriterJob = { "type": "draft", perTool: number, onlyUncovered: boolean, } | { "type": "improve", request: ImproveRequest, };
 
-export type WriterView = { forecast: JobForecast | null, running: JobProgress | null, improvement: ImprovementView | null, };
+export type WriterView = { instructions: string, forecast: JobForecast | null, running: JobProgress | null, stoppedDrafting: StoppedDrafting | null,
+/**
+ * The numbers of the stored ones.
+ */
+improvements: Array<number>, improvement: ImprovementView | null, };
 
 export type WrittenEdit = { file: string, line: number,
 /**
