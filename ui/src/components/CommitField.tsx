@@ -1,5 +1,7 @@
-import { type KeyboardEvent, useId, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
+import { notify } from "../ipc/notices";
 import { attempt, type LazyIntent } from "../ipc/queue";
+import { currentView } from "../ipc/store";
 import * as css from "./CommitField.module.css";
 import { holdDraft } from "./drafts";
 import { Words } from "./Words";
@@ -19,6 +21,16 @@ interface Props {
   onDone?: (how: "entered" | "left") => void;
 }
 
+/** Text that the engine refused, by its field. It is there again when the field is next drawn. */
+const refused = new Map<string, { text: string; why: string; isPointedOut: boolean }>();
+
+function pointOut(key: string, label: string) {
+  const left = refused.get(key);
+  if (!left || left.isPointedOut) return;
+  left.isPointedOut = true;
+  notify(`${label}: \`${left.text}\` was not taken, and waits in its field. ${left.why}.`, "lasting");
+}
+
 /** A field for text that is useless half typed, such as a name. It sends on Enter or blur, and shows a refusal beside it. */
 export function CommitField({
   label,
@@ -31,8 +43,11 @@ export function CommitField({
   onDone,
   ...rest
 }: Props) {
-  const [draft, setDraft] = useState<string>();
-  const [refusal, setRefusal] = useState<string | null>(null);
+  const { project, selection } = currentView();
+  const key = [project.serial, selection.view === "design" && selection.tool, label, value].join("\n");
+  const [draft, setDraft] = useState(refused.get(key)?.text);
+  const [refusal, setRefusal] = useState(refused.get(key)?.why ?? null);
+  useEffect(() => () => pointOut(key, label), [key, label]);
   const unsent = useRef<string>(undefined);
   const list = useId();
   const text = draft ?? value;
@@ -46,6 +61,7 @@ export function CommitField({
     if (value === "") setDraft(undefined);
     const why = typed === value ? null : (await attempt(intent(typed))).refusal;
     if (unsent.current !== undefined) return why ? setRefusal(why) : undefined;
+    if (why) refused.set(key, { text: typed, why, isPointedOut: false });
     setRefusal(why);
     setDraft(why ? typed : undefined);
     if (!why) onDone?.(how);
@@ -55,6 +71,7 @@ export function CommitField({
     if (event.key === "Enter" && !event.nativeEvent.isComposing && !event.ctrlKey && !event.metaKey)
       void commit("entered");
     if (event.key !== "Escape") return;
+    refused.delete(key);
     unsent.current = undefined;
     setDraft(undefined);
     setRefusal(null);
@@ -73,6 +90,7 @@ export function CommitField({
           list={suggestions?.length ? list : undefined}
           value={text}
           onChange={({ target }) => {
+            refused.delete(key);
             unsent.current = target.value;
             holdDraft(() => void commit("left"));
             setDraft(target.value);

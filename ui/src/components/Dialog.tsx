@@ -58,12 +58,14 @@ interface FormProps extends Props {
   action: string;
   intent: () => LazyIntent;
   disabled?: boolean;
+  /** This is called once the engine has accepted the intent. */
+  onDone?: () => void;
   /** What the footer holds besides the submit button. */
   beside?: ReactNode;
 }
 
 /** A dialog that sends one intent. A refusal shows in it, and what was typed stays. */
-export function FormDialog({ action, intent, disabled, beside, children, ...dialog }: FormProps) {
+export function FormDialog({ action, intent, disabled, onDone, beside, children, ...dialog }: FormProps) {
   const [refusal, setRefusal] = useState<string | null>(null);
   const isSubmitting = useRef(false);
   const submit = async (event: FormEvent) => {
@@ -74,6 +76,7 @@ export function FormDialog({ action, intent, disabled, beside, children, ...dial
     const why = (await attempt(intent())).refusal;
     isSubmitting.current = false;
     setRefusal(why);
+    if (!why) onDone?.();
     // The intent may have opened another dialog.
     if (!why && useDialog.getState().open === own) closeDialog();
   };

@@ -24,9 +24,10 @@ interface Props {
   spot?: string;
   /** This gets the keys that are pressed on the closed menu's button. */
   onKeyDown?: (event: KeyboardEvent) => void;
+  onBlur?: () => void;
 }
 
-export function Menu({ label, entries, children, className = "button", spot, onKeyDown }: Props) {
+export function Menu({ label, entries, children, className = "button", spot, onKeyDown, onBlur }: Props) {
   const id = useId();
   const trigger = useRef<HTMLButtonElement>(null);
   const chosen = useRef<Item>(undefined);
@@ -50,6 +51,7 @@ export function Menu({ label, entries, children, className = "button", spot, onK
         title={label}
         data-spot={spot}
         onKeyDown={onKeyDown}
+        onBlur={onBlur}
       >
         <span id={`${id}-value`} className="contents">
           {children}

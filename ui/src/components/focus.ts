@@ -3,9 +3,12 @@ import { painted } from "../ipc/paint";
 import { type LazyIntent, send } from "../ipc/queue";
 import * as css from "./type-ahead.module.css";
 
+export const findSpot = (spot: string) =>
+  document.querySelector<HTMLElement>(`[data-spot="${CSS.escape(spot)}"]`);
+
 /** Moves the focus to the element with this `data-spot`, and says whether there is one. */
 export function focusSpot(spot: string, select = false): boolean {
-  const element = document.querySelector<HTMLElement>(`[data-spot="${CSS.escape(spot)}"]`);
+  const element = findSpot(spot);
   element?.focus({ preventScroll: true });
   element?.scrollIntoView({ block: "nearest" });
   if (select && element instanceof HTMLInputElement) element.select();

@@ -3,7 +3,7 @@
 import { flushSync } from "react-dom";
 import type { Intent, Update, View } from "./bindings";
 import { host } from "./host";
-import { dismissAll, notify, offerUndo } from "./notices";
+import { dismissAll, goOn, notify, offerUndo } from "./notices";
 import { painted } from "./paint";
 import { patched } from "./patch";
 import { engine } from "./store";
@@ -117,6 +117,9 @@ function show({ notices, output, change }: Update, view: View) {
   flushSync(() => engine.setState({ view }));
   // A notice is about the project that was open when it appeared.
   if (view.project.serial !== before?.project.serial) dismissAll();
+  else if (output?.type === "undone") goOn(before.project.latestChange);
+  else if (view.project.latestChange !== before.project.latestChange || view.selection !== before.selection)
+    goOn(null);
   for (const notice of notices) notify(notice, "lasting");
   if (output?.type === "edited" && output.notice) offerUndo(output.notice, change);
 }

@@ -9,6 +9,7 @@ import type { ConversationItem } from "../ipc/bindings";
 import { step, toAgent } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { useView } from "../ipc/store";
+import { ConversationMark } from "./Marks";
 
 export function Conversations() {
   const conversations = useView((view) => view.sidebar.conversations);
@@ -79,6 +80,7 @@ function Conversation({
             <span className="ellipsis grow" dir="auto">
               {title}
             </span>
+            <ConversationMark id={id} />
             <span className="tokens hint">{current === null ? "done" : `step ${current}`}</span>
           </button>
           <Menu label={`Actions for ${title}`} className={`icon ${list.over}`} entries={entries}>

@@ -8,6 +8,7 @@ import { toProject } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
 import * as css from "./Header.module.css";
+import { waitingInCheck, waitingInStep } from "./Marks";
 
 const VIEWS = [
   ["design", "Design"],
@@ -18,7 +19,10 @@ const VIEWS = [
 const SAVING = { saved: "saved", pending: "saving", failed: "not saved", clash: "not saved" };
 
 function projectEntries(): Entry[] {
-  const { recent } = currentView().project;
+  const { otherUnfiled } = currentView().project;
+  const recent = currentView().project.recent.filter((path) =>
+    otherUnfiled.every(([other]) => other !== path),
+  );
   return [
     { label: "New project", run: () => run("new-project") },
     { label: "Open a project…", run: () => run("open-project") },
@@ -32,13 +36,20 @@ function projectEntries(): Entry[] {
       label: `…${/([\\/][^\\/]+){1,2}$/.exec(path)?.[0] ?? path}`,
       run: () => send(toProject({ type: "open", path })),
     })),
+    otherUnfiled.length > 0 && "In Toolroom's own folder",
+    ...otherUnfiled.map(([path, changed]) => ({
+      label: path.split(/[\\/]/).at(-1) ?? path,
+      hint: new Date(changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+      run: () => send(toProject({ type: "open", path })),
+    })),
   ];
 }
 
 export function Header() {
   const { name, folder, saving, importing, canUndo, canRedo } = useView((view) => view.project);
   const mode = useView((view) => view.selection.view);
-  const check = useView((view) => view.waitingInCheck);
+  const check = useView(waitingInCheck);
+  const step = useView(waitingInStep);
   return (
     <header className={css.header}>
       <div className={css.project}>
@@ -47,7 +58,7 @@ export function Header() {
         </Menu>
         <span className={`${css.saving} hint`}>{importing ? "importing" : SAVING[saving.type]}</span>
       </div>
-      <Tabs label="View" value={mode} options={VIEWS} waiting={{ check }} onChange={run} />
+      <Tabs label="View" value={mode} options={VIEWS} waiting={{ step, check }} onChange={run} />
       <span>
         <IconButton icon={Undo2} label="Undo" disabled={!canUndo} onClick={() => run("undo")} />
         <IconButton icon={Redo2} label="Redo" disabled={!canRedo} onClick={() => run("redo")} />

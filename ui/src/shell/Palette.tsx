@@ -34,7 +34,7 @@ function groups(): [string, Choice[]][] {
     ],
     [
       "Recent projects",
-      project.recent.map((path) => ({
+      [...new Set([...project.recent, ...project.otherUnfiled.map(([path]) => path)])].map((path) => ({
         id: path,
         label: path,
         run: () => send(toProject({ type: "open", path })),

@@ -18,6 +18,7 @@ import { editProject, editTool } from "../ipc/intents";
 import { send } from "../ipc/queue";
 import { catalog, currentView, useView } from "../ipc/store";
 import { Conversations } from "./Conversations";
+import { ToolMark } from "./Marks";
 import * as css from "./Sidebar.module.css";
 
 /** The height of a `ListRow`. */
@@ -169,6 +170,7 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst }, shared
       >
         <Name name={name} shared={shared} className={`mono ${off ? "muted" : ""}`} />
         {tag && <span className="badge">{tag}</span>}
+        <ToolMark id={id} />
         {worst && <SeverityIcon severity={worst} />}
         <span className="grow" />
         <Tokens count={tokens} />

@@ -2,7 +2,7 @@
 
 import type { Action, CommandName } from "../components/commands";
 import { closeDialog, openDialog, useDialog } from "../components/Dialog";
-import { focusSpot, isTyping } from "../components/focus";
+import { focusSpot } from "../components/focus";
 import { inspect, togglePane, unfoldPane, zoomBy } from "../components/layout";
 import { connectAgent, shownRequest } from "../features/agent";
 import { AddChecksDialog, offerConversations, planDraft, planImprovement } from "../features/check";
@@ -33,28 +33,13 @@ import {
   toProject,
   withPath,
 } from "../ipc/intents";
-import { notify } from "../ipc/notices";
+import { explain, notify } from "../ipc/notices";
 import { type LazyIntent, send } from "../ipc/queue";
 import { currentView } from "../ipc/store";
 import { quit } from "./closing";
 import { Palette } from "./Palette";
 import { Shortcuts } from "./Shortcuts";
-
-/** While a dialog is open, undo and redo belong to its focused field. */
-function undoOrRedo(type: "undo" | "redo") {
-  if (useDialog.getState().open) return isTyping() && document.execCommand(type);
-  return send(() =>
-    currentView().project[type === "undo" ? "canUndo" : "canRedo"]
-      ? { type }
-      : explain(`There is nothing to ${type}.`),
-  );
-}
-
-/** Sends nothing, and tells the user why the press had no effect. */
-function explain(why: string) {
-  notify(why);
-  return { refusal: null };
-}
+import { undoOrRedo } from "./undo";
 
 function nextStep(view: View) {
   const request = shownRequest(view);

@@ -1,11 +1,12 @@
 // Input that belongs to the whole window: shortcuts, the native menus, pasting and dropping.
 
-import { commands, run } from "../components/commands";
+import { type CommandId, commands, run } from "../components/commands";
 import { modifier } from "../components/controls";
 import { closeDialog, useDialog } from "../components/Dialog";
 import { isTyping } from "../components/focus";
 import { host } from "../ipc/host";
 import { design } from "../ipc/intents";
+import { notify } from "../ipc/notices";
 import { send } from "../ipc/queue";
 import { engine } from "../ipc/store";
 
@@ -17,6 +18,23 @@ const ALIASES: Record<string, string> = {
   "Shift+=": "=",
   "Shift+/": "/",
 };
+
+/** What still works while a dialog is open. Anything else would act behind it, or replace it with what it holds. */
+const OVER_A_DIALOG: CommandId[] = [
+  "undo",
+  "redo",
+  "primary",
+  "palette",
+  "zoom-in",
+  "zoom-out",
+  "zoom-reset",
+  "quit",
+];
+
+function runUnlessCovered(id: CommandId) {
+  if (useDialog.getState().open && !OVER_A_DIALOG.includes(id)) notify("Close this dialog first.");
+  else run(id);
+}
 
 function onKeyDown(event: KeyboardEvent) {
   if (!(modifier === "⌘" ? event.metaKey : event.ctrlKey) || event.altKey || !engine.getState().catalog)
@@ -31,7 +49,7 @@ function onKeyDown(event: KeyboardEvent) {
     event.target instanceof Element && event.target.closest<HTMLFormElement>("form[data-own-enter]");
   if (form && event.key === "Enter") return form.requestSubmit();
   // A held key must not race through the steps, or send a request twice.
-  if (!event.repeat || command.id === "undo" || command.id === "redo") run(command.id);
+  if (!event.repeat || command.id === "undo" || command.id === "redo") runUnlessCovered(command.id);
 }
 
 let last: { button: Element | null; label: string | undefined } = { button: null, label: undefined };
@@ -61,7 +79,7 @@ function onDrop({ paths }: { paths: string[] }) {
 
 function onMenu(item: string) {
   const command = commands().find(({ id }) => id === item);
-  if (command) run(command.id);
+  if (command) runUnlessCovered(command.id);
 }
 
 export async function listenForInput() {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use toolroom_formats::diff;
+use toolroom_json::Json;
 use toolroom_model::conversation::{Reply, Step};
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
@@ -59,7 +60,10 @@ pub fn pair_checks(then: &Project, now: &Project) -> Pairing {
                     return false;
                 }
                 if !follows_parameters {
-                    return old.expect == check.expect;
+                    return (&old.expect, &old.history) == (&check.expect, &check.history);
+                }
+                if !is_same_history(&old.history, &check.history, parameters_of) {
+                    return false;
                 }
                 let renames = renames_between(&old.expect, &check.expect, parameters_of);
                 renames.map(|renames| pairing.renames.extend(renames)).is_some()
@@ -71,9 +75,32 @@ pub fn pair_checks(then: &Project, now: &Project) -> Pairing {
 }
 
 fn asks_the_same(old: &Check, new: &Check) -> bool {
-    let Check { name: _, written_by: _, expect: _, system, offer, request, history, prompt } = new;
-    (&old.prompt, &old.offer, &old.system, &old.request, &old.history)
-        == (prompt, offer, system, request, history)
+    let Check { name: _, written_by: _, expect: _, history: _, system, offer, request, prompt } = new;
+    (&old.prompt, &old.offer, &old.system, &old.request) == (prompt, offer, system, request)
+}
+
+/// Whether two histories differ only in the names of parameters that were renamed.
+fn is_same_history<'a>(
+    old: &[Step],
+    new: &[Step],
+    parameters_of: impl Fn(&str) -> Option<Parameters<'a>>,
+) -> bool {
+    let mut renamed = old.to_vec();
+    for (old, new) in renamed.iter_mut().zip(new) {
+        let (Step::Reply(old), Step::Reply(new)) = (old, new) else { continue };
+        let calls = old.blocks.iter_mut().zip(&new.blocks).filter(|(old, _)| old.call().is_some());
+        calls.for_each(|(old, new)| old.raw.clone_from(&new.raw));
+        for (old, new) in old.calls_mut().zip(new.calls()).filter(|(old, new)| old.arguments != new.arguments)
+        {
+            if let [Ok(before), Ok(after)] = [&old.arguments, &new.arguments].map(|text| Json::parse(text))
+                && let Some(parameters) = parameters_of(&new.name)
+                && parameters.renames(&before.to_value(), &after.to_value()).is_some()
+            {
+                old.arguments.clone_from(&new.arguments);
+            }
+        }
+    }
+    renamed == new
 }
 
 /// The new name of each tool that is gone, where a new tool resembles it or has taken its place in a check.

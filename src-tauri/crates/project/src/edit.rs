@@ -9,8 +9,8 @@ use toolroom_model::setup::Settings;
 use toolroom_model::target::Target;
 use toolroom_model::tool::{Provided, Tool, ToolId, ToolOptions};
 use toolroom_model::{catalog, secret};
+use toolroom_schema::SchemaEdit;
 use toolroom_schema::arguments::ArgumentEdit;
-use toolroom_schema::{PropertyRename, SchemaEdit};
 
 use crate::check::Check;
 use crate::{Project, check, check_tool_count};
@@ -262,7 +262,7 @@ impl Project {
                 names::move_item(&mut self.tools, from, *to);
             }
             ProjectEdit::DeleteTool { tool } => {
-                let name = self.tool(*tool).ok_or_else(gone)?.name.clone();
+                let name = self.existing_tool(*tool)?.name.clone();
                 self.tools.retain(|kept| kept.id != *tool);
                 self.output.take_if(|output| output.id == *tool);
                 return Ok(Edited { notice: Some(format!("Deleted `{name}`.")), ..Edited::default() });
@@ -284,7 +284,7 @@ impl Project {
 
     fn edit_tool(&mut self, id: ToolId, edit: &ToolEdit) -> Result<Edited, Error> {
         match edit {
-            ToolEdit::Rename { name } => self.rename(id, name.trim())?,
+            ToolEdit::Rename { name } => return self.rename_tool(id, name.trim()),
             ToolEdit::SetDescription { text } => self.tool_mut(id)?.description.clone_from(text),
             ToolEdit::MatchResult { index, text } => {
                 self.tool_mut(id)?
@@ -300,17 +300,9 @@ impl Project {
                 return Ok(Edited { notice, ..Edited::default() });
             }
             ToolEdit::SetOptions { options } => self.tool_mut(id)?.options = *options,
-            ToolEdit::Schema { edit } => {
-                let before = self.tool(id).ok_or_else(gone)?.clone();
-                let (schema, edited) = edit.apply(&before.schema)?;
-                self.tool_mut(id)?.schema = Ordered(schema);
-                if let Some(renamed) = &edited.renamed {
-                    self.rename_argument(&before, renamed)?;
-                }
-                return Ok(Edited { tool: None, pointer: edited.pointer, notice: edited.notice });
-            }
+            ToolEdit::Schema { edit } => return self.edit_schema(id, edit),
             ToolEdit::Definition { edit } => {
-                let definition = Json::parse(&edit.apply(&self.tool(id).ok_or_else(gone)?.json_text())?)?;
+                let definition = Json::parse(&edit.apply(&self.existing_tool(id)?.json_text())?)?;
                 if !definition.is_object() {
                     bail!("A tool's definition must be a JSON object");
                 }
@@ -330,45 +322,8 @@ impl Project {
         Ok(Edited::default())
     }
 
-    fn rename(&mut self, id: ToolId, name: &str) -> Result<(), Error> {
-        if name.is_empty() {
-            bail!("A tool needs a name");
-        }
-        if self.tool_named(name).is_some_and(|other| other.id != id) {
-            bail!("There is already a tool named `{name}`");
-        }
-        let old = std::mem::replace(&mut self.tool_mut(id)?.name, name.to_owned());
-        let renamed = [(old.as_str(), name)].into();
-        self.checks.iter_mut().for_each(|check| *check = Arc::new(check.with_names(&renamed)));
-        self.settings.rename_tool(&old, name);
-        Ok(())
-    }
-
-    /// Follows a renamed property into the tool's examples and saved results, and into what checks expect of it.
-    fn rename_argument(&mut self, before: &Tool, renamed: &PropertyRename) -> Result<(), Error> {
-        let rename = |arguments: &Json| {
-            let mut copy = arguments.clone();
-            renamed.apply(&mut copy, &before.schema);
-            copy
-        };
-        let tool = self.tool_mut(before.id)?;
-        for example in &mut tool.examples {
-            let Ok(old) = Json::parse(example) else { continue };
-            let new = rename(&old);
-            if new != old {
-                *example = new.spaced();
-            }
-        }
-        for when in tool.results.iter_mut().filter_map(|saved| saved.when.as_mut()) {
-            when.0 = rename(&Json::from(&*when)).to_value();
-        }
-        for check in self.checks.iter_mut().filter(|check| !check.has_own_tool(&before.name)) {
-            let expect = check.expect.with_arguments(&before.name, &rename);
-            if expect != check.expect {
-                Arc::make_mut(check).expect = expect;
-            }
-        }
-        Ok(())
+    pub(crate) fn existing_tool(&self, id: ToolId) -> Result<&Arc<Tool>, Error> {
+        self.tool(id).ok_or_else(gone)
     }
 
     fn insert(&mut self, index: usize, tool: Tool) -> Result<Edited, Error> {

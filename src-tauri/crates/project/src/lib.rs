@@ -4,6 +4,7 @@
 pub mod check;
 mod client;
 mod edit;
+mod rename;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use toolroom_model::tool::{Tool, ToolId};
 use crate::check::{Check, Coverage};
 
 pub use edit::{Edited, ProjectEdit, ToolEdit};
+pub use rename::{NewRenames, Rename, Renamed, renamed_reply};
 pub use source::Source;
 
 /// The format in which every file of a project is written. Every earlier one is read.
@@ -55,6 +57,8 @@ pub struct Project {
     pub send_as: Option<Target>,
     #[serde(skip)]
     pub client_tools: client::ClientTools,
+    #[serde(skip)]
+    pub new_renames: NewRenames,
     /// What a host puts before each tool's name. It counts in findings, and names the server in a client's form.
     #[serde(default, skip_serializing_if = "is_default")]
     pub prefix: String,

@@ -1,6 +1,8 @@
 //! Everything about an open project that undo restores.
 
 mod carry;
+mod news;
+mod renames;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -13,7 +15,7 @@ use toolroom_model::conversation::{Step, StepId, Tree};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::check::Check;
-use toolroom_project::{Project, Source};
+use toolroom_project::{Project, Rename, Source};
 use toolroom_schema::RowIds;
 use toolroom_sync::mcp;
 use toolroom_sync::refresh::Refreshed;
@@ -21,13 +23,15 @@ use toolroom_sync::write_back::Rewording;
 
 use crate::files;
 
+pub use news::{News, NewsKind};
+
 pub const UNTITLED: &str = "New conversation";
 
 /// The id of a conversation that was recorded or taken from a log starts with this, by which git ignores its file.
 /// No title gives an id with a dot.
 pub(crate) const RECORDING_PREFIX: &str = "recording.";
 
-/// Each conversation's steps, by its id. They are only ever added to, so undo leaves them alone.
+/// Each conversation's steps, by its id. They stand beside the document, so that no snapshot holds them.
 pub type Trees = HashMap<String, Tree>;
 
 /// A clone is a snapshot, and shares every tool and text with the original.
@@ -43,6 +47,10 @@ pub struct Document {
     /// Drafted and recorded checks that wait for the user to keep or drop them.
     pub offered_checks: Vec<Arc<Check>>,
     pub writer_work: WriterWork,
+    /// Every rename so far, so that what was made before one can be read under today's names.
+    pub renames: Arc<Vec<Rename>>,
+    /// By the conversation's id.
+    pub news: BTreeMap<String, News>,
     pub selection: Selection,
     /// They are not stored. Undo restores them with their rows.
     pub row_ids: RowIds,
@@ -158,7 +166,7 @@ impl Document {
     /// Makes Forward lead to any model's reply that lies beyond the end of a cursor's branch. With only one
     /// branch in the tree, there would be no other way to it.
     pub fn keep_replies_in_reach(&mut self, trees: &Trees) {
-        for Conversation { id, cursor, .. } in &mut self.conversations {
+        for Conversation { id, title, cursor } in &mut self.conversations {
             let (tree, at, leaf) = (&trees[id], cursor.at(), cursor.leaf());
             let is_from_model = |&id: &StepId| {
                 tree.step(id).and_then(|step| step.reply()).is_some_and(|reply| reply.origin.is_some())
@@ -169,6 +177,9 @@ impl Document {
             {
                 cursor.visit(tree, reply);
                 cursor.visit(tree, at);
+                if title == UNTITLED {
+                    *title = title_for(&tree.steps(reply));
+                }
             }
         }
     }
@@ -272,8 +283,10 @@ impl Document {
         self.conversations.push(Conversation { id, title: title.to_owned(), cursor });
     }
 
-    /// Makes sure that there is a conversation, and that the selection names things that exist.
+    /// Call this after any change. It follows renames, and makes sure that there is a conversation and that the
+    /// selection names things that exist.
     pub fn tidy(&mut self, trees: &mut Trees) {
+        self.follow_renames();
         if self.conversations.is_empty() {
             self.start_conversation(trees, UNTITLED, None);
         }

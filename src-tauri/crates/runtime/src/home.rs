@@ -1,10 +1,13 @@
 //! The user's own folders, for everything that belongs to no project.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use toolroom_json::Error;
 
-use crate::files::{at, path_id};
+use crate::files::{at, names_in, path_id};
+use crate::store::PROJECT_FILE;
 
 /// Where Toolroom keeps what is the user's.
 #[derive(Clone)]
@@ -33,6 +36,19 @@ impl Home {
     /// Where a project lives until the user saves it somewhere else.
     pub fn projects(&self) -> PathBuf {
         self.data.join("projects")
+    }
+
+    /// The projects that are there, with when each was last changed, the latest first.
+    pub fn unfiled_projects(&self) -> Vec<(PathBuf, SystemTime)> {
+        let dated = |name: &String| {
+            let folder = self.projects().join(name);
+            let changed = |file: &str| folder.join(file).metadata().and_then(|found| found.modified()).ok();
+            let latest = changed(PROJECT_FILE)?.max(changed("").unwrap_or(SystemTime::UNIX_EPOCH));
+            Some((folder, latest))
+        };
+        let mut all: Vec<_> = names_in(&self.projects()).iter().filter_map(dated).collect();
+        all.sort_by_key(|(_, changed)| Reverse(*changed));
+        all
     }
 
     /// Where the programs that have `project` open meet. Only this user can enter it.

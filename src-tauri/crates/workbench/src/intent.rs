@@ -32,6 +32,7 @@ use crate::session::servers::ServerIntent;
 use crate::session::serving::ServeIntent;
 use crate::session::sources::SourceIntent;
 use crate::session::step::StepIntent;
+use crate::session::undone::Undone;
 use crate::session::wire::{CodeForm, ShownRequest, WireIntent};
 use crate::session::writer::ImproveIntent;
 use crate::session::{
@@ -145,6 +146,8 @@ pub enum Export {
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(crate) enum Output {
     Edited(Edited),
+    Undone(Undone),
+    Redone(Undone),
     /// The notes say how the text differs from what the user wrote.
     Exported {
         text: String,
@@ -164,8 +167,8 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
     let edited = |edited| Some(Output::Edited(edited));
     match intent {
         Intent::Hello | Intent::Sync => {}
-        Intent::Undo { only } => history::undo(session, only)?,
-        Intent::Redo => history::redo(session)?,
+        Intent::Undo { only } => return Ok(history::undo(session, only)?.map(Output::Undone)),
+        Intent::Redo => return Ok(history::redo(session)?.map(Output::Redone)),
         Intent::ShowView { view } => project.select(|selection| selection.view = view),
         Intent::ShowTool { tool } => {
             project.select(|selection| (selection.view, selection.tool) = (ViewName::Design, tool))
@@ -214,20 +217,29 @@ fn export(session: &mut Locked<Session>, what: &Export) -> Result<Output, Error>
     let shown = || ShownRequest::new(options, &project.next_request(app), project.tree(), &app.settings);
     let exported =
         |text, notes: &[Note]| Output::Exported { text, notes: notes.iter().map(Note::to_string).collect() };
+    let of_shown = |text, notes: &[Note]| {
+        let caveat = options.caveat(project.tree(), &project.next_request(app).setup, app.models());
+        let notes = caveat.into_iter().chain(notes.iter().map(Note::to_string));
+        Output::Exported { text, notes: notes.collect() }
+    };
     Ok(match *what {
         Export::Body => {
             let encoded = toolroom_lint::encode(&shown().request());
-            exported(encoded.body, &encoded.notes)
+            of_shown(encoded.body, &encoded.notes)
         }
         Export::Curl => {
             let (command, notes) = shown().curl(&app.settings);
-            exported(command, &notes)
+            of_shown(command, &notes)
         }
         Export::Code => {
             let form = options.code.unwrap_or(CodeForm::Program(Language::Python));
             let (program, notes) =
                 code::in_form(form, &shown().request(), &project.document, app.preferences())?;
-            exported(program, &notes)
+            if matches!(form, CodeForm::Program(_)) {
+                of_shown(program, &notes)
+            } else {
+                exported(program, &notes)
+            }
         }
         Export::AgentConfig => {
             let folder = project.saver.folder().unwrap_or(Path::new("")).to_owned();

@@ -34,7 +34,7 @@ use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
-use crate::session::{Session, agent, check, opening, run_on, saving, sources, writer};
+use crate::session::{Session, agent, check, news, opening, run_on, saving, sources, writer};
 use crate::view::Reviews;
 
 pub use intent::Intent;
@@ -87,6 +87,7 @@ impl Workbench {
         let mut session = Locked::new(&shared);
         let analysis = Analysis::start(session.app.caches.clone(), window.clone());
         opening::open_first(&mut session, input)?;
+        opening::list_unfiled(&mut session);
         session::sync_settings(&mut session);
         // The window takes longer to appear, so the first figures are usually ready when its page asks.
         analysis.figures(&session);
@@ -117,7 +118,8 @@ impl Workbench {
         check::load_when_shown(project, app);
         writer::load_when_needed(project, app);
         agent::keep_held_on_show(project);
-        run_on::stop_if_disturbed(project, app);
+        run_on::stop_if_disturbed(project);
+        news::mark_seen(project);
         let notices = std::mem::take(&mut app.notices);
 
         self.window.mark_synced();

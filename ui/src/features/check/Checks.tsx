@@ -1,7 +1,8 @@
 // The checks, each with how it did in the run on show.
 
 import { Plus, X } from "lucide-react";
-import { memo, useState } from "react";
+import { memo } from "react";
+import { create } from "zustand";
 import { Button, Checkbox, IconButton } from "../../components/controls";
 import { FormDialog, openDialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
@@ -167,8 +168,12 @@ function Outcome({ cell, open }: { cell: Cell | undefined; open: () => void }) {
   );
 }
 
+/** What is typed outlasts the dialog, until it has been added. */
+const useNewChecks = create(() => "");
+
 export function AddChecksDialog() {
-  const [text, setText] = useState("");
+  const text = useNewChecks();
+  const setText = (typed: string) => useNewChecks.setState(typed, true);
   const intent = () => {
     void send({ type: "showView", view: "check" });
     return editProject({ type: "addChecks", text });
@@ -181,6 +186,7 @@ export function AddChecksDialog() {
       action="Add"
       disabled={text.trim() === ""}
       intent={intent}
+      onDone={() => setText("")}
     >
       <textarea
         className="input mono"

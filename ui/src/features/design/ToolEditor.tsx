@@ -56,6 +56,7 @@ export function ToolEditor({ tool }: { tool: ToolView }) {
             </header>
             <TextField
               label="Description"
+              spot="tool description"
               placeholder={
                 isOutput
                   ? "What the answer is for."

@@ -27,3 +27,13 @@ export async function goToField(tool: number, pointer: string) {
   while (tokens.length > 0 && !focusSpot(`type ${tokens.join("/")}`)) tokens.pop();
   if (tokens.length === 0 && !focusSpot("json")) focusSpot("tool name");
 }
+
+/** Draws the row at `pointer` in the tool on show, and gives it or the nearest row that holds it. */
+export function findRow(pointer: string) {
+  reveal(pointer);
+  for (const tokens = pointer.split("/"); tokens.length > 0; tokens.pop()) {
+    const row = document.querySelector(`[data-row="${CSS.escape(tokens.join("/"))}"]`);
+    if (row) return row;
+  }
+  return null;
+}

@@ -13,6 +13,8 @@ import * as css from "./step.module.css";
 
 function primaryLabel({ composer, suggestion, flights }: StepView, asks: boolean, refused: boolean): string {
   if (asks) return flights.length > 0 ? "Retry" : refused ? "Send anyway" : "Ask the model";
+  if (suggestion?.type === "results" && suggestion.results.every(({ source }) => source.type === "mistakes"))
+    return "Answer with the mistakes";
   if (suggestion) return `Use the suggested ${suggestion.type}`;
   switch (composer.type) {
     case "message":

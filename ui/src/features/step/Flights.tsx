@@ -1,7 +1,6 @@
 // Requests that are under way, or have failed.
 
 import { LoaderCircle } from "lucide-react";
-import { useState } from "react";
 import { Clipped } from "../../components/Clipped";
 import { Button } from "../../components/controls";
 import type { Culprit, Failure, FlightView } from "../../ipc/bindings";
@@ -25,21 +24,20 @@ export function Flights({ flights }: { flights: FlightView[] }) {
           {retry}
         </p>
       )}
-      {failure && <Failed failure={failure} />}
+      {failure && <Failed failure={failure[0]} time={failure[1]} />}
     </article>
   ));
 }
 
-function Failed({ failure: { message, advice, body, culprit } }: { failure: Failure }) {
-  // A retry that fails at once in the same way would otherwise look like a press that did nothing.
-  const [time] = useState(() => new Date().toLocaleTimeString());
+/** Without its time, a retry that fails at once in the same way would look like a press that did nothing. */
+function Failed({ failure: { message, advice, body, culprit }, time }: { failure: Failure; time: number }) {
   return (
     <>
       <p className="callout bad" role="alert">
         {message}
       </p>
       <p className="muted">
-        {advice} It failed at {time}, and the conversation is as it was.
+        {advice} It failed at {new Date(time).toLocaleTimeString()}, and added nothing.
       </p>
       {culprit && <NamedInError culprit={culprit} />}
       {body !== "" && (

@@ -15,6 +15,7 @@ import { useRightCallDialog } from "./RightCallDialog";
 import { RequestLine } from "./Settings";
 import * as css from "./step.module.css";
 import { Turns } from "./Turns";
+import { News, Unfinished } from "./Waiting";
 
 export function StepView() {
   const stepping = useView((view) => view.step);
@@ -34,12 +35,13 @@ export function StepView() {
 function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { stepping: Stepping }) {
   const request = useView(shownRequest);
   const agentSetup = useView((view) => view.agentSetup);
+  const news = useView((view) => view.step?.news?.[1]);
   const isWriting = request?.isBeingWritten ?? true;
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const toEnd = () => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   // A new step always comes into view. A stream does so only while the user has not scrolled away.
-  useEffect(() => void (document.activeElement?.closest(`.${css.resultEditor}`) || toEnd()), [at]);
+  useEffect(() => void (document.activeElement?.closest(`.${css.resultEditor}`) || toEnd()), [at, news]);
   useEffect(() => void (flights.length > 0 && following.current && toEnd()));
   return (
     <div
@@ -64,9 +66,11 @@ function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { st
           locked={!!request}
         />
         <Flights flights={flights} />
+        <News />
         {flights.every(({ failure }) => failure) && isWriting && (
           <Composer key={at} composer={composer} first={turns.length === 0} />
         )}
+        {!request && <Unfinished />}
         {agentSetup ? <AgentSetup setup={agentSetup} /> : <RequestLine />}
       </div>
     </div>

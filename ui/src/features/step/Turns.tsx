@@ -19,6 +19,7 @@ import { Blocks } from "./Blocks";
 import { Images } from "./Images";
 import { toRightCall } from "./RightCallDialog";
 import * as css from "./step.module.css";
+import { EditWaits } from "./Waiting";
 
 type Reply = Extract<Turn, { type: "reply" }>;
 
@@ -68,6 +69,7 @@ const TurnCard = memo(({ turn, answering, editable, locked }: Props & { turn: Tu
             </p>
             <Images images={turn.images} of="Attachment" />
           </div>
+          {editable && <EditWaits id={turn.id} />}
           <Tokens count={turn.tokens} />
           {editable && !locked && (
             <IconButton icon={Pencil} label="Edit this question" onClick={() => edit(turn.id)} />
@@ -119,6 +121,7 @@ function ReplyCard({ reply, answering, editable, locked }: Props & { reply: Repl
             {ALTERATIONS[alteration]}
           </span>
         ))}
+        {editable && <EditWaits id={id} />}
         <span className="grow" />
         {editable && (
           <span className={css.turnActions}>

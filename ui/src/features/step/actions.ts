@@ -1,7 +1,6 @@
 import { focusSpot, sendThenFocus } from "../../components/focus";
 import type { View } from "../../ipc/bindings";
 import { step } from "../../ipc/intents";
-import { notify } from "../../ipc/notices";
 import type { LazyIntent } from "../../ipc/queue";
 import { currentView } from "../../ipc/store";
 
@@ -22,9 +21,6 @@ export function focusComposer(call?: number) {
 export const sendAndFocus = (intent: LazyIntent, call?: number) =>
   sendThenFocus(intent, () => focusComposer(call));
 
-export async function stop() {
-  await sendAndFocus(step({ type: "stop" }));
-  notify("Stopped. Nothing was added to the conversation.");
-}
+export const stop = () => sendAndFocus(step({ type: "stop" }));
 
 export const newConversation = () => sendAndFocus(step({ type: "newConversation" }));

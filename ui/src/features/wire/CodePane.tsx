@@ -6,7 +6,7 @@ import type { CodeForm } from "../../ipc/bindings";
 import { copy, toWire } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { useView } from "../../ipc/store";
-import { DialectPicker, withHangingIndent } from "./WirePane";
+import { Caveat, DialectPicker, withHangingIndent } from "./WirePane";
 import * as css from "./wire.module.css";
 
 const TOOL_FORMS = [
@@ -52,6 +52,7 @@ export function CodePane() {
         </span>
       </div>
       <Scroller className={`${css.wire} ${css.program}`} label="The program">
+        {isProgram && <Caveat />}
         <p className={`${css.about} hint`}>
           {isProgram
             ? "A whole loop to run. Until you write a handler, it answers with the tool's first saved result."

@@ -29,6 +29,25 @@ export function DialectPicker() {
   );
 }
 
+/** Says so if the panes show another request than the next one as it would be sent. */
+export function Caveat() {
+  const caveat = useView((view) => view.shownCaveat);
+  const showNext = () => {
+    void send(toWire({ type: "showRequest", reply: null }));
+    void send(toWire({ type: "previewDialect", dialect: null }));
+  };
+  return (
+    caveat && (
+      <p className="callout row hint">
+        <span className="grow">{caveat}</span>
+        <Button className="quiet" onClick={showNext}>
+          Show the next
+        </Button>
+      </p>
+    )
+  );
+}
+
 export function WirePane() {
   const wire = useView((view) => view.wire);
   const traffic = useView((view) => view.mcp.traffic);
@@ -44,8 +63,7 @@ export function WirePane() {
   );
 }
 
-function Body({ wire: { isPreview, model, stretches, notes, unseen, total, exact } }: { wire: Wire }) {
-  const earlier = useView((view) => view.options.wire.request !== null);
+function Body({ wire: { stretches, notes, unseen, total, exact } }: { wire: Wire }) {
   const isRecorded = useView(({ sidebar, selection }) =>
     sidebar.conversations.some(({ id, isRecording }) => isRecording && id === selection.conversation),
   );
@@ -71,21 +89,7 @@ function Body({ wire: { isPreview, model, stretches, notes, unseen, total, exact
         </span>
       </div>
       <Scroller className={css.wire} label="The request">
-        {earlier && (
-          <p className="callout row hint">
-            <span className="grow">
-              {isPreview
-                ? `A preview of an earlier request, rewritten for ${model}. This was never sent.`
-                : `An earlier request${isRecorded ? "" : ", as it was"}.`}
-            </span>
-            <Button className="quiet" onClick={() => send(toWire({ type: "showRequest", reply: null }))}>
-              Show the next
-            </Button>
-          </p>
-        )}
-        {!earlier && isPreview && (
-          <p className="callout hint">A preview for {model}. The project stays as it is.</p>
-        )}
+        <Caveat />
         <div className={`${css.about} hint`}>
           <p>{sentAgain ? "Grey is sent again. Highlighted is new." : `${source} All of it is new.`}</p>
           {sentAgain && isRecorded && <p>{source}</p>}

@@ -9,7 +9,7 @@ use toolroom_model::conversation::{Next, Step, StepId, Tree, next};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Answer;
 
-use super::draft::Draft;
+use super::draft::{Draft, DraftCall};
 use super::progress::Progress;
 
 /// Moving a cursor never changes the tree, except by adding to it.
@@ -26,6 +26,15 @@ pub struct Cursor {
     /// therefore each keep their own.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     edits: BTreeMap<StepId, Draft>,
+}
+
+/// Something that the user has written and not taken.
+pub struct Unfinished<'a> {
+    /// The step that it follows.
+    pub after: StepId,
+    /// The step that it is an edit of.
+    pub instead_of: Option<StepId>,
+    pub draft: &'a Draft,
 }
 
 impl Cursor {
@@ -108,6 +117,29 @@ impl Cursor {
         self.ahead(tree).and_then(|id| self.edits.get(&id)).or_else(|| self.drafts.get(&self.at))
     }
 
+    /// All that is written and not taken, on any branch.
+    pub fn unfinished(&self, tree: &Tree) -> Vec<Unfinished<'_>> {
+        let new = self.drafts.iter().filter(|(after, draft)| **after <= tree.newest() && !draft.is_blank());
+        let edits = self.edits.keys().filter_map(|&id| {
+            Some(Unfinished { after: tree.parent(id), instead_of: Some(id), draft: self.edit_of(tree, id)? })
+        });
+        edits.chain(new.map(|(&after, draft)| Unfinished { after, instead_of: None, draft })).collect()
+    }
+
+    /// What is written in place of a step, unless that is nothing or only repeats the step.
+    fn edit_of(&self, tree: &Tree, id: StepId) -> Option<&Draft> {
+        let draft = self.edits.get(&id).filter(|draft| !draft.is_blank())?;
+        let (step, before) = (tree.step(id)?, tree.steps(tree.parent(id)));
+        (draft.fits(&before) && !draft.says_the_same_as(&Draft::retaking(step, &before))).then_some(draft)
+    }
+
+    /// The calls in every reply that is being written.
+    pub fn written_calls(&mut self) -> impl Iterator<Item = &mut DraftCall> {
+        let all = self.drafts.values_mut().chain(self.edits.values_mut());
+        all.filter_map(|draft| if let Draft::Reply { calls, .. } = draft { Some(calls) } else { None })
+            .flatten()
+    }
+
     pub fn set_draft(&mut self, tree: &Tree, draft: Draft) {
         self.discard_draft(tree);
         match self.ahead(tree) {
@@ -133,10 +165,16 @@ impl Cursor {
         }
     }
 
+    /// This cursor, moved to just after `id`.
+    pub fn moved_to(&self, tree: &Tree, id: StepId) -> Self {
+        let mut there = self.clone();
+        there.visit(tree, id);
+        there
+    }
+
     /// Answers a call of the reply at `at`, wherever the user has gone since.
     pub fn answer_at(&mut self, tree: &Tree, at: StepId, call: usize, answer: Answer) -> Result<(), Error> {
-        let mut there = self.clone();
-        there.visit(tree, at);
+        let mut there = self.moved_to(tree, at);
         let mut draft = there.draft(tree);
         draft.set_answer(call, Some(answer))?;
         there.set_draft(tree, draft);
@@ -221,22 +259,28 @@ impl Cursor {
         }
     }
 
-    /// Goes back to just before `id`, to change it. Taking the changed step makes a branch.
+    /// Goes back to just before `id`, to change it or to go on changing it. Taking the changed step makes a branch.
     pub fn edit(&mut self, tree: &Tree, id: StepId) {
         let Some(step) = tree.step(id) else { return };
         self.visit(tree, id);
         self.at = tree.parent(id);
-        let mut draft = Draft::retaking(step, &tree.steps(self.at));
+        let mut draft =
+            self.edit_of(tree, id).cloned().unwrap_or_else(|| Draft::retaking(step, &tree.steps(self.at)));
         if let Draft::Reply { by_hand, .. } = &mut draft {
             *by_hand = true;
         }
         self.set_draft(tree, draft);
     }
 
-    /// Goes back to just before `id`, to take that step afresh.
+    /// Goes back to just before `id`, to take that step afresh. An unfinished edit of it stays.
     pub fn retry(&mut self, tree: &Tree, id: StepId) {
         self.visit(tree, tree.parent(id));
-        self.set_draft(tree, Draft::blank(&tree.steps(self.at)));
+        let unfinished = self.ahead(tree).and_then(|ahead| self.edit_of(tree, ahead)).cloned();
+        let mut draft = unfinished.unwrap_or_else(|| Draft::blank(&tree.steps(self.at)));
+        if let Draft::Reply { by_hand, .. } = &mut draft {
+            *by_hand = false;
+        }
+        self.set_draft(tree, draft);
     }
 
     /// Moves between steps 3 and 4. Says whether that changed anything.

@@ -109,6 +109,18 @@ impl Draft {
         }
     }
 
+    /// Whether the same is written in both, however far each has been pressed on.
+    pub(super) fn says_the_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Results { answers: own, .. }, Self::Results { answers, .. }) => own == answers,
+            (
+                Self::Reply { text: own_text, calls: own_calls, searches: own, .. },
+                Self::Reply { text, calls, searches, .. },
+            ) => (own_text, own_calls, own) == (text, calls, searches),
+            _ => self == other,
+        }
+    }
+
     pub fn add_image(&mut self, image: Image) -> Result<(), Error> {
         let Self::Message { images, .. } = self else { return Err(moved_on()) };
         let size = images.iter().chain([&image]).map(|image| image.data.len()).sum();

@@ -8,7 +8,7 @@ mod suggestion;
 #[cfg(test)]
 mod tests;
 
-pub use cursor::Cursor;
+pub use cursor::{Cursor, Unfinished};
 pub use draft::{Draft, DraftCall, DraftEdit, callable};
 pub use progress::{Phase, Progress};
 pub use suggestion::{Suggestion, sample_arguments, suggest};

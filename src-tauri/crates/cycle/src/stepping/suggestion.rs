@@ -14,6 +14,7 @@ use toolroom_model::tool::{Answer, Outcome, Tool};
 use toolroom_schema::arguments;
 
 use super::draft::{Draft, DraftCall};
+use crate::review;
 
 const MADE_UP_RESULT: &str = r#"{"status": "ok"}"#;
 const SHOWN_BYTES: usize = 300;
@@ -39,13 +40,24 @@ pub enum Suggestion {
 #[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct SuggestedResult {
-    /// The name of the saved result. Without one, the result is made up.
-    saved: Option<String>,
+    source: ResultSource,
     /// The start of its text.
     text: String,
     #[serde(skip)]
     #[cfg_attr(feature = "codegen", ts(skip))]
     answer: Answer,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum ResultSource {
+    Saved {
+        name: String,
+    },
+    MadeUp,
+    /// It is an error that lists what is wrong with the call.
+    Mistakes,
 }
 
 /// There is none for a question, or once anything is written.
@@ -54,9 +66,9 @@ pub fn suggest(draft: &Draft, request: &Request) -> Option<Suggestion> {
         return None;
     }
     match (draft, next(request.steps)) {
-        (Draft::Results { .. }, Next::Results(reply)) => Some(Suggestion::Results {
-            results: reply.calls().map(|call| result(call, request.setup)).collect(),
-        }),
+        (Draft::Results { .. }, Next::Results(reply)) => {
+            Some(Suggestion::Results { results: reply.calls().map(|call| result(call, request)).collect() })
+        }
         (Draft::Reply { .. }, _) => match &**request.steps.last()? {
             Step::Results { results } => Some(answer(results, request.setup)),
             _ => call(request.steps.iter().rev().find_map(|step| step.message())?, request),
@@ -107,16 +119,26 @@ fn call(question: &str, request: &Request) -> Option<Suggestion> {
     Some(Suggestion::Call { name: tool.name.clone(), arguments: sample_arguments(tool, question) })
 }
 
-fn result(call: &Call, setup: &Setup) -> SuggestedResult {
+/// A call that is cut off, invalid or to no tool must not be run, so it gets its mistakes as an error.
+fn result(call: &Call, request: &Request) -> SuggestedResult {
+    let (setup, answered) = (request.setup, Request::answered_by(request.steps));
+    let mistakes =
+        arguments::as_error_result(&review::review_call(call, answered.as_ref().unwrap_or(request)));
     let tool = setup.tool_for(call);
     let saved = tool.and_then(|tool| tool.saved_for(&toolroom_dialect::restored_arguments(setup, call)));
-    let made_up = || {
-        let sample =
-            tool.and_then(|tool| Some(Json::from(&arguments::sample(tool.output_schema()?, "")).spaced()));
-        Answer::plain(Outcome::Result, sample.as_deref().unwrap_or(MADE_UP_RESULT))
+    let (source, answer) = match (mistakes, saved) {
+        (Some(text), _) => (ResultSource::Mistakes, Answer::plain(Outcome::Error, &text)),
+        (None, Some(saved)) => (ResultSource::Saved { name: saved.name.clone() }, saved.answer.clone()),
+        (None, None) => {
+            let sample = tool
+                .and_then(|tool| Some(Json::from(&arguments::sample(tool.output_schema()?, "")).spaced()));
+            (
+                ResultSource::MadeUp,
+                Answer::plain(Outcome::Result, sample.as_deref().unwrap_or(MADE_UP_RESULT)),
+            )
+        }
     };
-    let answer = saved.map_or_else(made_up, |saved| saved.answer.clone());
-    SuggestedResult { saved: saved.map(|saved| saved.name.clone()), text: start_of(&answer.text), answer }
+    SuggestedResult { source, text: start_of(&answer.text), answer }
 }
 
 fn answer(results: &[ToolResult], setup: &Setup) -> Suggestion {

@@ -267,3 +267,35 @@ fn an_abandoned_edit_stays_in_its_own_branch() {
         }
     }
 }
+
+#[test]
+fn a_call_that_must_not_be_run_is_offered_its_mistakes_as_an_error() {
+    let cases = [
+        ("get_tide", r#"{"port": "A"}"#, false),
+        ("get_tide", r#"{"port": "#, true),
+        ("get_tide", r#"{"port": 1}"#, true),
+        ("get_wind", "{}", true),
+    ];
+    for (name, arguments, is_error) in cases {
+        let mut desk = Desk::new();
+        desk.write(json!({"type": "setText", "text": "Tides?"})).press();
+        desk.write(json!({"type": "addCall", "name": name, "arguments": arguments})).press();
+        let (mut draft, steps) = (desk.cursor.draft(&desk.tree), desk.tree.steps(desk.cursor.at()));
+        draft.use_suggestion(&Request { setup: &desk.setup(), steps: &steps }).unwrap();
+        assert_eq!(draft.answer(0).unwrap().is_error(), is_error, "{name} {arguments}");
+    }
+}
+
+#[test]
+fn neither_the_pencil_nor_retry_overwrites_an_unfinished_edit() {
+    let mut desk = Desk::finished();
+    desk.cursor.edit(&desk.tree, 4);
+    assert!(desk.cursor.unfinished(&desk.tree).is_empty());
+    desk.write(json!({"type": "setText", "text": "Half writ"}));
+    for again in [Cursor::edit, Cursor::retry] {
+        desk.cursor.visit(&desk.tree, 4);
+        assert_eq!(desk.cursor.unfinished(&desk.tree)[0].instead_of, Some(4));
+        again(&mut desk.cursor, &desk.tree, 4);
+        assert!(matches!(desk.cursor.draft(&desk.tree), Draft::Reply { text, .. } if text == "Half writ"));
+    }
+}

@@ -48,6 +48,18 @@ pub enum Match {
     Like(Vec<Value>),
 }
 
+impl Match {
+    /// The values that it names, unless they are in BFCL's form, where an argument may also be left out.
+    pub(super) fn values(&self) -> Option<&[Value]> {
+        match self {
+            Self::Equal(value) => Some(std::slice::from_ref(value)),
+            Self::OneOf(values) => Some(values),
+            Self::Pattern(_) => Some(&[]),
+            Self::Like(_) => None,
+        }
+    }
+}
+
 impl Expect {
     /// How many requests a trial usually takes.
     pub fn usual_requests(&self) -> usize {

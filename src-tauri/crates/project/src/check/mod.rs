@@ -16,6 +16,7 @@ use toolroom_model::conversation;
 use toolroom_model::conversation::{Content, Next, Reply, Step};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
+use toolroom_schema::arguments;
 
 pub use coverage::Coverage;
 pub use expect::{Expect, ExpectedCall, MOST_REPLIES, Match};
@@ -138,7 +139,15 @@ impl Check {
             None if self.prompt.trim().is_empty() && conversation::next(&last) != Next::Reply => {
                 Some("It needs a prompt".to_owned())
             }
-            None => None,
+            None => self.expect.calls.iter().flatten().find_map(|wanted| {
+                let tool = tools.iter().find(|tool| tool.name == wanted.tool && tool.provided.is_none())?;
+                let is_agents =
+                    |name: &str| self.request.as_ref().is_some_and(|own| own.adds(&tool.name, name));
+                let mut given = wanted.arguments.iter().filter(|(name, _)| !is_agents(name));
+                let unknown = given
+                    .find_map(|(name, test)| arguments::unknown_name(name, test.values()?, &tool.schema))?;
+                Some(format!("`{}` has no parameter `{unknown}`", tool.name))
+            }),
         }
     }
 
@@ -151,13 +160,7 @@ impl Check {
     pub fn with_names(&self, renamed: &HashMap<&str, &str>) -> Self {
         let mut check = self.clone();
         check.request.iter_mut().for_each(|own| own.rename(renamed));
-        let replies = check
-            .history
-            .iter_mut()
-            .filter_map(|step| if let Step::Reply(reply) = step { Some(&mut reply.blocks) } else { None });
-        let called = replies.flatten().filter_map(|block| {
-            if let Content::Call(call) = &mut block.content { Some(&mut call.name) } else { None }
-        });
+        let called = check.history.iter_mut().flat_map(tools_named);
         let wanted = check.expect.calls.iter_mut().flatten().map(|wanted| &mut wanted.tool);
         for name in wanted.chain(&mut check.expect.never).chain(&mut check.offer).chain(called) {
             if let Some(new) = renamed.get(name.as_str()).filter(|_| !self.has_own_tool(name)) {
@@ -165,5 +168,20 @@ impl Check {
             }
         }
         check
+    }
+}
+
+/// The names of the tools that a step calls, finds, adds or removes.
+fn tools_named(step: &mut Step) -> Vec<&mut String> {
+    match step {
+        Step::Reply(reply) => (reply.blocks.iter_mut())
+            .flat_map(|block| match &mut block.content {
+                Content::Call(call) => std::slice::from_mut(&mut call.name),
+                Content::Search { found, .. } => found.as_mut_slice(),
+                _ => &mut [],
+            })
+            .collect(),
+        Step::Tools { added, removed } => added.iter_mut().chain(removed).collect(),
+        _ => Vec::new(),
     }
 }

@@ -61,6 +61,14 @@ impl OwnRequest {
         self.tools.iter().any(|tool| matches!(tool, RequestTool::Own { sent } if sent.name == name))
     }
 
+    /// Whether the agent's version of a project's tool has a parameter that the project's never had.
+    pub(super) fn adds(&self, tool: &str, parameter: &str) -> bool {
+        let has = |version: &Tool| version.schema["properties"].get(parameter).is_some();
+        self.tools.iter().any(
+            |one| matches!(one, RequestTool::Version { sent, base } if sent.name == tool && has(sent) && !has(base)),
+        )
+    }
+
     pub(super) fn rename(&mut self, renamed: &HashMap<&str, &str>) {
         for tool in &mut self.tools {
             let Some((old, new)) = renamed.get_key_value(tool.name()) else { continue };

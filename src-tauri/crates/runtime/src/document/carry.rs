@@ -33,7 +33,7 @@ impl Document {
         let imported_key = |tool: &Arc<Tool>| (tool.name.clone(), tool.remote.clone());
         let drafts = all.map(|one| Vec::from_iter(one.tool_drafts.clone()));
         carried!(all, Document {
-            writer_work;
+            writer_work, renames, news;
             project: project(all.map(|one| &one.project)),
             imported: by_key(all.map(|one| &one.imported[..]), imported_key, value).into(),
             sources: by_key(all.map(|one| &one.sources[..]), |source| source.name.clone(), value),
@@ -48,7 +48,7 @@ impl Document {
 
 fn project(all: [&Project; 3]) -> Project {
     carried!(all, Project {
-        schema, format, model, dialect, system, settings, budgets, targets, send_as, client_tools, prefix, silenced,
+        schema, format, model, dialect, system, settings, budgets, targets, send_as, client_tools, new_renames, prefix, silenced,
         output, instructions;
         tools: by_key(all.map(|one| &one.tools[..]), |tool| tool.id, tool),
         checks: list(all.map(|one| &one.checks[..])),

@@ -7,13 +7,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toolroom_cycle::stepping::Cursor;
 use toolroom_json::{Error, is_default, names};
+use toolroom_project::Rename;
 use toolroom_project::check::Check;
 
 use super::git;
-use crate::document::{Conversation, Document, ToolDraft, Trees, UNTITLED, ViewName, WriterWork};
+use crate::document::{Conversation, Document, News, ToolDraft, Trees, UNTITLED, ViewName, WriterWork};
 use crate::files;
 
 pub(super) const FILE: &str = "workspace.json";
+/// Only the latest are kept. They serve calls that wait and work that is under way.
+const MOST_RENAMES: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,6 +30,11 @@ pub(super) struct Workspace {
     scratch: BTreeMap<String, Texts>,
     #[serde(rename = "offeredChecks", skip_serializing_if = "Vec::is_empty")]
     offered_checks: Vec<Arc<Check>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    renames: Vec<Rename>,
+    /// What has not been seen yet, by the conversation's id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    news: BTreeMap<String, News>,
     #[serde(rename = "writerWork", skip_serializing_if = "is_default")]
     writer_work: WriterWork,
 }
@@ -60,6 +68,11 @@ pub(super) fn text(document: &Document) -> Result<String, Error> {
             .collect(),
         scratch: document.tool_drafts.iter().filter_map(texts).collect(),
         offered_checks: document.offered_checks.clone(),
+        renames: document.renames[document.renames.len().saturating_sub(MOST_RENAMES)..].to_vec(),
+        news: (document.news.iter())
+            .filter(|(id, news)| !news.is_seen && document.position(id).is_ok())
+            .map(|(id, news)| (id.clone(), news.clone()))
+            .collect(),
         writer_work: document.writer_work.clone(),
     })
 }
@@ -113,6 +126,7 @@ pub(super) fn restore(folder: &Path, document: &mut Document, trees: &mut Trees,
         document.tool_drafts.extend(id_of(&name).map(|id| (id, ToolDraft { json, unapplied, arguments })));
     }
     document.offered_checks = workspace.offered_checks;
+    (document.renames, document.news) = (Arc::new(workspace.renames), workspace.news);
     document.writer_work = workspace.writer_work;
     document.selection.tool = workspace.tool.as_deref().and_then(id_of);
     (document.selection.view, document.selection.conversation) = (workspace.view, workspace.conversation);

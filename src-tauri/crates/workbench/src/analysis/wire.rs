@@ -19,9 +19,6 @@ use crate::app::Caches;
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Wire {
     dialect: Dialect,
-    /// The request was or will be sent in another dialect.
-    is_preview: bool,
-    model: String,
     /// With every fold open, their texts are the body, byte for byte.
     stretches: Vec<Stretch>,
     notes: Vec<Note>,
@@ -62,8 +59,6 @@ pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Wire {
     let unseen = count.components.iter().filter(|component| component.part.is_none());
     Wire {
         dialect: request.setup.provider.dialect,
-        is_preview: shown.is_preview,
-        model: request.setup.model.clone(),
         stretches: stretches(snapshot, &request, &encoded, &count),
         total: count.total,
         exact: count.basis == Basis::Exact,

@@ -6,7 +6,9 @@ pub(crate) mod servers;
 mod settings_file;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -33,6 +35,8 @@ pub(crate) struct App {
     pub(crate) servers: servers::Servers,
     /// Shared with the analysis, which holds the lock while it works. Typing never takes it.
     pub(crate) caches: Arc<Mutex<Caches>>,
+    /// The projects in Toolroom's own folder, as of the last time that one was opened.
+    pub(crate) unfiled: Vec<(PathBuf, SystemTime)>,
     /// Messages that the window has yet to show.
     pub(crate) notices: Vec<String>,
     tasks: Tasks<App>,
@@ -86,6 +90,7 @@ impl App {
             deleted_connections: Vec::new(),
             servers: servers::Servers::default(),
             caches: Arc::default(),
+            unfiled: Vec::new(),
             notices: Vec::new(),
             tasks,
         };

@@ -15,6 +15,7 @@ use toolroom_runtime::connection::Connection;
 use toolroom_runtime::document::{ViewName, title_for};
 use toolroom_runtime::settings::Preferences;
 use toolroom_runtime::tasks::Task;
+use toolroom_schema::RowId;
 use toolroom_sync::requested;
 
 use super::OpenProject;
@@ -73,6 +74,10 @@ pub(crate) struct Checks {
     pub(crate) pinned: Option<u32>,
     pub(crate) shown: Option<ShownRun>,
     pub(crate) running: Option<Running>,
+    /// A run has ended, and the Check view has not been on show since.
+    pub(crate) is_unseen: bool,
+    /// The checks that were edited under “Only those that fail”. They stay listed, though they have no result now.
+    pub(crate) edited: Vec<RowId>,
     pub(crate) right_call: Option<RightCall>,
     pub(crate) files: RunFiles,
 }
@@ -128,7 +133,10 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: CheckInte
             in_turn(project, move |folder| Runs::in_project(folder).pin(run), |_, _, outcome| outcome);
             reread_run(project, app);
         }
-        CheckIntent::ShowOnlyFailing { on } => project.options.check.only_failing = on,
+        CheckIntent::ShowOnlyFailing { on } => {
+            project.options.check.only_failing = on;
+            project.checks.edited.clear();
+        }
         CheckIntent::ShowMore => project.options.check.times_extended += 1,
         CheckIntent::Open { check, model } => open_trial(project, (check, model))?,
         CheckIntent::RightCall { intent } => right_call::handle(project, app, intent)?,
@@ -211,6 +219,7 @@ fn launch(project: &mut OpenProject, open: impl FnOnce(&Runs) -> Result<Run, Err
     in_turn(project, work, move |project, _, opened| {
         project.checks.running = None;
         let (run, numbers) = opened?;
+        project.checks.edited.clear();
         project.checks.numbers = Some(numbers);
         project.checks.shown = run.number.map(|number| ShownRun {
             number,
@@ -222,7 +231,7 @@ fn launch(project: &mut OpenProject, open: impl FnOnce(&Runs) -> Result<Run, Err
         let (window, heard) = (project.tasks.window.clone(), stop.clone());
         let work = async move { run.finish(&heard, || window.request_sync()).await };
         let task = project.spawn(work, |project, app, ended| {
-            project.checks.running = None;
+            (project.checks.running, project.checks.is_unseen) = (None, true);
             if let Some(shown) = &mut project.checks.shown {
                 shown.halted =
                     ended.flatten().map_or_else(|why| Some(format!("{why}.")), |ended| ended.halted);

@@ -64,6 +64,11 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: DesignIntent) -> Res
     let field = intent.field();
     match intent {
         DesignIntent::Project { edit } => {
+            if let ProjectEdit::SetPrompt { check, .. } | ProjectEdit::SetExpectation { check, .. } = edit {
+                let id = Rows::Checks.ids(&project.document).of(check);
+                project.checks.edited.retain(|known| *known != id);
+                project.checks.edited.push(id);
+            }
             return project.edit_field(field, |project| edit_project(&mut project.document, &edit));
         }
         DesignIntent::SetModel { model } => {

@@ -1,6 +1,6 @@
 //! Drafting checks in the window. Each reply's drafts join those on offer as it arrives.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use toolroom_improve::DraftPlan;
 use toolroom_json::{Error, bail, names};
 use toolroom_model::tool::Tool;
 use toolroom_project::check::Check;
+use toolroom_project::{Project, Rename};
 use toolroom_runtime::checks::Ended;
 use toolroom_runtime::improve::{DraftRun, Draftings, Progress, StoredDrafting, Writer};
 
@@ -85,11 +86,10 @@ fn offer(
     })
 }
 
-/// The user may have renamed `tool` since the writer was asked.
-fn under_present_name(project: &OpenProject, tool: &Tool, checks: &[Arc<Check>]) -> Vec<Arc<Check>> {
-    let now = project.document.project.tool(tool.id);
-    let renamed = HashMap::from_iter(now.map(|now| (tool.name.as_str(), now.name.as_str())));
-    checks.iter().map(|check| Arc::new(check.with_names(&renamed))).collect()
+/// Makes in `checks` the `renames` that the user has made since the writer was asked about `tool`.
+fn under_todays_names(tool: &Tool, checks: &[Arc<Check>], renames: &[Rename]) -> Vec<Arc<Check>> {
+    let then = Project { tools: vec![Arc::new(tool.clone())], checks: checks.to_vec(), ..Project::default() };
+    then.renamed(renames).checks
 }
 
 fn launch(
@@ -108,12 +108,14 @@ fn launch(
         offer(project, Some((number, answered.len())), Vec::new())?;
 
         let (tasks, serial, progress) = (project.tasks.clone(), project.serial, job.progress.clone());
+        let known_renames = project.document.renames.len();
         let deliver = move |tool: &Tool, checks: &[Arc<Check>]| {
             progress.lock().done += 1;
             let (taken, mut outcome) = (progress.lock().done, Ok(()));
             tasks.update(|session| {
                 if let Some((project, _)) = session.find(serial) {
-                    let checks = under_present_name(project, tool, checks);
+                    let renames = project.document.renames.get(known_renames..).unwrap_or_default();
+                    let checks = under_todays_names(tool, checks, renames);
                     outcome = offer(project, Some((number, taken)), checks);
                 }
             });

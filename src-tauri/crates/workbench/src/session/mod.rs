@@ -13,6 +13,7 @@ pub(crate) mod history;
 pub(crate) mod importing;
 pub(crate) mod improve;
 pub(crate) mod logs;
+pub(crate) mod news;
 pub(crate) mod offered;
 pub(crate) mod opening;
 pub(crate) mod preview;
@@ -29,10 +30,12 @@ pub(crate) mod serving;
 pub(crate) mod shown;
 pub(crate) mod sources;
 pub(crate) mod step;
+pub(crate) mod undone;
 pub(crate) mod wire;
 pub(crate) mod write_back;
 pub(crate) mod writer;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -63,7 +66,8 @@ pub(crate) struct OpenProject {
     pub(crate) saver: saving::Saver,
     pub(crate) options: ViewOptions,
     pub(crate) replies: replies::Replies,
-    pub(crate) running_on: Option<run_on::RunningOn>,
+    /// By the conversation's id.
+    pub(crate) running_on: HashMap<String, run_on::RunningOn>,
     pub(crate) exact_counts: budget::ExactCounts,
     pub(crate) checks: check::Checks,
     pub(crate) writer: writer::WriterJobs,
@@ -132,7 +136,7 @@ impl OpenProject {
             saver: Default::default(),
             options: Default::default(),
             replies: Default::default(),
-            running_on: None,
+            running_on: HashMap::new(),
             exact_counts: Default::default(),
             checks: Default::default(),
             writer: Default::default(),
@@ -170,10 +174,10 @@ impl OpenProject {
         field: Option<String>,
         change: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        let newest = self.tree().newest();
         let (outcome, before) = self.change(change)?;
         if self.document != before {
-            self.history.record(before, self.document.clone(), field, None);
-            saving::save_soon(self);
+            history::record(self, (before, newest), field, None);
         }
         Ok(outcome)
     }
@@ -184,9 +188,9 @@ impl OpenProject {
         files: Arc<dyn history::WrittenFiles>,
         change: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        let newest = self.tree().newest();
         let (outcome, before) = self.change(change)?;
-        self.history.record(before, self.document.clone(), None, Some(files));
-        saving::save_soon(self);
+        history::record(self, (before, newest), None, Some(files));
         Ok(outcome)
     }
 
@@ -207,6 +211,24 @@ impl OpenProject {
         let outcome = change(self).inspect_err(|_| self.document = before.clone())?;
         self.document.tidy(&mut self.trees);
         Ok((outcome, before))
+    }
+
+    /// Does `work` as if that conversation, which must exist, were on show. The user sees nothing of that.
+    fn in_conversation<T>(&mut self, id: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.document.selection.conversation == id {
+            return work(self);
+        }
+        let (selection, options) = (self.document.selection.clone(), self.options.clone());
+        id.clone_into(&mut self.document.selection.conversation);
+        let outcome = work(self);
+        (self.document.selection, self.options) = (selection, options);
+        outcome
+    }
+
+    /// Whether a model or a server has yet to answer in that conversation.
+    pub(crate) fn waits_in(&self, id: &str) -> bool {
+        self.replies.are_awaited_in(id)
+            || self.remote.calls.get(id).is_some_and(|call| call.failure.is_none())
     }
 
     /// Shows another view, tool or conversation. That is saved, but is not a change to undo.

@@ -60,6 +60,12 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: ProjectIntent) -> Re
         ProjectIntent::SaveAs { path } => save_as(session, &path),
         ProjectIntent::Resolve { mine } => saving::resolve(session, mine),
     }
+    .inspect(|()| list_unfiled(session))
+}
+
+pub(crate) fn list_unfiled(session: &mut Locked<Session>) {
+    let home = session.app.home.clone();
+    session.app.unfiled = session.unlocked(|| home.unfiled_projects());
 }
 
 /// Opens `input`, or else the last project, or else the first example. Any other failure becomes a notice.
@@ -230,7 +236,20 @@ fn adopt(session: &mut Session, Opened { store, document, trees, notes }: Opened
 
 fn switch_to(session: &mut Session, project: OpenProject) {
     remember(&mut session.app, &project);
-    let left = std::mem::replace(&mut session.project, project);
+    let mut left = std::mem::replace(&mut session.project, project);
+    (left.replies.is_left, session.project.replies.is_left) = (true, false);
+    let stopped = [
+        (!left.running_on.is_empty(), "Run on has stopped in the project that you left."),
+        (
+            left.checks.running.is_some(),
+            "The run of checks has stopped in the project that you left. Resume it there.",
+        ),
+        (
+            left.remote.calls.values().any(|call| call.failure.is_none()),
+            "A server was still running a call for the project that you left. Its result is not kept.",
+        ),
+    ];
+    session.app.notices.extend(stopped.into_iter().filter(|(has, _)| *has).map(|(_, what)| what.to_owned()));
     if left.agent.is_some() {
         session
             .app

@@ -1,4 +1,4 @@
-//! “Run on” drives the cycle in the conversation on show, as far as saved results and allowed tools reach.
+//! “Run on” drives the cycle in a conversation, whichever is on show, as far as saved results and allowed tools reach.
 
 use toolroom_cycle::stepping::{Cursor, Draft};
 use toolroom_cycle::{Action, Driver, Halt, Replies, Results};
@@ -6,9 +6,10 @@ use toolroom_json::{Error, bail};
 use toolroom_model::conversation::{Call, StepId};
 use toolroom_model::request::Request;
 use toolroom_model::tool::Tool;
+use toolroom_runtime::document::NewsKind;
 
 use super::step::{self, ConversationEdit};
-use super::{OpenProject, replies, servers};
+use super::{OpenProject, news, replies, servers};
 use crate::app;
 use crate::app::App;
 
@@ -16,7 +17,8 @@ use crate::app::App;
 const MOST_ROUNDS: u32 = 10;
 
 pub(crate) struct RunningOn {
-    conversation: String,
+    /// How many steps the conversation had when it began.
+    pub(super) newest: StepId,
     driver: Driver,
     /// The place and the drafts as they were when it began to wait.
     waiting_at: Cursor,
@@ -46,6 +48,9 @@ impl Results for AllowedTools<'_> {
 pub(super) fn start(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
     let shown = project.document.conversation();
     let (conversation, is_empty) = (shown.id.clone(), shown.cursor.at() == 0);
+    if project.waits_in(&conversation) {
+        bail!("This conversation is waiting for an answer. Stop it first");
+    }
     let is_connected = app.preferences().replier().is_some();
     match step::draft(project) {
         draft @ Draft::Message { .. } if is_empty || !draft.is_blank() => {
@@ -62,39 +67,46 @@ pub(super) fn start(project: &mut OpenProject, app: &mut App) -> Result<(), Erro
     }
     let replies = if is_connected { Replies::Model { limit: MOST_ROUNDS } } else { Replies::User };
     let waiting_at = project.document.conversation().cursor.clone();
-    project.running_on =
-        Some(RunningOn { conversation, driver: Driver::new(replies), waiting_at, answered: None });
-    go_on(project, app).inspect_err(|_| project.running_on = None)
+    let running = RunningOn {
+        newest: project.tree().newest(),
+        driver: Driver::new(replies),
+        waiting_at,
+        answered: None,
+    };
+    project.running_on.insert(conversation.clone(), running);
+    news::forget(project, &conversation);
+    go_on(project, app, &conversation).inspect_err(|_| drop(project.running_on.remove(&conversation)))
 }
 
-/// Stops if the user has moved in the conversation or typed in it since it began to wait. It would otherwise go
-/// on from there, and send what is only half written.
-pub(crate) fn stop_if_disturbed(project: &mut OpenProject, app: &mut App) {
-    let shown = project.document.conversation();
-    let is_disturbed =
-        |running: &mut RunningOn| running.conversation == shown.id && running.waiting_at != shown.cursor;
-    if project.running_on.take_if(is_disturbed).is_some() {
-        app.notices.push("Run on has stopped, because you took over the conversation.".to_owned());
+/// Stops wherever the user has moved or typed since it began to wait. It would otherwise go on from there, and send
+/// what is only half written.
+pub(crate) fn stop_if_disturbed(project: &mut OpenProject) {
+    let document = &project.document;
+    let is_disturbed = |id: &String, running: &mut RunningOn| {
+        !document.position(id).is_ok_and(|index| document.conversations[index].cursor == running.waiting_at)
+    };
+    for (id, _) in Vec::from_iter(project.running_on.extract_if(is_disturbed)) {
+        let why = "Run on has stopped, because you took over the conversation.";
+        news::tell(project, &id, NewsKind::Stop, why.to_owned());
     }
 }
 
-/// Goes on after a reply or a result has arrived.
-pub(super) fn resume(project: &mut OpenProject, app: &mut App) {
-    let shown = &project.document.conversation().id;
-    project.running_on.take_if(|running| running.conversation != *shown);
-    if let Err(why) = go_on(project, app) {
-        project.running_on = None;
-        app.notices.push(format!("{why}."));
+/// Goes on after a reply or a result has arrived in that conversation.
+pub(super) fn resume(project: &mut OpenProject, app: &mut App, id: &str) {
+    if project.running_on.contains_key(id)
+        && let Err(why) = project.in_conversation(id, |project| go_on(project, app, id))
+    {
+        project.running_on.remove(id);
+        news::tell(project, id, NewsKind::Stop, format!("{why}."));
     }
 }
 
-/// Takes steps until something must be waited for, or the model has answered.
-fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
+/// Takes steps in the conversation on show, which has that id, until something must be waited for, or the model has answered.
+fn go_on(project: &mut OpenProject, app: &mut App, id: &str) -> Result<(), Error> {
     loop {
         let (setup, draft) = (project.shown_setup(app), step::draft(project));
-        let at = project.document.conversation().cursor.at();
-        let steps = project.tree().steps(at);
-        let Some(RunningOn { driver, waiting_at, answered, .. }) = &mut project.running_on else {
+        let (at, steps) = (project.document.conversation().cursor.at(), project.steps_to_answer(&setup));
+        let Some(RunningOn { driver, waiting_at, answered, .. }) = project.running_on.get_mut(id) else {
             return Ok(());
         };
         waiting_at.clone_from(&project.document.conversation().cursor);
@@ -112,7 +124,7 @@ fn go_on(project: &mut OpenProject, app: &mut App) -> Result<(), Error> {
             Action::Answer(_, answer) => project.receive(|project| step::answer(project, index, answer))?,
             Action::Fetch(_) => return servers::run_call(project, app, index),
             Action::SendResults => project.receive(|project| advance(project, app))?,
-            Action::Halt(Halt::UsersTurn) => project.running_on = None,
+            Action::Halt(Halt::UsersTurn) => drop(project.running_on.remove(id)),
             Action::Halt(Halt::RequestLimit) => bail!("Stopped after {MOST_ROUNDS} rounds"),
             Action::Halt(Halt::StoppedAt(call)) => {
                 bail!("Stopped at `{}`, which is a breakpoint", call.name)

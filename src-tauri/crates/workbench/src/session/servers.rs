@@ -1,12 +1,13 @@
 //! The project's use of MCP servers: signing in to them, loading their tools, and running a call on one.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use toolroom_json::{Error, bail, names};
 use toolroom_model::conversation::StepId;
-use toolroom_model::tool::Remote;
-use toolroom_runtime::document::ViewName;
+use toolroom_model::tool::{Answer, Remote};
+use toolroom_runtime::document::{NewsKind, ViewName};
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::mcp::{Listing, SignIn};
 use toolroom_runtime::server::{Instructions, Secrets, Server};
@@ -14,7 +15,7 @@ use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{files, mcp};
 
 use super::preview::{self, PreviewContent};
-use super::{OpenProject, Session, run_on, step};
+use super::{OpenProject, Session, news, run_on, step};
 use crate::app::{App, Status, servers};
 
 /// It has no `Debug`, since a server may come with secrets.
@@ -79,7 +80,8 @@ pub enum ServerIntent {
 /// What servers are doing for this project.
 #[derive(Default)]
 pub(crate) struct RemoteWork {
-    pub(crate) call: Option<RemoteCall>,
+    /// By the conversation's id.
+    pub(crate) calls: HashMap<String, RemoteCall>,
     pub(crate) connecting: Option<Connecting>,
     /// The id of the server whose traffic the Wire pane shows.
     pub(crate) traffic_shown: Option<String>,
@@ -100,8 +102,9 @@ pub(crate) enum Stage {
 
 /// A call that a server is running, or has failed to.
 pub(crate) struct RemoteCall {
-    /// The conversation, the reply, and the call's position in it.
-    pub(crate) place: (String, StepId, usize),
+    /// The reply, and the call's position in it.
+    pub(crate) place: (StepId, usize),
+    pub(super) tool: String,
     pub(crate) failure: Option<String>,
     _task: Task,
 }
@@ -246,8 +249,9 @@ fn use_instructions(project: &mut OpenProject, app: &App, id: &str) -> Result<()
 }
 
 fn remote_of(project: &OpenProject, app: &App, call: usize) -> Result<Remote, Error> {
-    let call = step::waiting_call(project, call)?;
-    let remote = project.shown_setup(app).tool_for(&call).and_then(|tool| tool.remote.clone());
+    let setup = project.shown_setup(app);
+    let call = step::call_to_answer(project, &setup, call)?;
+    let remote = setup.tool_for(&call).and_then(|tool| tool.remote.clone());
     remote.ok_or_else(|| Error::new(format!("`{}` is not from a server", call.name)))
 }
 
@@ -256,7 +260,9 @@ pub(super) fn run_call(project: &mut OpenProject, app: &mut App, index: usize) -
     if let Some(problem) = call.problem {
         bail!("This call must not be run. {problem}");
     }
-    if project.remote.call.as_ref().is_some_and(|running| running.failure.is_none()) {
+    let shown = project.document.conversation();
+    let (id, place) = (shown.id.clone(), (shown.cursor.at(), index));
+    if project.remote.calls.get(&id).is_some_and(|running| running.failure.is_none()) {
         bail!("A call is already running. Stop it first");
     }
     let (server, settings) = (app.preferences().server(&remote.server)?.clone(), app.settings.clone());
@@ -265,26 +271,47 @@ pub(super) fn run_call(project: &mut OpenProject, app: &mut App, index: usize) -
         toolroom_dialect::restored_arguments(&project.shown_setup(app), &call),
     );
     let work = async move { session.call(&server, &settings.preferences, &remote.name, &arguments).await };
-    let shown = project.document.conversation();
-    let place = (shown.id.clone(), shown.cursor.at(), index);
+    news::forget(project, &id);
+    let conversation = id.clone();
     let task = project.spawn(work, move |project, app, outcome| {
-        let Some(running) = project.remote.call.take() else { return };
-        let (conversation, reply, index) = &running.place;
-        let answered = project.receive(|OpenProject { document, trees, .. }| {
-            let position = document.position(conversation)?;
-            document.conversations[position].cursor.answer_at(
-                &trees[conversation],
-                *reply,
-                *index,
-                outcome.flatten()?,
-            )
-        });
-        if let Err(why) = answered {
-            project.remote.call = Some(RemoteCall { failure: Some(why.to_string()), ..running });
-            project.running_on = None;
+        let Some(running) = project.remote.calls.remove(&id) else { return };
+        match outcome.flatten().and_then(|answer| take_answer(project, &id, place, answer)) {
+            Ok(()) => {
+                news::tell(project, &id, NewsKind::Arrival, String::new());
+                run_on::resume(project, app, &id);
+            }
+            Err(why) => {
+                news::tell(
+                    project,
+                    &id,
+                    NewsKind::Failure,
+                    format!("The call to `{}` failed. {why}.", running.tool),
+                );
+                project.running_on.remove(&id);
+                project.remote.calls.insert(id, RemoteCall { failure: Some(why.to_string()), ..running });
+            }
         }
-        run_on::resume(project, app);
     });
-    project.remote.call = Some(RemoteCall { place, failure: None, _task: task });
+    project
+        .remote
+        .calls
+        .insert(conversation, RemoteCall { place, tool: call.name, failure: None, _task: task });
     Ok(())
+}
+
+/// A result that takes the place of one that was written is a step for undo, which brings that one back.
+fn take_answer(
+    project: &mut OpenProject,
+    id: &str,
+    (reply, call): (StepId, usize),
+    answer: Answer,
+) -> Result<(), Error> {
+    let (position, tree) = (project.document.position(id)?, &project.trees[id]);
+    let there = project.document.conversations[position].cursor.moved_to(tree, reply);
+    let written = there.written(tree).and_then(|draft| draft.answer(call));
+    let replaces_text = written.is_some_and(|written| !written.text.is_empty());
+    let change = |OpenProject { document, trees, .. }: &mut OpenProject| {
+        document.conversations[position].cursor.answer_at(&trees[id], reply, call, answer)
+    };
+    if replaces_text { project.edit(change) } else { project.receive(change) }
 }

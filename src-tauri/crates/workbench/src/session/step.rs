@@ -1,6 +1,7 @@
 //! The Step view: its intents, and the changes that they make to the conversations.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_cycle::stepping::{Cursor, Draft, DraftEdit};
@@ -11,7 +12,7 @@ use toolroom_model::conversation::{Call, Next, Step, StepId, Tree};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Answer, Outcome, SavedResult, ToolId};
-use toolroom_project::Edited;
+use toolroom_project::{Edited, renamed_reply};
 use toolroom_runtime::connection::ModelChoice;
 use toolroom_runtime::document::{UNTITLED, ViewName, title_for};
 use toolroom_runtime::files;
@@ -93,6 +94,8 @@ pub enum ConversationEdit {
     Edit {
         step: StepId,
     },
+    /// Drops what is written in place of a step, and goes to the end of the branch.
+    DiscardEdit,
     Retry {
         step: StepId,
     },
@@ -127,10 +130,7 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: StepIntent) -> Resul
     match intent {
         StepIntent::Ask { targets } => replies::ask(project, app, targets)?,
         StepIntent::RunOn => run_on::start(project, app)?,
-        StepIntent::Stop => {
-            (project.running_on, project.remote.call) = (None, None);
-            project.replies.cancel_in(&project.document.conversation().id);
-        }
+        StepIntent::Stop => return Ok(Edited { notice: replies::stop(project), ..Edited::default() }),
         StepIntent::Compare { leaves } => project.options.step.compared = leaves,
         StepIntent::ShowEarlier => project.options.step.times_extended += 1,
         StepIntent::AddImage { path } => {
@@ -183,7 +183,7 @@ pub(super) fn apply(
             edit_draft(project, |draft| draft.apply(&edit, &setup))?
         }
         ConversationEdit::UseSuggestion { advance } => {
-            let steps = project.tree().steps(project.document.conversation().cursor.at());
+            let steps = project.steps_to_answer(&setup);
             edit_draft(project, |draft| draft.use_suggestion(&Request { setup: &setup, steps: &steps }))?;
             if advance {
                 return apply(project, app, ConversationEdit::Advance);
@@ -192,12 +192,17 @@ pub(super) fn apply(
         ConversationEdit::Advance => {
             with_cursor(project, |cursor, tree| cursor.advance(tree, &setup))?;
             if project.document.conversation().title == UNTITLED {
-                project.document.conversation_mut().title = title_for(&project.tree().steps(1));
+                let steps = project.tree().steps(project.document.conversation().cursor.at());
+                project.document.conversation_mut().title = title_for(&steps);
             }
         }
         ConversationEdit::Back => with_cursor(project, |cursor, tree| cursor.back(tree)),
         ConversationEdit::Forward => with_cursor(project, |cursor, tree| cursor.forward(tree)),
         ConversationEdit::Edit { step } => with_cursor(project, |cursor, tree| cursor.edit(tree, step)),
+        ConversationEdit::DiscardEdit => with_cursor(project, |cursor, tree| {
+            cursor.discard_draft(tree);
+            cursor.visit(tree, cursor.leaf());
+        }),
         ConversationEdit::Retry { step } => with_cursor(project, |cursor, tree| cursor.retry(tree, step)),
         ConversationEdit::SwitchBranch { leaf } => {
             with_cursor(project, |cursor, tree| cursor.visit(tree, leaf))
@@ -261,10 +266,33 @@ pub(super) fn require_models_turn(project: &OpenProject) -> Result<(), Error> {
     Ok(())
 }
 
-/// One of the calls that are waiting for results.
+impl OpenProject {
+    /// The steps that are taken in the conversation on show. If they end with calls, those have the names that
+    /// `setup` has today, so that they find their tools and saved results after a rename.
+    pub(crate) fn steps_to_answer(&self, setup: &Setup) -> Vec<Arc<Step>> {
+        let mut steps = self.tree().steps(self.document.conversation().cursor.at());
+        if let Some(last) = steps.last_mut().filter(|_| !self.shows_agents_conversation())
+            && let Some(renamed) =
+                last.reply().and_then(|reply| renamed_reply(reply, &self.document.renames, setup))
+        {
+            *last = Arc::new(Step::Reply(renamed));
+        }
+        steps
+    }
+}
+
+/// One of the calls that are waiting for results, as the model made it.
 pub(super) fn waiting_call(project: &OpenProject, call: usize) -> Result<Call, Error> {
-    let steps = project.tree().steps(project.document.conversation().cursor.at());
-    if let Next::Results(reply) = conversation::next(&steps)
+    call_in(&project.tree().steps(project.document.conversation().cursor.at()), call)
+}
+
+/// The same, under today's names.
+pub(super) fn call_to_answer(project: &OpenProject, setup: &Setup, call: usize) -> Result<Call, Error> {
+    call_in(&project.steps_to_answer(setup), call)
+}
+
+fn call_in(steps: &[Arc<Step>], call: usize) -> Result<Call, Error> {
+    if let Next::Results(reply) = conversation::next(steps)
         && let Some(call) = reply.calls().nth(call)
     {
         return Ok(call.clone());
@@ -295,7 +323,7 @@ fn step_with_call(project: &mut OpenProject, app: &App, id: ToolId) -> Result<()
 }
 
 fn tool_called(project: &OpenProject, setup: &Setup, call: usize) -> Result<ToolId, Error> {
-    let call = waiting_call(project, call)?;
+    let call = call_to_answer(project, setup, call)?;
     let Some(tool) = setup.tool_for(&call).filter(|tool| project.document.project.tool(tool.id).is_some())
     else {
         bail!("The project has no tool `{}` switched on", call.name)
@@ -323,7 +351,7 @@ fn save_result(
     let Some(answer) = draft(project).answer(call).cloned() else { bail!("Write the result first") };
     let (id, arguments) = (
         tool_called(project, setup, call)?,
-        toolroom_dialect::restored_arguments(setup, &waiting_call(project, call)?),
+        toolroom_dialect::restored_arguments(setup, &call_to_answer(project, setup, call)?),
     );
     let tool = project.document.project.tool_mut(id)?;
     let wanted = if name.is_empty() { "Result" } else { name };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toolroom_dialect::{Address, Note};
 use toolroom_formats::export::{Framework, Language};
-use toolroom_model::catalog::Dialect;
+use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Step, StepId, Tree};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
@@ -65,8 +65,26 @@ pub enum WireIntent {
 impl WireOptions {
     /// `next` is the setup of the next request.
     pub(crate) fn shown_dialect(&self, tree: &Tree, next: &Setup) -> Dialect {
-        let earlier = self.request.and_then(|id| tree.step(id)?.reply()?.setup.as_deref());
-        self.dialect.unwrap_or(earlier.unwrap_or(next).provider.dialect)
+        self.dialect.unwrap_or(self.earlier(tree).unwrap_or(next).provider.dialect)
+    }
+
+    /// Says how the request on show differs from the next one, if it does.
+    pub(crate) fn caveat(&self, tree: &Tree, next: &Setup, models: &Models) -> Option<String> {
+        let earlier = self.earlier(tree);
+        let own = earlier.unwrap_or(next);
+        let previewed = self.dialect.filter(|&dialect| dialect != own.provider.dialect);
+        Some(match (earlier, previewed.map(|dialect| own.in_dialect(dialect, models).model)) {
+            (None, None) => return None,
+            (Some(_), None) => "An earlier request, and not the next one.".to_owned(),
+            (None, Some(model)) => format!("A preview for {model}. The project stays as it is."),
+            (Some(_), Some(model)) => {
+                format!("A preview of an earlier request, rewritten for {model}. This was never sent.")
+            }
+        })
+    }
+
+    fn earlier<'a>(&self, tree: &'a Tree) -> Option<&'a Setup> {
+        tree.step(self.request?)?.reply()?.setup.as_deref()
     }
 }
 
@@ -88,8 +106,6 @@ pub(crate) fn handle(options: &mut WireOptions, intent: WireIntent) {
 pub(crate) struct ShownRequest {
     setup: Arc<Setup>,
     steps: Vec<Arc<Step>>,
-    /// It is in another dialect than its own, so it is not what was or will be sent.
-    pub(crate) is_preview: bool,
 }
 
 impl ShownRequest {
@@ -107,7 +123,7 @@ impl ShownRequest {
         if let Some(dialect) = previewed {
             setup = Arc::new(setup.in_dialect(dialect, &settings.models));
         }
-        Self { setup, steps, is_preview: previewed.is_some() }
+        Self { setup, steps }
     }
 
     pub(crate) fn request(&self) -> Request<'_> {

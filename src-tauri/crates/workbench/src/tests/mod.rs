@@ -6,12 +6,14 @@ mod loopback;
 mod model;
 mod projects;
 mod recordings;
+mod renames;
 mod replies;
 mod rows;
 mod run_on;
 mod saving;
 mod servers;
 mod sources;
+mod undo;
 
 use std::fs;
 use std::path::PathBuf;

@@ -9,15 +9,12 @@ fn it_stops_at_a_saved_result_without_words_and_the_reply_before_is_saved() {
         let (window, model) = (TestWindow::new(), Loopback::model());
         let mut tool = loopback::tide("The tide.", "schema");
         tool["results"] = json!([{"name": "Silent", "answer": {"outcome": outcome, "text": " "}}]);
-        let folder = window.home.join("tides");
-        fs::create_dir(&folder).unwrap();
-        fs::write(folder.join("toolroom.json"), json!({"format": 1, "tools": [tool]}).to_string()).unwrap();
-        window.project(json!({"type": "open", "path": folder}));
+        window.open_with(json!({"format": 1, "tools": [tool]}));
         model.reply_in(&window);
         window.write("Tide at Hull?");
         window.step(json!({"type": "runOn"}));
-        window.wait_until(|| window.session().project.running_on.is_none());
-        assert!(window.send(json!({"type": "sync"})).notices.concat().contains("without words"));
+        window.wait_until(|| window.session().project.running_on.is_empty());
+        assert!(window.view("/step/news").to_string().contains("without words"));
         window.wait_until(|| window.view("/project/saving/type") == "saved");
         assert!(window.read("conversations/conversation.jsonl").contains("Hull\\\"}"));
 

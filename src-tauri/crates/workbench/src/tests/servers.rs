@@ -94,7 +94,7 @@ fn run_on_calls_a_tool_once_even_if_its_error_has_no_words() {
     make_call(&window);
     send(&window, json!({"type": "trust", "call": 0, "trusted": true}));
     window.step(json!({"type": "runOn"}));
-    window.wait_until(|| window.session().project.running_on.is_none() || calls(&server) > 1);
-    assert!(window.send(json!({"type": "sync"})).notices.concat().contains("without words"));
+    window.wait_until(|| window.session().project.running_on.is_empty() || calls(&server) > 1);
+    assert!(window.view("/step/news").to_string().contains("without words"));
     assert_eq!(calls(&server), 1);
 }

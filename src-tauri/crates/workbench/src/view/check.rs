@@ -102,11 +102,11 @@ pub(super) fn build(context: Context) -> CheckView {
     let mut rows: Vec<_> = project.checks.iter().enumerate().map(judge).collect();
     let any_flawed = rows.iter().any(|row| row.flaw.is_some());
     let any_failing = rows.iter().any(CheckRow::is_failing);
-    rows.retain(|row| !options.only_failing || row.is_failing());
+    let ids = Rows::Checks.ids(&open.document);
+    rows.retain(|row| !options.only_failing || row.is_failing() || state.edited.contains(&ids.of(row.index)));
     let most = FIRST_ROWS.saturating_mul(5usize.saturating_pow(options.times_extended));
     let has_more_rows = rows.len() > most;
     rows.truncate(most);
-    let ids = Rows::Checks.ids(&open.document);
     rows.iter_mut().for_each(|row| row.describe(&project.checks[row.index], ids));
     let offered = &open.document.offered_checks;
     let offered_row = |(index, check): (usize, &Arc<Check>)| {

@@ -131,16 +131,13 @@ fn server(server: &Server, Context { app, project: open, .. }: Context) -> Serve
 
 fn calls(Context { app, project, setup, .. }: Context) -> Vec<Option<RemoteCallView>> {
     let shown = project.document.conversation();
-    let last = Vec::from_iter(project.tree().step(shown.cursor.at()).cloned());
-    let Next::Results(reply) = conversation::next(&last) else { return Vec::new() };
+    let steps = project.steps_to_answer(setup);
+    let Next::Results(reply) = conversation::next(&steps) else { return Vec::new() };
     let one = |(index, call)| {
         let tool = setup.tool_for(call)?;
         let remote = tool.remote.as_ref()?;
-        let calling = project
-            .remote
-            .call
-            .as_ref()
-            .filter(|calling| calling.place == (shown.id.clone(), shown.cursor.at(), index));
+        let calling =
+            project.remote.calls.get(&shown.id).filter(|calling| calling.place == (shown.cursor.at(), index));
         let server = app.preferences().server(&remote.server).ok();
         Some(RemoteCallView {
             server: server.map_or(&*remote.server, Server::name).to_owned(),

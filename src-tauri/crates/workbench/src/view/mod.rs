@@ -9,6 +9,7 @@ mod catalog;
 mod check;
 mod findings;
 mod improve;
+mod marks;
 mod mcp;
 mod right_call;
 mod sidebar;
@@ -21,6 +22,7 @@ mod transcript;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::Serialize;
 use toolroom_budget::Saving;
@@ -62,6 +64,7 @@ pub(crate) struct View {
     /// The figures that are still being worked out. Until then, their last values are here.
     stale: BTreeSet<AnalysisKind>,
     sidebar: sidebar::Sidebar,
+    marks: marks::Marks,
     /// The system prompt's text, while it is on show.
     system: Option<Arc<str>>,
     tool: Option<tool::ToolView>,
@@ -89,6 +92,8 @@ pub(crate) struct View {
     wire: Option<Arc<Wire>>,
     /// Of the request in the Wire and Code panes.
     shown_dialect: Dialect,
+    /// How that request differs from the next one.
+    shown_caveat: Option<String>,
     totals: Option<Arc<Totals>>,
     /// The provider is being asked for its count.
     counting_exactly: bool,
@@ -125,6 +130,8 @@ struct ProjectView {
     /// The client in whose form the tools are sent.
     send_as: Option<Target>,
     recent: Vec<String>,
+    /// The other projects in Toolroom's own folder, and when each was changed.
+    other_unfiled: Vec<(String, f64)>,
 }
 
 #[derive(Serialize)]
@@ -177,6 +184,7 @@ pub(crate) fn build(
         options: project.options.clone(),
         stale: figures.stale.clone(),
         sidebar: sidebar::build(context),
+        marks: marks::build(project),
         system: (view == ViewName::Design && shown_tool.is_none()).then(|| document.project.system.clone()),
         tool: shown_tool.map(|shown| tool::build(context, shown)),
         step: (view == ViewName::Step)
@@ -198,6 +206,7 @@ pub(crate) fn build(
         notes: figures.notes.clone().unwrap_or_default(),
         wire: figures.wire.clone(),
         shown_dialect: project.options.wire.shown_dialect(project.tree(), shown_setup),
+        shown_caveat: project.options.wire.caveat(project.tree(), shown_setup, app.models()),
         totals: figures.counts.as_ref().map(|counts| counts.totals.clone()),
         counting_exactly: project.exact_counts.asking.is_some(),
         model: model_view(context),
@@ -228,7 +237,15 @@ fn project_view(Context { app, project, .. }: Context) -> ProjectView {
         budgets: project.document.project.budgets,
         send_as: project.document.project.send_as,
         recent: recent.map(|known| known.display().to_string()).collect(),
+        other_unfiled: (app.unfiled.iter().filter(|(known, _)| known != folder))
+            .map(|(known, changed)| (known.display().to_string(), milliseconds(*changed)))
+            .collect(),
     }
+}
+
+/// A time as JavaScript counts it.
+fn milliseconds(time: SystemTime) -> f64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as f64
 }
 
 fn model_view(Context { app, setup, .. }: Context) -> ModelView {

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use toolroom_cycle::stepping::{Draft, DraftCall, Progress, Suggestion};
+use toolroom_cycle::stepping::{Draft, DraftCall, Progress, Suggestion, Unfinished};
 use toolroom_cycle::{review, stepping};
 use toolroom_dialect::Failure;
 use toolroom_json::Ordered;
 use toolroom_model::conversation::{Content, StepId};
 use toolroom_model::request::Request;
-use toolroom_runtime::document::Document;
+use toolroom_runtime::document::{Document, NewsKind};
 use toolroom_schema::WithId;
 
 use super::Context;
+use super::marks::Mark;
 use super::right_call::{self, RightCallView};
 use super::tool::ArgumentsView;
 use super::transcript::{self, BlockView, Branch, Reviews, Turn};
@@ -35,6 +36,12 @@ pub(super) struct StepView {
     /// What the main button takes while nothing is written.
     suggestion: Option<Suggestion>,
     flights: Vec<FlightView>,
+    /// What background work has to say here.
+    news: Option<(Mark, String)>,
+    /// What is being written differs from a step that was taken here.
+    is_editing: bool,
+    /// What is half written elsewhere in the conversation.
+    unfinished: Vec<UnfinishedView>,
     can_go_forward: bool,
     /// “Run on” has something to go by: a saved result or an allowed tool.
     can_run_on: bool,
@@ -84,7 +91,20 @@ struct FlightView {
     blocks: Vec<BlockView>,
     /// The countdown to the next attempt, in words.
     retry: Option<String>,
-    failure: Option<Failure>,
+    /// And when it happened, in milliseconds since 1970.
+    failure: Option<(Failure, f64)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct UnfinishedView {
+    after: StepId,
+    instead_of: Option<StepId>,
+    /// A question, a reply or a result.
+    noun: &'static str,
+    /// Its first words.
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -101,7 +121,9 @@ pub(super) fn build(context: Context, reviews: &mut Reviews) -> StepView {
     let (shown, tree, options) = (project.document.conversation(), project.tree(), &project.options.step);
     let (cursor, path) = (&shown.cursor, tree.path(shown.cursor.at()));
     let counts = figures.counts.as_ref().and_then(|counts| counts.of_conversation(&shown.id));
+    let to_answer = project.steps_to_answer(setup);
     let branch = Branch {
+        to_answer: to_answer.last().and_then(|step| step.reply()),
         ids: &path,
         request: Request { setup, steps: &cursor.history(tree, setup) },
         counts,
@@ -116,15 +138,29 @@ pub(super) fn build(context: Context, reviews: &mut Reviews) -> StepView {
                 || sent.conversation.cursor.at() == cursor.at()
                 || !options.compared.is_empty())
     };
+    let flights: Vec<_> = project.replies.requests.iter().filter(is_here).map(flight).collect();
+    let shows_failure = flights.iter().any(|flight| flight.failure.is_some())
+        || project
+            .remote
+            .calls
+            .get(&shown.id)
+            .is_some_and(|call| call.failure.is_some() && call.place.0 == cursor.at());
+    let news =
+        project.document.news.get(&shown.id).filter(|news| news.kind != NewsKind::Failure || !shows_failure);
+    let (here, elsewhere): (Vec<_>, Vec<_>) = (cursor.unfinished(tree).into_iter())
+        .partition(|one| cursor.written(tree).is_some_and(|written| std::ptr::eq(written, one.draft)));
     StepView {
+        news: news.map(|news| (news.kind.into(), news.text.clone())),
+        is_editing: here.iter().any(|one| one.instead_of.is_some()),
+        unfinished: elsewhere.iter().map(unfinished).collect(),
         at: cursor.at(),
         progress: cursor.progress(tree),
         right_call: right_call::build(project),
         hidden,
         turns: transcript::turns(&branch, hidden, reviews),
-        suggestion: stepping::suggest(&cursor.draft(tree), &branch.request),
+        suggestion: stepping::suggest(&cursor.draft(tree), &Request { setup, steps: &to_answer }),
         composer: composer(cursor.draft(tree), &branch, &project.document),
-        flights: project.replies.requests.iter().filter(is_here).map(flight).collect(),
+        flights,
         can_run_on: setup.tools.iter().any(|tool| {
             !tool.results.is_empty()
                 || tool.remote.as_ref().is_some_and(|remote| servers::trusts(app, remote))
@@ -187,13 +223,26 @@ fn composer(draft: Draft, branch: &Branch, document: &Document) -> Composer {
     }
 }
 
+fn unfinished(&Unfinished { after, instead_of, draft }: &Unfinished) -> UnfinishedView {
+    let (noun, text): (_, &str) = match draft {
+        Draft::Message { text, .. } => ("question", text),
+        Draft::Reply { text, calls, .. } => {
+            ("reply", calls.first().filter(|_| text.is_empty()).map_or(text, |call| &call.name))
+        }
+        Draft::Results { answers, .. } => {
+            ("result", answers.iter().flatten().next().map_or("", |one| &one.text))
+        }
+    };
+    UnfinishedView { after, instead_of, noun, text: text.chars().take(100).collect() }
+}
+
 fn flight(flight: &SentRequest) -> FlightView {
     FlightView {
         model: flight.model.clone(),
         connection: flight.connection.clone(),
         blocks: transcript::blocks(&flight.live.so_far(), |_| None),
         retry: flight.live.retry().map(|retry| retry.to_string()),
-        failure: flight.failure.clone(),
+        failure: flight.failure.clone().map(|(failure, time)| (failure, super::milliseconds(time))),
     }
 }
 
@@ -213,6 +262,7 @@ fn columns(
         let (leaf, own) = (path[path.len() - 1], &path[shared.min(path.len() - 1)..]);
         let branch = Branch {
             ids: path,
+            to_answer: None,
             request: Request { setup, steps: &tree.steps(leaf) },
             counts,
             connections: &app.preferences().connections,

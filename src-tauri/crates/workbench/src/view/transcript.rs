@@ -124,6 +124,8 @@ pub(super) struct Branch<'a> {
     pub(super) ids: &'a [StepId],
     /// It has the steps of `ids`, and may have the one being written as one more.
     pub(super) request: Request<'a>,
+    /// Its last reply under today's names, where that is being answered.
+    pub(super) to_answer: Option<&'a Reply>,
     pub(super) counts: Option<&'a ConversationCounts>,
     pub(super) connections: &'a [Connection],
     /// Of the results being written.
@@ -190,8 +192,8 @@ fn reply_turn(reply: &Reply, branch: &Branch, index: usize, reviews: &mut Review
         view.answer = result
             .map(|(at, result)| AnswerView::new(&result.answer, branch.tokens(index + 1, at), image_ids));
         if index + 1 == ids.len() {
-            view.saved = setup
-                .tool_for(call)
+            view.saved = (branch.to_answer.and_then(|reply| reply.calls().nth(view.index)))
+                .and_then(|call| setup.tool_for(call))
                 .iter()
                 .flat_map(|tool| &tool.results)
                 .map(|saved| saved.name.clone())

@@ -1,9 +1,9 @@
-import type { KeyboardEvent } from "react";
 import { focusSpot, sendThenFocus } from "../../../components/focus";
 import { type Entry, Menu } from "../../../components/Menu";
 import type { Kind, Row } from "../../../ipc/bindings";
 import { currentView } from "../../../ipc/store";
 import { isDefinition, useRowEdits } from "./editing";
+import { type Named, useTypedChoice } from "./typedChoice";
 
 const KINDS: [kind: Kind, label: string, hint: string][] = [
   ["string", "string", "Text"],
@@ -21,6 +21,9 @@ const KINDS: [kind: Kind, label: string, hint: string][] = [
   ["null", "null", "Only null"],
 ];
 
+/** What JSON Schema calls them. */
+const OTHER_NAMES: Partial<Record<Kind, string>> = { list: "array", choice: "enum" };
+
 /** What a `$ref` can point to. */
 function targets() {
   const body = currentView().tool?.body;
@@ -35,14 +38,13 @@ export function TypePicker({ row, label, prefix = "" }: { row: Row; label: strin
       intent({ type: "setKind", kind }),
       () => kind === "choice" && focusSpot(`add enum ${row.pointer}`),
     );
-  // As in a native list, a letter chooses the next type that starts with it.
-  const onKeyDown = ({ key, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
-    const kinds = KINDS.filter(([, label]) => label[0] === key).map(([kind]) => kind);
-    const next = kinds[(kinds.indexOf(row.kind) + 1) % kinds.length];
-    if (next && next !== row.kind && !ctrlKey && !metaKey && !altKey)
-      void change({ type: "setKind", kind: next });
-  };
   const isRoot = row.pointer === "";
+  const typing = useTypedChoice((): Named[] =>
+    KINDS.map(([kind, label]) => ({
+      names: [label, OTHER_NAMES[kind] ?? label, kind.toLowerCase()],
+      choose: () => change({ type: "setKind", kind }),
+    })),
+  );
   const entries = (): Entry[] => [
     ...KINDS.map(([kind, label, hint]) => ({
       label,
@@ -72,11 +74,12 @@ export function TypePicker({ row, label, prefix = "" }: { row: Row; label: strin
       className="button small"
       spot={`type ${row.pointer}`}
       entries={entries}
-      onKeyDown={onKeyDown}
+      onKeyDown={typing.onKeyDown}
+      onBlur={typing.onBlur}
     >
-      <span className="ellipsis">
+      <span className={`ellipsis ${typing.isUnknown ? "error" : ""}`}>
         {prefix}
-        {name}
+        {typing.shown ?? name}
         {row.nullable && " or null"}
       </span>
     </Menu>

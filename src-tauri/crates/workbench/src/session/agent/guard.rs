@@ -66,7 +66,7 @@ fn effect_of(intent: &StepIntent) -> Effect {
             } => Effect::Changes,
             Write { .. } | UseSavedResult { .. } | UseValidationError { .. } => Effect::WritesDraft,
             DeleteConversation { .. } | UseSuggestion { .. } | Advance => Effect::Changes,
-            Edit { .. } | Retry { .. } | ChangeTools { .. } => Effect::Changes,
+            Edit { .. } | DiscardEdit | Retry { .. } | ChangeTools { .. } => Effect::Changes,
         },
     }
 }

@@ -102,7 +102,7 @@ impl Model<'_> {
         let tool = self.window.session().project.document.project.tool_named("on_server").unwrap().id;
         self.window.step(json!({"type": "stepWithCall", "tool": tool}));
         self.window.send(json!({"type": "server", "intent": {"type": "run", "call": 0}}));
-        self.window.wait_until(|| self.window.session().project.remote.call.is_none());
+        self.window.wait_until(|| self.window.session().project.remote.calls.is_empty());
         assert!(self.window.view("/step/turns").to_string().contains("At six."));
     }
 
