@@ -303,13 +303,13 @@ fn a_new_definition_leaves_null_with_the_parameter() {
 
 #[test]
 fn a_typed_value_gets_the_type_that_variants_references_and_choices_allow() {
-    let null = json!({"type": "null"});
+    let nothing = json!({"type": "null"});
     let cases = [
-        (json!({"anyOf": [{"type": "string"}, null]}), json!("10115")),
-        (json!({"oneOf": [{"$ref": "#/$defs/Zip"}, null]}), json!("10115")),
+        (json!({"anyOf": [{"type": "string"}, nothing]}), json!("10115")),
+        (json!({"oneOf": [{"$ref": "#/$defs/Zip"}, nothing]}), json!("10115")),
         (json!({"allOf": [{"$ref": "#/$defs/Zip"}]}), json!("10115")),
         (json!({"enum": ["10115", "20095"]}), json!("10115")),
-        (json!({"anyOf": [{"type": "integer"}, null]}), json!(10115)),
+        (json!({"anyOf": [{"type": "integer"}, nothing]}), json!(10115)),
         (json!({"anyOf": [{"type": "string"}, {}]}), json!(10115)),
     ];
     for (zip, wanted) in cases {
