@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
-import { filesHolding, project, readProject, scratch } from "../support/files";
+import { filesHolding, project, readProject, root, scratch } from "../support/files";
 import { agent, mcpServer, mcpTide } from "../support/mcp";
 import { json, openStream, sse, steadyProvider } from "../support/provider";
 
@@ -55,6 +55,25 @@ test.for([
   expect(await toolroom(["import", "--mcp", server.url, "-o", folder])).toMatchObject({ code: 0 });
   expect((await toolroom(["export", folder, "--to", "mcp"])).json().tools).toEqual([own, wind]);
   expect(server.requests.filter(({ body }) => body.includes("tools/list"))).toHaveLength(2);
+});
+
+test("a redirect is followed within the server, and to no other", async () => {
+  const other = await steadyProvider(json({}, 404));
+  const server = await steadyProvider((response, { url, body }) => {
+    if (url !== "/v1") return json({}, 307, { location: url === "/v1/" ? "/v1" : other.url })(response);
+    const { id, method, params } = JSON.parse(body || "{}");
+    if (id === undefined) return response.writeHead(body ? 202 : 405).end();
+    const about = { ...params, capabilities: { tools: {} }, serverInfo: { name: "Tides", version: "1" } };
+    const result = { initialize: about, "tools/list": { tools: [mcpTide] } }[method];
+    json({ jsonrpc: "2.0", id, ...(result ? { result } : { error: { code: -32601, message: "Unknown" } }) })(
+      response,
+    );
+  });
+  const importing = (url) => toolroom(["import", "--mcp", url, "--header", "X-Team: tides", "-o", scratch()]);
+  expect(await importing(`${server.url}/`)).toMatchObject({ code: 0 });
+  expect(server.requests.every(({ headers }) => headers["x-team"] === "tides")).toBe(true);
+  expect((await importing(`${server.url}/moved`)).err).toContain(`it redirects to ${other.url}`);
+  expect(other.requests).toEqual([]);
 });
 
 test("a server that crashes, or is not there, is said to be so", async () => {
@@ -144,8 +163,21 @@ test("serve answers from the result that matches, and follows edits", async () =
     content: [{ text: expect.stringContaining("`port`") }],
   });
   expect((await call({}, "nope")).error.code).toBe(-32602);
+  expect(request.notifications).toEqual([]);
   writeFileSync(join(folder, "toolroom.json"), JSON.stringify({ format: 1, tools: [] }));
+  await expect.poll(() => request.notifications).toEqual(["notifications/tools/list_changed"]);
   expect((await request("tools/list")).result.tools).toEqual([]);
   request.child.stdin.end();
   await expect.poll(() => request.child.exitCode).toBe(0);
+});
+
+test("serve gives a saved result's structured content, and an error for one that a client would throw away", async () => {
+  const request = await agent(["serve", join(root, "tests/fixtures/format-3/structured")]);
+  const call = async (port) =>
+    (await request("tools/call", { name: "get_tide", arguments: { port } })).result;
+  expect(await call("Hull")).toMatchObject({ content: [{ text: "At six." }], structuredContent: { at: 6 } });
+  expect(await call("Hove")).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining("must be a JSON object") }],
+  });
 });

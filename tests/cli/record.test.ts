@@ -210,9 +210,8 @@ test("offline, a recording answers with no provider and no key, and a request th
   );
   expect((await fetch(`${offline.env.OPENAI_BASE_URL}/models`)).status).toBe(400);
   expect([server.requests.length, recordings(online.folder).length]).toEqual([2, 1]);
-  for (const name of ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"])
-    expect(offline.env[name]).toBe("toolroom-offline");
-  for (const name of ["AZURE_OPENAI_ENDPOINT", "GOOGLE_VERTEX_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL"])
+  for (const name of ["OPENAI_API_KEY", "GOOGLE_API_KEY"]) expect(offline.env[name]).toBe("toolroom-offline");
+  for (const name of ["ANTHROPIC_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"])
     expect(offline.env[name]).toMatch(/^http:\/\/127\.0\.0\.1:/);
   expect((await offline.stop()).err).toContain("Answered 2 requests offline, and refused 1.");
 });

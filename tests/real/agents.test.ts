@@ -12,17 +12,12 @@ import { binary, file, project, scratch } from "../support/files";
 import { deadEnd, provider, steadyProvider } from "../support/provider";
 import { reply } from "../support/replies";
 import { Key } from "../support/window";
-import { npm, pythonAgent } from "./installed";
+import { npm, pythonAgent, vercelAgent } from "./installed";
 
 const SLOW = { timeout: 900_000 };
 const ANSWER = "High tide is at six.";
 const ROUND = ["0 message", "1 reply", "2 results", "3 reply"];
 const both = (...names) => names.flatMap((name) => [name, `${name}-stream`]);
-
-function vercelAgent() {
-  const PACKAGES = npm("vercel", ["ai@6.0.347", "@ai-sdk/openai@3.0.141", "@ai-sdk/anthropic@3.0.146"]);
-  return { command: [process.execPath, join(import.meta.dirname, "agents/vercel.mjs")], env: { PACKAGES } };
-}
 
 const AGENTS = [
   [
@@ -64,13 +59,46 @@ test.for(AGENTS)("%s: recorded, with an offline Toolroom as the provider", SLOW,
   expect([shape(steps).slice(0, 4), steps.length, others]).toEqual([ROUND, 1 + 3 * modes.length, []]);
 });
 
-test("offline, OpenAI Agents uploads no trace, and Mantle's client is answered here", SLOW, async () => {
+test("offline, OpenAI Agents uploads no trace", SLOW, async () => {
   const [{ command }, outside] = [pythonAgent(), await deadEnd()];
-  const { code, out, err } = await toolroom(
-    ["record", "--offline", "-o", await script(), "--", ...command, "traced", "mantle"],
-    { env: outside.env },
-  );
-  expect([code, out, outside.asked], err).toEqual([0, `${ANSWER}\n`.repeat(2), []]);
+  const offline = ["record", "--offline", "-o", await script(), "--", ...command, "agents"];
+  const { code, out, err } = await toolroom(offline, { env: outside.env });
+  expect([code, out, outside.asked], err).toEqual([0, `${ANSWER}\n`, []]);
+});
+
+const clouds = () => pythonAgent("clouds.py");
+const awsForNode = () => ({
+  command: [process.execPath, join(import.meta.dirname, "agents/bedrock.mjs")],
+  env: { PACKAGES: npm("typescript", ["@aws-sdk/client-bedrock-runtime@3.1197.0"]) },
+});
+const AZURE = {
+  AZURE_OPENAI_ENDPOINT: "https://r.test",
+  AZURE_OPENAI_API_KEY: "own",
+  OPENAI_API_VERSION: "1",
+};
+const FOUNDRY = { ANTHROPIC_FOUNDRY_RESOURCE: "r", ANTHROPIC_FOUNDRY_API_KEY: "own" };
+
+test.for([
+  ["no key", clouds, {}, ["module", "bedrock", "mantle", "vertex", "boto3"]],
+  [
+    "keys for Bedrock and Foundry",
+    clouds,
+    { ...FOUNDRY, AWS_BEARER_TOKEN_BEDROCK: "own" },
+    ["bedrock", "boto3", "foundry"],
+  ],
+  ["Azure's variables", clouds, AZURE, ["module", "langchain_azure"]],
+  ["no key, in Node", awsForNode, {}, ["bedrock"]],
+])("offline, the clouds' clients are answered with %s", SLOW, async ([, make, variables, clients]) => {
+  const [{ command, env }, outside] = [make(), await deadEnd()];
+  const aws = {
+    HOME: scratch(),
+    AWS_REGION: "us-east-1",
+    AWS_DEFAULT_REGION: "us-east-1",
+    AWS_EC2_METADATA_DISABLED: "true",
+  };
+  const offline = ["record", "--offline", "-o", await script(), "--", ...command, ...clients];
+  const { out, err } = await toolroom(offline, { env: { ...env, ...aws, ...variables, ...outside.env } });
+  expect([out, outside.asked], err).toEqual(["get_tide\n".repeat(clients.length), []]);
 });
 
 test("npm's AzureOpenAI reaches its own endpoint, beside a client of OpenAI's", SLOW, async () => {
@@ -109,7 +137,7 @@ test.for(AGENTS)("%s: answered by hand in the window", SLOW, async ([, make, all
   await window.settled();
   const keys = { OPENAI_API_KEY: "none", ANTHROPIC_API_KEY: "none", GEMINI_API_KEY: "none" };
   const running = promisify(execFile)(command[0], [...command.slice(1), ...modes], {
-    env: { ...process.env, ...env, ...keys, ...variables },
+    env: { ...process.env, ...env, ...keys, ...variables, OPENAI_AGENTS_DISABLE_TRACING: "1" },
   });
   for (const [index, mode] of modes.entries()) {
     await expect

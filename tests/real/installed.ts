@@ -48,11 +48,23 @@ export const pythonWithSdks = () =>
 export const timeServer = () =>
   `${join(pip("mcp-python", ["mcp-server-time==2026.10.19"]), "mcp-server-time")} --local-timezone UTC`;
 
-/** A program that runs one tool cycle through each SDK that it is given the name of. */
-export function pythonAgent() {
-  const packages = ["anthropic==2.25.0", "openai==3.76.1", "google-genai==3.12.0", "openai-agents==0.28.0"];
-  return {
-    command: [join(pip("agents", packages), "python"), join(import.meta.dirname, "agents/sdks.py")],
-    env: {},
-  };
+let agentsPython: string | undefined;
+
+/** A program of `agents` that runs through each SDK or framework that it is given the name of. */
+export function pythonAgent(script = "sdks.py") {
+  const sdks = ["anthropic==2.25.0", "openai==3.76.1", "google-genai==3.12.0", "boto3==1.45.8"];
+  const langchain = [
+    "langchain==1.7.1",
+    "langgraph==1.3.6",
+    "langchain-openai==1.8.11",
+    "langchain-anthropic==1.9.3",
+  ];
+  const packages = [...sdks, ...langchain, "openai-agents==0.28.0", "pydantic-ai-slim==2.82.0"];
+  agentsPython ??= join(pip("agents", packages), "python");
+  return { command: [agentsPython, join(import.meta.dirname, "agents", script)], env: {} };
+}
+
+export function vercelAgent() {
+  const PACKAGES = npm("vercel", ["ai@6.0.347", "@ai-sdk/openai@3.0.141", "@ai-sdk/anthropic@3.0.146"]);
+  return { command: [process.execPath, join(import.meta.dirname, "agents/vercel.mjs")], env: { PACKAGES } };
 }

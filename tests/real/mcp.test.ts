@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { desktop, freePort } from "../support/desktop";
-import { binary, file, project, readProject, scratch } from "../support/files";
+import { binary, editProject, file, project, readProject, scratch } from "../support/files";
 import { Key } from "../support/window";
 import { cache, npm, pip, timeServer } from "./installed";
 
@@ -116,48 +116,85 @@ server.run()`;
   expect(readProject(folder).tools).toMatchObject([{ name: "get_tide" }]);
 }, 600_000);
 
-const served = () =>
-  project(
-    {},
-    {
-      results: [{ name: "High", answer: { text: '{"at": 6}' } }],
-      extras: { mcp: { outputSchema: { type: "object" } } },
-    },
-  );
+/** A project with the tools of a server on Python's SDK, and their real results as the window saves them. */
+async function withLiveResults() {
+  const script = `
+from mcp.server import MCPServer
+server = MCPServer("tides")
+@server.tool()
+def get_tide(port: str) -> str:
+    return f"At six in {port}."
+@server.tool()
+def get_ports(port: str) -> list[str]:
+    return [port, "Goole"]
+server.run()`;
+  const [own, folder] = [await desktop(), scratch()];
+  const command = `${cache("mcp-python/bin/python")} ${file(script, "tides.py")}`;
+  expect(await toolroom(["import", "--mcp", command, "-o", folder], { env: own.env })).toMatchObject({
+    code: 0,
+  });
+  const window = await own.launch(folder);
+  await window.click("get_ports", ".sidebar");
+  await window.fill("port", "Hull");
+  await window.advance("3 Execute");
+  await window.click("Run on the server");
+  await window.sees(".step_result-editor", "It has structured content");
+  await window.click("Saved results");
+  await window.click("Save this result…");
+  await window.fill("Name", "Real", ".dialog");
+  await window.click("Save", ".dialog");
+  await window.quit();
+  editProject(folder, ({ tools }) => {
+    tools[0].results = [{ name: "By hand", answer: { text: "At seven." } }];
+  });
+  return folder;
+}
 
-test("the TypeScript SDK's client uses toolroom serve", async () => {
+async function typescriptClient(folder) {
   const require = createRequire(join(modules, "index.js"));
   const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
   const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(
-    new StdioClientTransport({
-      command: binary("toolroom"),
-      args: ["serve", served()],
-      env: { TOOLROOM_HOME: scratch() },
-    }),
-  );
+  const changes = [];
+  const tools = { onChanged: (_, listed) => changes.push(listed[0].description) };
+  const client = new Client({ name: "test", version: "1" }, { listChanged: { tools } });
+  const server = { command: binary("toolroom"), args: ["serve", folder], env: { TOOLROOM_HOME: scratch() } };
+  await client.connect(new StdioClientTransport(server));
   onTestFinished(() => client.close());
-  expect((await client.listTools()).tools).toMatchObject([{ name: "get_tide" }]);
-  expect(await client.callTool({ name: "get_tide", arguments: { port: "Hull" } })).toMatchObject({
-    structuredContent: { at: 6 },
-  });
-  expect(await client.callTool({ name: "get_tide", arguments: {} })).toMatchObject({ isError: true });
-});
+  return { client, changes };
+}
 
-test("the Python SDK's client uses toolroom serve, in the 2026-07-28 revision", () => {
-  const script = `
-import asyncio, sys
+const PYTHON_CLIENT = `
+import asyncio, pathlib, sys
 from mcp import Client, StdioServerParameters
 async def main():
     async with Client(StdioServerParameters(command=sys.argv[1], args=["serve", sys.argv[2]], env={"TOOLROOM_HOME": sys.argv[3]})) as client:
-        result = await client.call_tool("get_tide", {"port": "Hull"})
-        print(client.protocol_version, (await client.list_tools()).tools[0].name, result.structured_content)
+        print(client.protocol_version)
+        for tool in (await client.list_tools()).tools:
+            print((await client.call_tool(tool.name, {"port": "Hull"})).structured_content)
+        async with client.listen(tools_list_changed=True) as changes:
+            project = pathlib.Path(sys.argv[2], "toolroom.json")
+            project.write_text(project.read_text().replace("Reworded.", "Reworded again."))
+            await anext(aiter(changes))
+        print((await client.list_tools()).tools[0].description)
 asyncio.run(main())`;
-  const said = execFileSync(
-    cache("mcp-python/bin/python"),
-    ["-c", script, binary("toolroom"), served(), scratch()],
-    { encoding: "utf8" },
+
+test("both official clients take a live result that was saved, a plain one, and a change of tools", async () => {
+  const folder = await withLiveResults();
+  const { client, changes } = await typescriptClient(folder);
+  expect((await client.listTools()).tools).toMatchObject([{ name: "get_tide" }, { name: "get_ports" }]);
+  const call = (name, given) => client.callTool({ name, arguments: given });
+  expect((await call("get_tide", { port: "Hull" })).structuredContent).toEqual({ result: "At seven." });
+  expect((await call("get_ports", { port: "Hull" })).structuredContent).toEqual({
+    result: ["Hull", "Goole"],
+  });
+  expect(await call("get_tide", {})).toMatchObject({ isError: true });
+  editProject(folder, ({ tools }) => {
+    tools[0].description = "Reworded.";
+  });
+  await expect.poll(() => changes).toEqual(["Reworded."]);
+
+  const words = ["-c", PYTHON_CLIENT, binary("toolroom"), folder, scratch()];
+  expect(execFileSync(cache("mcp-python/bin/python"), words, { encoding: "utf8", timeout: 60_000 })).toBe(
+    "2026-07-28\n{'result': 'At seven.'}\n{'result': ['Hull', 'Goole']}\nReworded again.\n",
   );
-  expect(said.trim()).toBe("2026-07-28 get_tide {'at': 6}");
 });

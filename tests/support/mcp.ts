@@ -30,8 +30,12 @@ export function mcpServer(behaviour) {
 export async function agent(args, { command = binary("toolroom"), env = { TOOLROOM_HOME: scratch() } } = {}) {
   const child = spawn(command, args, { env, stdio: ["pipe", "pipe", "inherit"] });
   onTestFinished(() => child.kill("SIGKILL"));
-  const waiting = [];
-  createInterface(child.stdout).on("line", (line) => waiting[JSON.parse(line).id](JSON.parse(line)));
+  const [waiting, notifications] = [[], []];
+  createInterface(child.stdout).on("line", (line) => {
+    const message = JSON.parse(line);
+    if (message.method) notifications.push(message.method);
+    else waiting[message.id](message);
+  });
   const write = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const request = (method, params) =>
     new Promise((done) => write({ id: waiting.push(done) - 1, method, params }));
@@ -41,5 +45,5 @@ export async function agent(args, { command = binary("toolroom"), env = { TOOLRO
     clientInfo: { name: "test", version: "1" },
   });
   write({ method: "notifications/initialized" });
-  return Object.assign(request, { child });
+  return Object.assign(request, { child, notifications });
 }

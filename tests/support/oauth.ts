@@ -12,6 +12,8 @@ export async function oauthServer() {
   // A test may change these: clearing `valid` expires the access token, and `denies` refuses the next sign-in.
   // `needs` is the scope that a call needs, and `scopes` lists what each sign-in asked for.
   const state = { valid: new Set(), issued: [], grants: [], denies: false, needs: "tides:read", scopes: [] };
+  // Some servers give every client a secret, though it asked to be a public one.
+  state.secret = randomUUID();
   let challenge = "";
   const routes = {
     "/.well-known/oauth-protected-resource": () =>
@@ -29,7 +31,8 @@ export async function oauthServer() {
         response_types_supported: ["code"],
         code_challenge_methods_supported: ["S256"],
       }),
-    "/register": ({ body }) => json({ ...JSON.parse(body), client_id: "toolroom-1" }, 201),
+    "/register": ({ body }) =>
+      json({ ...JSON.parse(body), client_id: "toolroom-1", client_secret: state.secret }, 201),
     "/authorize": (_, query) => {
       challenge = query.get("code_challenge");
       state.scopes.push(query.get("scope"));
@@ -39,8 +42,10 @@ export async function oauthServer() {
       const back = new URLSearchParams({ ...outcome, state: query.get("state") });
       return json({}, 302, { location: `${query.get("redirect_uri")}?${back}` });
     },
-    "/token": ({ body }) => {
+    "/token": ({ body, headers }) => {
       const form = new URLSearchParams(body);
+      if (headers.authorization !== `Basic ${btoa(`toolroom-1:${state.secret}`)}`)
+        return json({ error: "invalid_client" }, 401);
       const proof = createHash("sha256")
         .update(form.get("code_verifier") ?? "")
         .digest("base64url");

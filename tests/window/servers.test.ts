@@ -115,7 +115,7 @@ test("signing in lasts through a restart and an expired token, and the tokens st
   await window.command("MCP servers");
   await window.click("Show its traffic");
   await window.sees(".mcp_traffic", "Called with Bearer [secret]");
-  for (const token of server.issued)
+  for (const token of [...server.issued, server.secret])
     expect([own.folder, folder].flatMap((place) => filesHolding(place, token))).toEqual([]);
 
   const kept = () => own.run("secret-tool", "search", "service", "Toolroom");

@@ -22,7 +22,7 @@ def chat(stream):
     client, messages = openai.OpenAI(), [{"role": "user", "content": QUESTION}]
     tools = [{"type": "function", "function": {**TOOL, "parameters": SCHEMA}}]
     for _ in range(3):
-        request = {"model": "gpt-5", "tools": tools, "messages": messages, "temperature": 0}
+        request = {"model": "gpt-5", "tools": tools, "messages": messages}
         if stream:
             with client.chat.completions.stream(**request) as events:
                 message = events.get_final_completion().choices[0].message
@@ -30,7 +30,7 @@ def chat(stream):
             message = client.chat.completions.create(**request).choices[0].message
         if not message.tool_calls:
             return message.content
-        messages.append(message.model_dump(include={"role", "content", "tool_calls"}, exclude_none=True))
+        messages.append(message)
         for call in message.tool_calls:
             result = get_tide(**json.loads(call.function.arguments))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
@@ -56,10 +56,10 @@ def responses(stream):
     return create(previous_response_id=first.id, input=[result]).output_text
 
 
-def anthropic(stream, client=None):
+def anthropic(stream):
     import anthropic
 
-    client = client or anthropic.Anthropic()
+    client = anthropic.Anthropic()
 
     def create(messages):
         request = {"model": "claude-opus-5", "max_tokens": 100, "tools": [{**TOOL, "input_schema": SCHEMA}]}
@@ -76,12 +76,6 @@ def anthropic(stream, client=None):
         .content[0]
         .text
     )
-
-
-def mantle(stream):
-    from anthropic import AnthropicBedrockMantle
-
-    return anthropic(stream, AnthropicBedrockMantle(aws_region="us-east-1"))
 
 
 def generate(stream):
@@ -122,12 +116,9 @@ def interactions(stream):
     return second.steps[-1].content[0].text
 
 
-def agents(stream, has_tracing=False):
-    from agents import Agent, Runner, function_tool, set_tracing_disabled
+def agents(stream):
+    from agents import Agent, Runner, function_tool
 
-    # Its traces would go to OpenAI, whatever the base URL is.
-    if not has_tracing:
-        set_tracing_disabled(True)
     agent = Agent(name="Harbour", model="gpt-5", tools=[function_tool(get_tide)])
 
     async def run():
@@ -139,10 +130,6 @@ def agents(stream, has_tracing=False):
         return result
 
     return LOOP.run_until_complete(run()).final_output
-
-
-def traced(stream):
-    return agents(stream, has_tracing=True)
 
 
 for argument in sys.argv[1:]:

@@ -1,4 +1,4 @@
-// One tool cycle through Vercel AI for each provider named on the command line. It prints each final answer on a line.
+// Asks about each of `PORTS` through Vercel AI, with each provider named on the command line, and prints the answers.
 
 import { createRequire } from "node:module";
 
@@ -19,14 +19,12 @@ const getTide = tool({
 });
 
 for (const argument of process.argv.slice(2)) {
-  const [name, stream] = argument.split("-");
-  const result = await (stream ? streamText : generateText)({
-    model: models[name],
-    tools: { get_tide: getTide },
-    prompt: "When is high tide at Hull?",
-    stopWhen: stepCountIs(3),
-    // Otherwise it refers to stored items by id, and sends neither the call nor the reply that holds it.
-    providerOptions: { openai: { store: false } },
-  });
-  process.stdout.write(`${await result.text}\n`);
+  const [[name, stream], messages] = [argument.split("-"), []];
+  for (const port of (process.env.PORTS ?? "Hull").split(" ")) {
+    messages.push({ role: "user", content: `When is high tide at ${port}?` });
+    const request = { model: models[name], tools: { get_tide: getTide }, messages, stopWhen: stepCountIs(3) };
+    const result = await (stream ? streamText : generateText)(request);
+    process.stdout.write(`${await result.text}\n`);
+    messages.push(...(await result.response).messages);
+  }
 }

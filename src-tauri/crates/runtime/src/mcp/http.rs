@@ -2,6 +2,7 @@
 //! before anyone else can see it. So a request for the list of tools is sent from here, and its reply is kept as written.
 
 use std::collections::HashMap;
+use std::error::Error as _;
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
@@ -64,6 +65,16 @@ impl HttpClient {
     }
 }
 
+/// rmcp would leave out why a redirect was not followed.
+fn explained(failed: Failed) -> Failed {
+    match failed {
+        Failed::Client(error) if error.is_redirect() => Failed::UnexpectedServerResponse(
+            error.source().map(ToString::to_string).unwrap_or_default().into(),
+        ),
+        other => other,
+    }
+}
+
 impl StreamableHttpClient for HttpClient {
     type Error = reqwest::Error;
 
@@ -89,12 +100,14 @@ impl StreamableHttpClient for HttpClient {
                 .header(ACCEPT, format!("{EVENT_STREAM_MIME_TYPE}, {JSON_MIME_TYPE}"))
                 .header(CONTENT_TYPE, JSON_MIME_TYPE)
                 .body(serde_json::to_vec(&message)?);
-            if let Some(response) = self.read(request.send().await?).await? {
+            if let Some(response) =
+                self.read(request.send().await.map_err(Failed::Client).map_err(explained)?).await?
+            {
                 return Ok(response);
             }
             // A list has no effect, so it can be asked for again. rmcp knows what each failure means.
         }
-        self.client.post_message(uri, message, session, token, headers).await
+        self.client.post_message(uri, message, session, token, headers).await.map_err(explained)
     }
 
     async fn delete_session(
