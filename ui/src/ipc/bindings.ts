@@ -490,7 +490,7 @@ useEdits: boolean, };
 /**
  * A change that undo can take back. It sends nothing. `call` is a position among the last reply's calls.
  */
-export type ConversationEdit = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "useSuggestion", advance: boolean, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "saveResult", call: number, name: string,
+export type ConversationEdit = { "type": "newConversation" } | { "type": "renameConversation", id: string, title: string, } | { "type": "deleteConversation", id: string, } | { "type": "stepWithCall", tool: number, } | { "type": "write", edit: DraftEdit, } | { "type": "useSuggestion", advance: boolean, } | { "type": "advance" } | { "type": "back" } | { "type": "forward" } | { "type": "edit", step: number, } | { "type": "discardEdit" } | { "type": "retry", step: number, } | { "type": "switchBranch", leaf: number, } | { "type": "changeTools", added: Array<string>, removed: Array<string>, } | { "type": "useSavedResult", call: number, index: number, } | { "type": "useValidationError", call: number, } | { "type": "saveResult", call: number, name: string,
 /**
  * Only for calls with the same arguments.
  */
@@ -709,7 +709,11 @@ blocks: Array<BlockView>,
 /**
  * The countdown to the next attempt, in words.
  */
-retry: string | null, failure: Failure | null, };
+retry: string | null,
+/**
+ * And when it happened, in milliseconds since 1970.
+ */
+failure: [Failure, number] | null, };
 
 export type Fold = { key: string, label: string, open: boolean, };
 
@@ -978,6 +982,25 @@ hasError: boolean,
  */
 hasInvalidCall: boolean, };
 
+/**
+ * From the least pressing to the most.
+ */
+export type Mark = "unfinished" | "arrived" | "busy" | "stopped" | "failed";
+
+export type Marks = {
+/**
+ * By the conversation's id.
+ */
+conversations: { [key in string]: Mark },
+/**
+ * The tools whose JSON tab has unfinished text.
+ */
+tools: Array<number>,
+/**
+ * For the tabs of those views, while another is on show.
+ */
+step: Mark | null, check: Mark | null, };
+
 export type McpView = { servers: Array<ServerView>,
 /**
  * For each call that waits for a result, if its tool is from a server.
@@ -1114,7 +1137,7 @@ export type Outcome = "result" | "error" | "decline";
 /**
  * What an intent gives back, apart from the change in the view.
  */
-export type Output = { "type": "edited" } & Edited | { "type": "exported", text: string, notes: Array<string>, } | { "type": "savedConnection", id: string, } | { "type": "savedServer", id: string, };
+export type Output = { "type": "edited" } & Edited | { "type": "undone" } & Undone | { "type": "redone" } & Undone | { "type": "exported", text: string, notes: Array<string>, } | { "type": "savedConnection", id: string, } | { "type": "savedServer", id: string, };
 
 /**
  * A kind of padding.
@@ -1144,6 +1167,11 @@ export type Pause = { "type": "never" } | { "type": "everyStep" } | { "type": "t
  * Where one of the five steps stands.
  */
 export type Phase = "done" | "current" | "ahead" | "skipped";
+
+/**
+ * A place in the view that is on show afterwards.
+ */
+export type Place = { "type": "system" } | { "type": "toolName" } | { "type": "toolDescription" } | { "type": "parameter", pointer: string, } | { "type": "check", index: number, } | { "type": "composer" };
 
 /**
  * Absent, null and empty are three different things on the wire.
@@ -1192,7 +1220,11 @@ latestChange: number | null, canUndo: boolean, canRedo: boolean, settings: Setti
 /**
  * The client in whose form the tools are sent.
  */
-sendAs: TargetId | null, recent: Array<string>, };
+sendAs: TargetId | null, recent: Array<string>,
+/**
+ * The other projects in Toolroom's own folder, and when each was changed.
+ */
+otherUnfiled: Array<[string, number]>, };
 
 /**
  * New descriptions, and how they did on the held-out checks. Each pair is before and after.
@@ -1276,6 +1308,8 @@ export type Rename = {
  * The tool whose parameter it is. Absent where a tool itself was renamed.
  */
 tool: string | null, from: string, to: string, };
+
+export type ResultSource = { "type": "saved", name: string, } | { "type": "madeUp" } | { "type": "mistakes" };
 
 export type RightCallIntent = { "type": "start", reply: number, } | { "type": "choose", tool: string | null, } | { "type": "editArguments", edit: ArgumentEdit, } | { "type": "makeCheck" } | { "type": "cancel" };
 
@@ -1573,7 +1607,19 @@ hidden: number, turns: Array<Turn>, composer: Composer,
 /**
  * What the main button takes while nothing is written.
  */
-suggestion: Suggestion | null, flights: Array<FlightView>, canGoForward: boolean,
+suggestion: Suggestion | null, flights: Array<FlightView>,
+/**
+ * What background work has to say here.
+ */
+news: [Mark, string] | null,
+/**
+ * What is being written differs from a step that was taken here.
+ */
+isEditing: boolean,
+/**
+ * What is half written elsewhere in the conversation.
+ */
+unfinished: Array<UnfinishedView>, canGoForward: boolean,
 /**
  * “Run on” has something to go by: a saved result or an allowed tool.
  */
@@ -1621,11 +1667,7 @@ fresh: boolean, };
  */
 export type Subject = { "type": "fix", fix: FixId, } | { "type": "safeFixes" } | { "type": "grid" } | { "type": "pair", tools: [number, number], } | { "type": "changes", path: string | null, };
 
-export type SuggestedResult = {
-/**
- * The name of the saved result. Without one, the result is made up.
- */
-saved: string | null,
+export type SuggestedResult = { source: ResultSource,
 /**
  * The start of its text.
  */
@@ -1936,6 +1978,22 @@ output: Array<Finding> | null,
  */
 results: number | null, } | { "type": "tools", id: number, added: Array<string>, removed: Array<string>, };
 
+export type Undone = {
+/**
+ * It completes “Undid the change to”.
+ */
+subject: string, place: Place | null, };
+
+export type UnfinishedView = { after: number, insteadOf: number | null,
+/**
+ * A question, a reply or a result.
+ */
+noun: string,
+/**
+ * Its first words.
+ */
+text: string, };
+
 /**
  * The answer to an intent.
  */
@@ -2005,7 +2063,7 @@ export type View = { project: ProjectView, selection: Selection, options: ViewOp
 /**
  * The figures that are still being worked out. Until then, their last values are here.
  */
-stale: Array<AnalysisKind>, sidebar: Sidebar,
+stale: Array<AnalysisKind>, sidebar: Sidebar, marks: Marks,
 /**
  * The system prompt's text, while it is on show.
  */
@@ -2033,7 +2091,11 @@ notes: Array<Note>, wire: Wire | null,
 /**
  * Of the request in the Wire and Code panes.
  */
-shownDialect: Dialect, totals: Totals | null,
+shownDialect: Dialect,
+/**
+ * How that request differs from the next one.
+ */
+shownCaveat: string | null, totals: Totals | null,
 /**
  * The provider is being asked for its count.
  */
@@ -2079,10 +2141,6 @@ since: number, on: WaitingOn,
 isBeingWritten: boolean, };
 
 export type Wire = { dialect: Dialect,
-/**
- * The request was or will be sent in another dialect.
- */
-isPreview: boolean, model: string,
 /**
  * With every fold open, their texts are the body, byte for byte.
  */
