@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chooser, harbour, WRITERS } from "../support/chooser";
 import { connectedTo, desktop, openWindow } from "../support/desktop";
@@ -76,7 +78,10 @@ test("drafts that have arrived survive a crash, and the rest are resumed", async
   await window.click("Draft", ".dialog footer");
   await window.sees(".action-bar", "2 of 4");
   await window.sees(".check_offered h2", "checks to review");
+  await window.settled();
   await window.driver.end();
+  // As if the crash had come before the drafts were saved for review.
+  writeFileSync(join(folder, "workspace.json"), JSON.stringify({ writerWork: { drafting: [1, 0] } }));
 
   server.answers.shift = () => answer;
   window = await own.launch(folder);

@@ -6,14 +6,17 @@ import { useView } from "../ipc/store";
 /** The width of a character of `.mono`, in pixels. */
 export const MONO_WIDTH = 7.2;
 
-/** The length of the whole words that both names start with. Each keeps at least one word of its own. */
-export function sharedStart(one: string, other: string): number {
+/** A folded start keeps this many characters, as `Name.module.css` has it. */
+const FOLDED = 7;
+
+/** The length of the whole words that both names start with, if that is worth folding. Each keeps a word of its own. */
+function sharedStart(one: string, other: string): number {
   let shared = 0;
   for (const { index } of one.matchAll(/(?<=[_.:/-])[^_.:/-]|(?<=[a-z])[A-Z]/g)) {
     if (index >= other.length || !other.startsWith(one.slice(0, index))) break;
     shared = index;
   }
-  return shared;
+  return shared > FOLDED ? shared : 0;
 }
 
 function measure(names: string[]) {
@@ -26,7 +29,7 @@ function measure(names: string[]) {
     /** By the name, how many characters at its start it shares with another. */
     shared: new Map(sorted.map(withNeighbour)),
     /** How many characters a list needs in order to fold nothing but the start that all share. */
-    longest: longest - Math.max(sharedByAll - 3, 0),
+    longest: longest - Math.max(sharedByAll - FOLDED, 0),
   };
 }
 

@@ -119,7 +119,7 @@ impl Calculator<'_> {
             (changed > 0).then(|| Saving {
                 title: padding.title().to_owned(),
                 detail: format!(
-                    "{} It changes {}. Checks can say whether the model still chooses as well, but see only the arguments that they expect.",
+                    "{} It changes {}. Checks of tool choice do not test arguments.",
                     padding.explanation(),
                     names::counted(changed, "tool")
                 ),

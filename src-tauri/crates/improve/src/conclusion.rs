@@ -123,14 +123,14 @@ impl Improvement {
             notes,
             proposal,
             training_rates,
-            rounds: rounds.iter().map(|round| self.summarise(round, &setup, counter)).collect(),
+            rounds: rounds.iter().map(|round| self.summarise(round, &rounds, &setup, counter)).collect(),
             mislabelled: self.doubts.iter().filter(|doubt| doubted.insert(&doubt.prompt)).cloned().collect(),
             left_alone: plan.left_alone(),
             spent: self.cost,
         })
     }
 
-    fn summarise(&self, round: &Round, setup: &Setup, counter: &mut Counter) -> RoundSummary {
+    fn summarise(&self, round: &Round, all: &[Round], setup: &Setup, counter: &mut Counter) -> RoundSummary {
         let sent = Vec::from_iter(round.tried.tools.iter().filter(|tool| !tool.off).cloned());
         RoundSummary {
             round: round.number,
@@ -144,7 +144,7 @@ impl Improvement {
             tokens: counter.tools(&sent, setup).iter().flatten().map(|tool| tool.tokens).sum(),
             training_rate: round.tried.rate(),
             dropped: round.dropped.clone(),
-            can_be_proposed: self.proposed_tools(round).is_some(),
+            can_be_proposed: self.proposed_tools(round, all).is_some(),
             notes: self.refusals(|_, number| number == round.number),
         }
     }

@@ -209,8 +209,8 @@ impl Improvement {
     pub fn choice_event(&self, round: usize) -> Result<Event, Error> {
         let Ok(rounds) = self.rounds() else { bail!("The rounds have not all been run yet. Resume first") };
         match rounds.iter().find(|known| known.number == round) {
-            Some(known) if self.proposed_tools(known).is_some() => Ok(Event::Chosen { round }),
-            Some(_) => bail!("Round {round} changes no tool that a passing check called"),
+            Some(known) if self.proposed_tools(known, &rounds).is_some() => Ok(Event::Chosen { round }),
+            Some(_) => bail!("Round {round} has no change to propose"),
             None => bail!("There is no round {round} that changed a tool"),
         }
     }
@@ -260,7 +260,7 @@ impl Improvement {
         let rounds = self.rounds()?;
         let best = best(&rounds);
         let chosen = rounds.iter().find(|round| Some(&round.number) == self.chosen.last()).unwrap_or(best);
-        let Some(tools) = self.proposed_tools(chosen) else { return Ok(None) };
+        let Some(tools) = self.proposed_tools(chosen, &rounds) else { return Ok(None) };
         let round = chosen.number;
         let stage = if round == best.number { Stage::HeldOutAfter } else { Stage::HeldOutRound(round) };
         let after = self.tried(stage, tools)?;
@@ -268,10 +268,12 @@ impl Improvement {
         Ok(Some(Evaluation { round, training: chosen.tried.clone(), held_out: [before, after] }))
     }
 
-    /// The tools of `round` as they would be proposed, unless that changes nothing.
-    pub(crate) fn proposed_tools(&self, Round { tried, .. }: &Round) -> Option<Vec<Arc<Tool>>> {
+    /// The tools of `round` as they would be proposed, unless that changes nothing. Any but the best of `all` is
+    /// the user's own choice, and is taken whole.
+    pub(crate) fn proposed_tools(&self, round: &Round, all: &[Round]) -> Option<Vec<Arc<Tool>>> {
+        let tried = &round.tried;
         let (mut tools, original) = (tried.tools.clone(), &self.plan.project.tools);
-        if self.plan.keeps_uncalled {
+        if self.plan.keeps_uncalled && round.number == best(all).number {
             let expected: HashSet<_> =
                 tried.outcomes.iter().flat_map(|(check, _)| check.expect.tools()).collect();
             restore(&mut tools, original, &(&expected - &tried.rightly_called()));

@@ -1,9 +1,9 @@
-import { type CSSProperties, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { Button } from "../../../components/controls";
 import { counted } from "../../../components/numbers";
-import { MONO_WIDTH } from "../../../components/toolNames";
 import type { Row, ToolView } from "../../../ipc/bindings";
 import { shownChips, useTitles } from "./Chips";
+import { useColumns } from "./columns";
 import { addToSchema, EditingContext, isDefinition, ownFindings } from "./editing";
 import { moveBetweenCells } from "./keys";
 import { RowList, SchemaRow } from "./SchemaRow";
@@ -15,13 +15,6 @@ const countTitles = (row: Row): number =>
     row.chips.length - shownChips(row, false).length,
   );
 
-/** In pixels, the widest name among the rows below `row`, with its indent and its button for folding. */
-const widestName = (row: Row, depth = 0): number =>
-  row.children.reduce((widest, child) => {
-    const own = Math.min(depth, 6) * 14 + (child.name?.length ?? 0) * MONO_WIDTH;
-    return Math.max(widest, own + (child.children.length > 0 ? 18 : 0), widestName(child, depth + 1));
-  }, 0);
-
 export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }) {
   const [rootAskedFor, askForRoot] = useState(false);
   const definitions = outline.children.filter(isDefinition);
@@ -32,7 +25,8 @@ export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }
   );
   const showsTitles = useTitles();
   const addRow = () => addToSchema(tool.id, { type: "addProperty", at: "" });
-  const [titles, widest] = useMemo(() => [countTitles(outline), widestName(outline)] as const, [outline]);
+  const titles = useMemo(() => countTitles(outline), [outline]);
+  const sized = useColumns(outline);
   const rootHasMore =
     outline.kind !== "object" ||
     outline.nullable ||
@@ -45,7 +39,7 @@ export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only passes the focus between the controls inside it */}
       <div
         className={css.schema}
-        style={{ "--widest-name": `${Math.ceil(widest)}px` } as CSSProperties}
+        ref={sized}
         inert={tool.unapplied !== null}
         onKeyDown={(event) => moveBetweenCells(event, addRow)}
       >
