@@ -45,6 +45,7 @@ export type CommandName =
   | "client"
   | "grid"
   | "fix"
+  | "describe"
   | "changes"
   | "copy-body"
   | "copy-curl"

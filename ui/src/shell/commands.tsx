@@ -148,6 +148,10 @@ export const COMMANDS: Record<CommandName, Action> = {
   client: { label: "See tools as an MCP client's model does", run: viewAsClient },
   grid: { label: "Tools by provider…", run: () => preview({ type: "grid" }) },
   fix: { label: "Fix all that is safe…", run: () => preview({ type: "safeFixes" }) },
+  describe: {
+    label: "Write the missing descriptions…",
+    run: () => preview({ type: "undescribed", tool: null }),
+  },
   changes: {
     label: "Changes since the import, or from a file…",
     run: () => preview({ type: "changes", path: null }),

@@ -1,6 +1,6 @@
 //! Removes noise, which is schema text that costs tokens and tells the model nothing. The same arguments stay valid.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -43,7 +43,7 @@ impl Cleaned {
 pub(crate) fn without_noise(tool: &Tool, removed: &mut BTreeSet<&'static str>) -> Option<Value> {
     let mut schema = tool.schema.0.clone();
     let mut note = |what, done: bool| removed.extend(done.then_some(what));
-    note("definitions that nothing refers to", drop_unused_definitions(&mut schema));
+    note("definitions that nothing refers to", refs::remove_unused_definitions(&mut schema));
     let draft = schema["$schema"].as_str().unwrap_or_default();
     let is_bound = |(_, schema): &(String, &Value)| {
         schema["items"].is_array() || DRAFT_BOUND.iter().any(|key| schema.get(key).is_some())
@@ -76,39 +76,4 @@ fn letters(text: &str) -> String {
 
 fn remove(schema: &mut Value, keyword: &str) -> bool {
     schema.as_object_mut().and_then(|keywords| keywords.shift_remove(keyword)).is_some()
-}
-
-fn drop_unused_definitions(root: &mut Value) -> bool {
-    let all = walk::all(root);
-    let references = all.iter().flat_map(|(at, schema)| {
-        ["$ref", "$dynamicRef"].into_iter().filter_map(move |key| Some((at, schema[key].as_str()?)))
-    });
-    let definition = |at: &str| at.split('/').take(3).collect::<Vec<_>>().join("/");
-    // A reference by anchor or by id could lead anywhere.
-    let Some(links) = references
-        .map(|(at, to)| Some((definition(at), definition(&refs::to_pointer(to)?))))
-        .collect::<Option<Vec<_>>>()
-    else {
-        return false;
-    };
-    let is_definition = |at: &str| at.starts_with("/$defs/") || at.starts_with("/definitions/");
-    let mut targets = HashMap::<_, Vec<_>>::new();
-    for (from, to) in &links {
-        targets.entry(Some(from).filter(|from| is_definition(from))).or_default().push(to);
-    }
-    let (mut pending, mut used) = (targets.remove(&None).unwrap_or_default(), BTreeSet::new());
-    while let Some(reached) = pending.pop() {
-        used.insert(reached);
-        pending.extend(targets.remove(&Some(reached)).unwrap_or_default());
-    }
-    let mut changed = false;
-    for keyword in ["$defs", "definitions"] {
-        let Some(definitions) = root.get_mut(keyword).and_then(Value::as_object_mut) else { continue };
-        let before = definitions.len();
-        definitions
-            .retain(|name, _| used.contains(&toolroom_json::pointer::join(&format!("/{keyword}"), name)));
-        changed |= definitions.len() < before;
-        changed |= definitions.is_empty() && remove(root, keyword);
-    }
-    changed
 }

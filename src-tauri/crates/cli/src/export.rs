@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use serde_json::json;
 use toolroom_formats::export;
 use toolroom_formats::export::{Framework, Language};
+use toolroom_json::Ordered;
 use toolroom_model::catalog::Dialect;
 use toolroom_model::request::Request;
 use toolroom_model::target::{Target, TargetKind, server_name};
@@ -154,13 +156,16 @@ fn custom(tools: &[Arc<Tool>]) -> Vec<Arc<Tool>> {
 
 /// The tool as the client's model sees it, if it sees it at all. What the model loses goes to standard error.
 fn as_seen_by(client: Target, tool: &Tool, server: &str) -> Option<Arc<Tool>> {
-    let seen = client.rewrite(tool, server);
+    let mut seen = client.rewrite(tool, server);
     if let Some(why) = seen.omitted {
         terminal::note(format!("`{}` is left out. {why}.", tool.name));
         return None;
     }
-    for change in seen.changes.iter().filter(|change| change.severity.is_some()) {
+    for change in seen.changes.iter().filter(|change| change.loss.is_some()) {
         terminal::note(format!("`{}`: {}.", tool.name, change.message));
     }
+    seen.tool
+        .extras
+        .extend(seen.declaration.map(|text| ("mcp".to_owned(), Ordered(json!({"declaration": text})))));
     Some(Arc::new(seen.tool))
 }

@@ -13,6 +13,7 @@ mod anthropic;
 mod bedrock_converse;
 mod body;
 mod capabilities;
+mod claude;
 mod code;
 mod conversion;
 mod counting;

@@ -3,6 +3,8 @@
 //! Reading a request into steps repairs it: results move before text, empty blocks vanish and ids are made
 //! unique. The user came to find those very faults, so the rules about a history read this instead.
 
+use std::sync::Arc;
+
 use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
 
@@ -25,6 +27,8 @@ pub struct Repairs {
 pub struct Pasted {
     /// It is absent for a list of tools.
     pub dialect: Option<Dialect>,
+    /// It is null for a list of tools.
+    pub body: Arc<Json>,
     pub messages: Vec<Message>,
     pub has_tools: bool,
     /// The list of tools is there but empty, or there is a tool choice and no tool.
@@ -53,15 +57,24 @@ pub struct Block {
 
 #[derive(Clone, Debug)]
 pub enum BlockKind {
-    Text { is_empty: bool, is_blank: bool },
+    Text {
+        is_empty: bool,
+        is_blank: bool,
+    },
     Call(Call),
-    Result { is_empty_error: bool },
+    Result {
+        is_empty_error: bool,
+    },
+    Thinking,
+    /// An object with nothing in it.
+    Empty,
     Other,
 }
 
 #[derive(Clone, Debug)]
 pub struct Call {
     pub id: Option<String>,
+    pub name: String,
     pub is_signed: bool,
     pub has_malformed_arguments: bool,
 }
@@ -77,6 +90,7 @@ impl Pasted {
         let elements = if tools.is_null() { body.items() } else { tools.items() };
         Self {
             dialect,
+            body: dialect.map(|_| Arc::new(body.clone())).unwrap_or_default(),
             messages,
             has_tools,
             expects_tools: !has_tools && (!tools.is_null() || body.has("tool_choice")),
@@ -92,6 +106,13 @@ impl Pasted {
     /// The request's dialect, if it is one of `dialects`.
     pub fn among(&self, dialects: &[Dialect]) -> Vec<Dialect> {
         self.dialect.into_iter().filter(|own| dialects.contains(own)).collect()
+    }
+
+    /// Each item of the history, with the JSON that it was read from.
+    pub fn items(&self) -> impl Iterator<Item = (&Message, &Json)> {
+        let history =
+            self.dialect.map_or(&[][..], |dialect| self.body[protocol(dialect).layout.history].items());
+        self.messages.iter().zip(history)
     }
 
     /// Every call with its path.
@@ -179,19 +200,30 @@ impl Block {
     pub fn is_result(&self) -> bool {
         matches!(self.kind, BlockKind::Result { .. })
     }
+
+    pub fn is_thinking(&self) -> bool {
+        matches!(self.kind, BlockKind::Thinking)
+    }
 }
 
 impl BlockKind {
     fn of(block: &Json, dialect: Dialect) -> Self {
         match Part::of(block, Some(dialect)) {
-            Some(Part::Call { id, arguments, is_signed, .. }) => Self::Call(Call {
+            Some(Part::Call { id, name, arguments, is_signed }) => Self::Call(Call {
                 id: id.as_str().map(str::to_owned),
+                name: name.text().to_owned(),
                 is_signed,
                 has_malformed_arguments: arguments.as_str().is_some_and(|text| Json::parse(text).is_err()),
             }),
             Some(Part::Result { content, is_error, .. }) => {
                 Self::Result { is_empty_error: is_error && is_nothing(content) }
             }
+            None if matches!(block["type"].text(), "thinking" | "redacted_thinking")
+                || block.has("reasoningContent") =>
+            {
+                Self::Thinking
+            }
+            None if block.is_object() && block.members().is_empty() => Self::Empty,
             None => match block.as_str().or(block["text"].as_str()) {
                 Some(text) => Self::Text { is_empty: text.is_empty(), is_blank: text.trim().is_empty() },
                 None => Self::Other,

@@ -43,12 +43,12 @@ impl Audience {
             let is_universal = named.len() == Dialect::ALL.len();
             let mut reached = Vec::new();
             for &target in self.targets.iter().filter(|target| !target.is_exempt_from(finding.rule)) {
-                let judge = |dialect: Dialect| match finding.follows_maker {
-                    true => dialect.rules_for(&self.model, Some(target.id())),
-                    false => Some(dialect),
-                };
-                let is_named = |dialect: &&Dialect| {
-                    is_universal || judge(**dialect).is_some_and(|judge| named.contains(&judge))
+                let is_named = |dialect: &&Dialect| match finding.follows_maker && !is_universal {
+                    true => dialect
+                        .held_to(&self.model, Some(target.id()))
+                        .iter()
+                        .any(|judge| named.contains(judge)),
+                    false => named.contains(*dialect),
                 };
                 let known = reached.len();
                 reached.extend(target.dialects().iter().filter(is_named).copied());

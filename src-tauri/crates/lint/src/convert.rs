@@ -145,7 +145,8 @@ fn apply_fixes(tool: &mut Tool, key: &Key, notes: &mut Vec<(Level, String)>) -> 
     let most = if tool.options.loosen && !is_openapi(tool, key) { Effect::Loosens } else { Effect::Converts };
     for _ in 0..ROUNDS {
         let (mut findings, before) = (errors(tool, key), tool.schema.clone());
-        let applied = fix::apply_all(tool, &findings, most);
+        let applied =
+            fix::apply_all(tool, &findings, &|finding| finding.fixes.iter().find(|fix| fix.effect <= most));
         if tool.schema == before {
             findings.sort_by(|a, b| b.pointer.cmp(&a.pointer));
             findings.reverse();
@@ -193,9 +194,10 @@ pub(crate) fn mark_rewritten(subject: &Subject, findings: &mut [LintFinding]) {
         };
         let left =
             Subject::new(sent, strict, is_output, &audience).judge(|rule| rule.group == Group::Provider);
+        let held_to = dialect.held_to(subject.model, None);
         let left: HashSet<_> = left
             .iter()
-            .filter(|other| other.concerns(rules.as_slice()))
+            .filter(|other| other.concerns(&held_to))
             .map(|other| (other.rule, &other.message))
             .collect();
         for finding in own.filter(|finding| !left.contains(&(finding.rule, &finding.message))) {

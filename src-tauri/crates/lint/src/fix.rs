@@ -3,7 +3,7 @@
 //! A fix only describes a change. The work is done when it is previewed or applied, and it touches only
 //! its own subschema, so fixing every finding of a tool takes time in proportion to the tool's size.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::ser::SerializeStruct;
@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 use toolroom_json::{Error, Json, bail, names, pointer};
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::{Project, ProjectEdit, ToolEdit};
-use toolroom_schema::{Moves, SchemaEdit};
+use toolroom_schema::{Moves, SchemaEdit, Severity};
 
 use crate::LintFinding;
 
@@ -22,13 +22,10 @@ use crate::LintFinding;
 #[serde(rename_all = "camelCase")]
 pub enum FixKind {
     AddKeyword,
-    /// Adds a keyword whose value is a guess, where a safe but vaguer fix is also on offer.
-    GuessKeyword,
     RemoveKeyword,
     ReplaceKeyword,
     MoveToDescription,
     AddProperty,
-    RemoveProperty,
     Require,
     MakeOptional,
     Rename,
@@ -38,6 +35,21 @@ pub enum FixKind {
     TurnStrictOff,
     Loosen,
     ChangeSetting,
+}
+
+impl FixKind {
+    /// The title of several fixes of this kind whose own titles differ.
+    fn title_of_several(self) -> &'static str {
+        match self {
+            Self::AddKeyword => "Add what each lacks",
+            Self::RemoveKeyword => "Remove each",
+            Self::ReplaceKeyword => "Replace each",
+            Self::MoveToDescription => "Move each into its description, where it is no longer enforced",
+            Self::AddProperty => "Add each to the properties",
+            Self::Rename => "Rename each",
+            _ => "Fix each",
+        }
+    }
 }
 
 /// Names one fix of one finding, so that the window can ask for it.
@@ -63,6 +75,45 @@ impl FixId {
             bail!("That finding is gone");
         };
         fix.apply(project, self.tool).map(|()| fix.title.clone())
+    }
+}
+
+/// Names every fix of one kind among the findings of one rule, in one tool or in all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub struct FixesId {
+    rule: String,
+    /// The findings are errors, or else none of them is.
+    errors: bool,
+    tool: Option<ToolId>,
+    kind: FixKind,
+}
+
+impl FixesId {
+    /// The fixes that are like this one of `finding`.
+    pub fn like(finding: &LintFinding, fix: &Fix, tool: Option<ToolId>) -> Self {
+        Self {
+            rule: finding.rule.to_owned(),
+            errors: finding.severity == Severity::Error,
+            tool,
+            kind: fix.kind,
+        }
+    }
+
+    /// The one of them that `finding` has, if any.
+    pub fn among<'a>(&self, finding: &'a LintFinding) -> Option<&'a Fix> {
+        let is_meant = finding.rule == self.rule
+            && (finding.severity == Severity::Error) == self.errors
+            && (self.tool.is_none() || self.tool == finding.tool_id);
+        finding.fixes.iter().find(|fix| is_meant && fix.kind == self.kind)
+    }
+
+    /// What they do to `findings`, and to how many of them.
+    pub fn title_and_count(&self, findings: &[Arc<LintFinding>]) -> (String, usize) {
+        let titles: Vec<_> =
+            findings.iter().filter_map(|finding| Some(&*self.among(finding)?.title)).collect();
+        let shared = titles.first().copied().filter(|first| titles.iter().all(|title| title == first));
+        (shared.unwrap_or(self.kind.title_of_several()).to_owned(), titles.len())
     }
 }
 
@@ -253,16 +304,43 @@ impl Fix {
     }
 }
 
-/// Gives each of `findings` its first fix whose effect is no stronger than `strongest`, and returns those that
+/// Chooses which of a finding's fixes to apply, if any.
+pub(crate) type Pick<'p> = &'p dyn Fn(&LintFinding) -> Option<&Fix>;
+
+/// Gives each of `findings` the fix that is picked, and returns those that got it.
+pub(crate) fn apply_to_project(
+    project: &mut Project,
+    findings: &[Arc<LintFinding>],
+    pick: Pick,
+) -> Vec<Arc<LintFinding>> {
+    let (mut by_tool, mut fixed) = (HashMap::<_, Vec<&LintFinding>>::new(), Vec::new());
+    for finding in findings {
+        match pick(finding) {
+            Some(Fix { change: Change::Subschema(..) | Change::Tool(_), .. }) => {
+                by_tool.entry(finding.tool_id).or_default().push(finding);
+            }
+            Some(fix) => fixed.extend(fix.apply(project, finding.tool_id).is_ok().then(|| finding.clone())),
+            None => {}
+        }
+    }
+    for tool in project.tools.iter_mut().chain(&mut project.output) {
+        if let Some(own) = by_tool.remove(&Some(tool.id)) {
+            let applied = apply_all(Arc::make_mut(tool), own, pick);
+            fixed.extend(applied.into_iter().map(|(finding, _)| Arc::new(finding.clone())));
+        }
+    }
+    fixed
+}
+
+/// Gives each of one tool's `findings` the fix that is picked, and returns those that
 /// it applied, in the order of their pointers. A fix whose subschema an earlier one has moved is skipped,
 /// and its finding comes up again in the next round.
 pub(crate) fn apply_all<'a>(
     tool: &mut Tool,
     findings: impl IntoIterator<Item = &'a LintFinding>,
-    strongest: Effect,
+    pick: Pick,
 ) -> Vec<(&'a LintFinding, &'a Fix)> {
-    let with_fix =
-        |finding: &'a LintFinding| Some((finding, finding.fixes.iter().find(|fix| fix.effect <= strongest)?));
+    let with_fix = |finding: &'a LintFinding| Some((finding, pick(finding)?));
     let mut fixes: Vec<_> = findings.into_iter().filter_map(with_fix).collect();
     // The innermost goes first, since a fix can move what is inside its schema.
     fixes.sort_by(|(a, _), (b, _)| b.pointer.cmp(&a.pointer));

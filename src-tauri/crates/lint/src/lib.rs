@@ -5,25 +5,28 @@
 //! under `rules`, and `docs/rules.md` is generated from them.
 
 mod audience;
+mod checklist;
 mod convert;
 mod diagnose;
 mod encode;
 mod fix;
+mod fold;
 mod rule;
 mod rules;
+mod sdk_types;
+mod summary;
 #[cfg(test)]
 mod tests;
 pub mod words;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use audience::Audience;
-use fix::Effect;
 use indexmap::IndexMap;
 use rule::{Check, Group, Report, Set, Subject};
 use rules::RULES;
 use serde::Serialize;
+use summary::ToolSummary;
 use toolroom_dialect::pasted::Repairs;
 use toolroom_model::Memo;
 use toolroom_model::catalog::{Dialect, Models};
@@ -36,10 +39,12 @@ use toolroom_project::Project;
 use toolroom_schema::{Finding, Severity};
 
 pub use audience::{Standing, targets_of};
+pub use checklist::{ChecklistPoint, checklist};
 pub(crate) use convert::conversion;
 pub use diagnose::explaining;
 pub use encode::{counting, encode, encode_tools, outline, refusal};
-pub use fix::{Fix, FixId, FixKind};
+pub use fix::{Fix, FixId, FixKind, FixesId};
+pub use fold::{Consequence, Fold, folded};
 pub use rule::Rule;
 
 /// A fix can uncover another finding. None needs more rounds than this.
@@ -50,10 +55,12 @@ const ROUNDS: usize = 12;
 pub struct LintFinding {
     pub rule: &'static str,
     pub severity: Severity,
+    pub consequence: Consequence,
     pub tool: Option<String>,
     /// It points into the tool's schema.
     pub pointer: Option<String>,
-    /// The message or the block of a pasted request, such as `messages.2.content.0`.
+    /// The message or the block of a pasted request, such as `messages.2.content.0`, or a place in a tool's
+    /// output schema.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<String>,
     /// It is empty for a limit that a host or a client has of its own.
@@ -70,9 +77,15 @@ pub struct LintFinding {
     pub other: Option<ToolId>,
     #[serde(skip)]
     pub tool_id: Option<ToolId>,
+    /// Writing a description at its pointer settles it, or one for the tool if it has no pointer.
+    #[serde(skip)]
+    pub wants_description: bool,
     /// It is a rule of the model's maker, which also holds behind a router.
     #[serde(skip)]
     follows_maker: bool,
+    /// The position of its rule in the list of rules.
+    #[serde(skip)]
+    position: usize,
 }
 
 /// How a project is judged.
@@ -105,7 +118,7 @@ pub struct Linter {
 
 struct ToolFindings {
     findings: Vec<Arc<LintFinding>>,
-    summary: words::ToolSummary,
+    summary: ToolSummary,
 }
 
 pub fn rules() -> &'static [&'static Rule] {
@@ -113,19 +126,20 @@ pub fn rules() -> &'static [&'static Rule] {
 }
 
 impl Linter {
-    /// Errors come first, and otherwise the order is that of the tools. Tools that are switched off are left out.
+    /// The gravest come first, and within a rule the order is that of the tools. Tools that are switched off are left out.
     pub fn lint(&mut self, project: &Project, scope: Scope) -> Vec<Arc<LintFinding>> {
         let audience = Arc::new(Audience::of(project, scope.targets));
         let mut judge = |tool: &Arc<Tool>, is_output| {
             self.own.get(tool, (scope.strict, is_output, audience.clone()), || {
                 self.judged += 1;
                 let subject = Subject::new(tool, scope.strict || tool.options.strict, is_output, &audience);
-                let mut findings = subject.judge(|rule| !is_output || rule.group != Group::Advice);
+                let mut findings =
+                    subject.judge(|rule| !is_output || !matches!(rule.group, Group::Advice(_)));
                 audience.narrow(&mut findings);
                 convert::mark_rewritten(&subject, &mut findings);
                 Arc::new(ToolFindings {
                     findings: findings.into_iter().map(Arc::new).collect(),
-                    summary: words::ToolSummary::of(tool),
+                    summary: ToolSummary::of(tool),
                 })
             })
         };
@@ -141,15 +155,15 @@ impl Linter {
         }
         let tools = on.iter().map(|(tool, judged)| (*tool, &judged.summary)).collect();
         let (set, mut together) = (Set { project, scope, targets: &audience.targets, tools }, Vec::new());
-        for rule in RULES {
+        for (position, rule) in RULES.iter().enumerate() {
             if let Check::Set(check) = rule.check {
-                check(&set, &mut Report::new(rule, None, &mut together));
+                check(&set, &mut Report::new(position, None, &mut together));
             }
         }
         audience.narrow(&mut together);
         findings.extend(together.into_iter().map(Arc::new));
         findings.retain(|finding| !project.silenced.iter().any(|rule| rule == finding.rule));
-        findings.sort_by_key(|finding| finding.severity);
+        findings.sort_by_key(|finding| finding.rank());
         self.own.sweep();
         findings
     }
@@ -169,7 +183,8 @@ impl Linter {
             let sent =
                 dialect.map_or_else(|| project.clone(), |&dialect| converted(project, dialect, models));
             for finding in self.lint(&sent, Scope { targets: &[target], history, ..scope }) {
-                let LintFinding { rule, severity, tool, pointer, message, .. } = LintFinding::clone(&finding);
+                let LintFinding { rule, severity, tool, pointer, place, message, .. } =
+                    LintFinding::clone(&finding);
                 let add_target = |known: &mut LintFinding| {
                     known.targets.push(target);
                     known.dialects = Dialect::ALL
@@ -178,32 +193,34 @@ impl Linter {
                         .collect();
                 };
                 merged
-                    .entry((rule, severity, tool, pointer, message))
+                    .entry((rule, severity, tool, pointer, place, message))
                     .and_modify(add_target)
                     .or_insert_with(|| LintFinding::clone(&finding));
             }
         }
-        merged.sort_by_key(|_, finding| finding.severity);
+        merged.sort_by_key(|_, finding| finding.rank());
         merged.into_values().map(Arc::new).collect()
     }
 
     /// Applies every fix that keeps the meaning, and returns the findings that it fixed.
     pub fn fix_safely(&mut self, project: &mut Project, scope: Scope) -> Vec<Arc<LintFinding>> {
+        self.fix_each(project, scope, &LintFinding::safe_fix)
+    }
+
+    /// Applies every fix of one kind, and returns the findings that it fixed.
+    pub fn fix_alike(&mut self, project: &mut Project, fixes: &FixesId) -> Vec<Arc<LintFinding>> {
+        self.fix_each(project, Scope::default(), &|finding| fixes.among(finding))
+    }
+
+    fn fix_each(&mut self, project: &mut Project, scope: Scope, pick: fix::Pick) -> Vec<Arc<LintFinding>> {
         let mut fixed = Vec::new();
         for _ in 0..ROUNDS {
-            let mut findings = self.lint(project, scope);
-            findings.retain(|finding| finding.safe_fix().is_some());
-            if findings.is_empty() {
+            let findings = self.lint(project, scope);
+            let applied = fix::apply_to_project(project, &findings, pick);
+            if applied.is_empty() {
                 break;
             }
-            let mut by_tool = HashMap::<_, Vec<&LintFinding>>::new();
-            findings.iter().for_each(|finding| by_tool.entry(finding.tool_id).or_default().push(finding));
-            for tool in project.tools.iter_mut().chain(&mut project.output) {
-                if let Some(own) = by_tool.remove(&Some(tool.id)) {
-                    fix::apply_all(Arc::make_mut(tool), own, Effect::Safe);
-                }
-            }
-            fixed.extend(findings);
+            fixed.extend(applied);
         }
         fixed
     }
@@ -218,6 +235,10 @@ fn converted(project: &Project, dialect: Dialect, models: &Models) -> Project {
 }
 
 impl LintFinding {
+    fn rank(&self) -> (Severity, Consequence, usize) {
+        (self.severity, self.consequence, self.position)
+    }
+
     /// The finding as the JSON tab marks it, if it is about the schema.
     pub fn in_schema(&self) -> Option<Finding> {
         let mut finding = Finding::error(self.rule, self.pointer.as_ref()?, &self.message);

@@ -8,7 +8,7 @@ use serde_json::Value;
 use toolroom_dialect::pasted::Pasted;
 use toolroom_json::pointer;
 use toolroom_model::catalog::Dialect;
-use toolroom_model::target::Target;
+use toolroom_model::target::{ClientChange, Target, server_name};
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
 use toolroom_schema::{Severity, cycles, kind, refs, walk};
@@ -16,8 +16,8 @@ use toolroom_schema::{Severity, cycles, kind, refs, walk};
 use crate::audience::Audience;
 use crate::fix::Fix;
 use crate::rules::RULES;
-use crate::words::ToolSummary;
-use crate::{LintFinding, Scope};
+use crate::summary::ToolSummary;
+use crate::{Consequence, LintFinding, Scope};
 
 pub(crate) const ALL: &[Dialect] = &Dialect::ALL;
 
@@ -47,7 +47,7 @@ pub(crate) enum Group {
     Target,
     Schema,
     Request,
-    Advice,
+    Advice(Consequence),
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +68,7 @@ pub(crate) struct Subject<'a> {
     /// Every subschema with its pointer, the whole schema first.
     pub(crate) schemas: Vec<(String, &'a Value)>,
     recursive_references: OnceCell<HashSet<String>>,
+    client_changes: OnceCell<Vec<(Target, &'static str, ClientChange)>>,
 }
 
 /// The tools that are switched on, as a rule about all of them sees them.
@@ -89,17 +90,18 @@ impl<'a> Subject<'a> {
             targets: &audience.targets,
             schemas: walk::all(&tool.schema),
             recursive_references: OnceCell::new(),
+            client_changes: OnceCell::new(),
         }
     }
 
     pub(crate) fn judge(&self, wanted: impl Fn(&Rule) -> bool) -> Vec<LintFinding> {
         let mut findings = Vec::new();
-        for rule in RULES.iter().filter(|rule| wanted(rule)) {
+        for (position, rule) in RULES.iter().enumerate().filter(|(_, rule)| wanted(rule)) {
             // A provider's own tool has no schema of ours to judge.
             if let Check::Tool(check) = rule.check
                 && self.tool.provided.is_some() == (rule.name == "provider-tool-options")
             {
-                check(self, &mut Report::new(rule, Some(self.tool), &mut findings));
+                check(self, &mut Report::new(position, Some(self.tool), &mut findings));
             }
         }
         findings
@@ -150,6 +152,19 @@ impl<'a> Subject<'a> {
         self.recursive_references.get_or_init(|| cycles::recursive_references(&self.tool.schema)).contains(at)
     }
 
+    /// What each client among the targets does to the tool, with the source for that.
+    pub(crate) fn client_changes(&self) -> &[(Target, &'static str, ClientChange)] {
+        self.client_changes.get_or_init(|| {
+            let clients = self.targets.iter().filter(|_| !self.is_output);
+            let known = clients.filter_map(|&target| Some((target, target.rewriting_source()?)));
+            let changes = |(target, source): (Target, &'static str)| {
+                let seen = target.rewrite(self.tool, server_name(self.prefix, self.tool));
+                seen.changes.into_iter().map(move |change| (target, source, change))
+            };
+            known.flat_map(changes).collect()
+        })
+    }
+
     /// Follows the reference of `schema` if it has one, and otherwise returns `schema`.
     pub(crate) fn resolved(&self, schema: &'a Value) -> &'a Value {
         refs::target(schema, &self.tool.schema).unwrap_or(schema)
@@ -161,6 +176,40 @@ impl Set<'_> {
         self.scope.history.map(|history| &history.repairs.pasted)
     }
 
+    /// It is empty if none is named.
+    pub(crate) fn model(&self) -> &str {
+        self.project.model.as_deref().unwrap_or_default()
+    }
+
+    /// The pasted request's dialect, if Claude is to answer it.
+    pub(crate) fn pasted_for_claude(&self) -> Vec<Dialect> {
+        let dialects =
+            self.pasted().map(|pasted| pasted.among(&[Dialect::Anthropic, Dialect::BedrockConverse]));
+        let is_claude = |dialect: &Dialect| dialect.rules_for(self.model(), None) == Some(Dialect::Anthropic);
+        dialects.into_iter().flatten().filter(is_claude).collect()
+    }
+
+    /// How grave it is to break the rules of the service that defined the pasted request's dialect. Another
+    /// maker's model is on a compatible server, which may be more lenient.
+    pub(crate) fn severity_at_home(&self) -> Severity {
+        let dialect = self.pasted().and_then(|pasted| pasted.dialect);
+        let is_home =
+            self.model().is_empty() || dialect.is_some_and(|dialect| dialect.is_home_of(self.model()));
+        if is_home { Severity::Error } else { Severity::Warning }
+    }
+
+    /// Whether the history and the settings are meant for `dialect`. Those of a pasted request go to another only
+    /// if the user has chosen targets.
+    pub(crate) fn is_bound_for(&self, dialect: Dialect) -> bool {
+        let has_chosen = !self.scope.targets.is_empty() || !self.project.targets.is_empty();
+        has_chosen || self.pasted().and_then(|pasted| pasted.dialect).is_none_or(|own| own == dialect)
+    }
+
+    /// The tools that have not silenced `rule`.
+    pub(crate) fn heeding(&self, rule: &Rule) -> impl Iterator<Item = &(&Tool, &ToolSummary)> {
+        self.tools.iter().filter(move |(tool, _)| !tool.silenced.iter().any(|name| name == rule.name))
+    }
+
     pub(crate) fn custom(&self) -> impl Iterator<Item = &Tool> {
         self.tools.iter().map(|(tool, _)| *tool).filter(|tool| tool.provided.is_none())
     }
@@ -168,7 +217,8 @@ impl Set<'_> {
 
 /// Collects one rule's findings.
 pub(crate) struct Report<'a> {
-    rule: &'static Rule,
+    /// The rule's position in the list of rules.
+    position: usize,
     tool: Option<&'a Tool>,
     findings: &'a mut Vec<LintFinding>,
 }
@@ -177,18 +227,14 @@ pub(crate) struct Report<'a> {
 pub(crate) struct FindingBuilder<'a>(Option<&'a mut LintFinding>);
 
 impl<'a> Report<'a> {
-    pub(crate) fn new(
-        rule: &'static Rule,
-        tool: Option<&'a Tool>,
-        findings: &'a mut Vec<LintFinding>,
-    ) -> Self {
-        Self { rule, tool, findings }
+    pub(crate) fn new(position: usize, tool: Option<&'a Tool>, findings: &'a mut Vec<LintFinding>) -> Self {
+        Self { position, tool, findings }
     }
 
     /// Lets a rule about all the tools report on one of them, unless that tool has silenced the rule.
     pub(crate) fn about<'b>(&'b mut self, tool: &'b Tool) -> Option<Report<'b>> {
-        let is_enabled = !tool.silenced.iter().any(|rule| rule == self.rule.name);
-        is_enabled.then_some(Report { rule: self.rule, tool: Some(tool), findings: self.findings })
+        let is_enabled = !tool.silenced.iter().any(|rule| rule == RULES[self.position].name);
+        is_enabled.then_some(Report { position: self.position, tool: Some(tool), findings: self.findings })
     }
 
     /// `at` is a pointer into the schema, or nothing where the finding is not about the schema.
@@ -222,9 +268,19 @@ impl<'a> Report<'a> {
     }
 
     fn push(&mut self, severity: Severity, at: Option<&str>, message: String) -> &mut LintFinding {
+        let rule = RULES[self.position];
         self.findings.push_mut(LintFinding {
-            rule: self.rule.name,
+            rule: rule.name,
+            position: self.position,
             severity,
+            consequence: match (severity, rule.group) {
+                (Severity::Error, _) | (Severity::Warning, Group::Provider | Group::Request) => {
+                    Consequence::Refused
+                }
+                (_, Group::Advice(consequence)) => consequence,
+                (Severity::Warning, _) => Consequence::Meaning,
+                (Severity::Advice, _) => Consequence::Style,
+            },
             tool: self.tool.map(|tool| tool.name.clone()),
             tool_id: self.tool.map(|tool| tool.id),
             pointer: at.map(str::to_owned),
@@ -233,10 +289,11 @@ impl<'a> Report<'a> {
             targets: Vec::new(),
             message,
             rewritten: Vec::new(),
-            source: self.rule.source,
+            source: rule.source,
             fixes: Vec::new(),
             other: None,
-            follows_maker: self.rule.group == Group::Provider,
+            wants_description: false,
+            follows_maker: rule.group == Group::Provider,
         })
     }
 
@@ -275,9 +332,19 @@ impl FindingBuilder<'_> {
         self
     }
 
-    /// Names the message or the block of the pasted request that it is about.
-    pub(crate) fn in_request(mut self, path: &str) {
+    /// Overrides the consequence that follows from the rule's group.
+    pub(crate) fn leading_to(mut self, consequence: Consequence) -> Self {
+        self.0.iter_mut().for_each(|finding| finding.consequence = consequence);
+        self
+    }
+
+    /// Names its place outside the tool's schema, such as a block of the pasted request.
+    pub(crate) fn at_place(mut self, path: &str) {
         self.0.iter_mut().for_each(|finding| finding.place = Some(path.to_owned()));
+    }
+
+    pub(crate) fn wanting_description(mut self) {
+        self.0.iter_mut().for_each(|finding| finding.wants_description = true);
     }
 
     pub(crate) fn with_other_tool(mut self, other: &Tool) {

@@ -1,12 +1,9 @@
 //! The words of names and descriptions, for the rules of style and for shortening. They know English only.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use serde_json::{Map, Value};
 use toolroom_json::names::words;
 use toolroom_model::tool::Tool;
-use toolroom_schema::{kind, walk};
 
 /// Each row holds words that mean the same to a model that chooses between tools.
 const SYNONYMS: [&[&str]; 6] = [
@@ -54,72 +51,21 @@ pub fn key_words(text: &str) -> BTreeSet<String> {
     words(text).into_iter().filter_map(plain).collect()
 }
 
-const WHEN_TO_USE: [&str; 12] = [
-    "when ", "use this", "use it", "useful", "use for", "use to", "only ", "instead", "before ", "after ",
-    " if ", "prefer",
-];
-const WHEN_NOT_TO_USE: [&str; 7] = ["not ", "n't", "never", "only ", "instead", "rather", "unless"];
-
 /// Whether the description says no more than the name.
 pub(crate) fn is_vague(tool: &Tool) -> bool {
     tool.description.is_ascii() && key_words(&tool.description).is_subset(&key_words(&tool.name))
 }
 
-/// What the rules about all the tools need to know of one. Those rules run after every keystroke, so this is
-/// worked out only when the tool changes.
-pub(crate) struct ToolSummary {
-    /// Hashes of the key words of the name and of the description, where there are any. `nouns` is the hash of the name
-    /// without its verbs, for a tool that looks something up.
-    pub(crate) name: Option<u64>,
-    pub(crate) nouns: Option<u64>,
-    pub(crate) description: Option<u64>,
-    /// Whether the description says when to use the tool, and when not to. It is absent for a description
-    /// that is vague or not in English.
-    pub(crate) guidance: Option<(bool, bool)>,
-    pub(crate) searches: bool,
-    pub(crate) is_destructive: bool,
-    /// The number of optional parameters, as Anthropic counts them.
-    pub(crate) optional: usize,
-    /// The number of parameters that can have several types.
-    pub(crate) unions: usize,
-    pub(crate) schema_bytes: usize,
-}
+const FILLERS: &str = "parameter param property argument arg field input tool function description todo tbd fixme \
+    undocumented missing none na n no not provided available here goes";
 
-impl ToolSummary {
-    pub(crate) fn of(tool: &Tool) -> Self {
-        let all = walk::all(&tool.schema);
-        let properties = || {
-            all.iter()
-                .flat_map(|(_, owner)| owner["properties"].as_object().into_iter().flat_map(Map::values))
-        };
-        let hash = |words: BTreeSet<String>| {
-            (!words.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(words))
-        };
-        let does = |verbs| key_words(&tool.name).iter().any(|word| is_word_in(word, verbs));
-        let text = tool.description.to_lowercase();
-        let says = |cues: &[&str]| cues.iter().any(|cue| text.contains(cue));
-        Self {
-            name: hash(key_words(&tool.name)),
-            nouns: hash(key_words(&tool.name).into_iter().filter(|word| !is_verb(word)).collect())
-                .filter(|_| does("get search list read")),
-            searches: does("search"),
-            description: hash(key_words(&tool.description)),
-            guidance: (text.is_ascii() && !is_vague(tool))
-                .then(|| (says(&WHEN_TO_USE), says(&WHEN_NOT_TO_USE))),
-            is_destructive: words(&tool.name)
-                .iter()
-                .any(|word| is_word_in(word, "delete destroy erase purge wipe terminate truncate")),
-            optional: all.iter().map(|(_, owner)| optional_count(owner)).sum(),
-            schema_bytes: tool.schema.to_string().len(),
-            unions: properties()
-                .filter(|schema| kind::types(schema).len() > 1 || schema.get("anyOf").is_some())
-                .count(),
-        }
+/// Whether `description` is what a framework or a template writes for `name` when nobody has described it.
+pub(crate) fn is_placeholder(description: &str, name: &str) -> bool {
+    const LONGEST: usize = 100;
+    if description.len() > LONGEST {
+        return false;
     }
-}
-
-fn optional_count(object: &Value) -> usize {
-    let required = kind::required_names(object);
-    let names = object["properties"].as_object().into_iter().flat_map(Map::keys);
-    names.filter(|name| !required.contains(name.as_str())).count()
+    let (name, mut added) = (words(name), words(description));
+    added.retain(|word| !name.contains(word) && !is_word_in(word, "the a an for of is"));
+    !added.is_empty() && added.iter().all(|word| is_word_in(word, FILLERS))
 }

@@ -1,6 +1,7 @@
 //! Finds what makes a schema unusable: it is invalid, or a reference leads nowhere.
 
-use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
+pub use jsonschema::Draft;
+use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 use toolroom_json::{Error, pointer};
 
@@ -41,12 +42,8 @@ pub fn findings(schema: &Value) -> Vec<Finding> {
             .extend(findings.into_iter().map(|(at, message)| Finding::error("invalid-schema", &at, message)));
     }
     let compiled = compile(schema, Draft::Draft202012, false);
-    for (at, subschema) in walk::all(schema) {
-        if subschema["enum"].as_array().is_some_and(Vec::is_empty) {
-            let message = "This choice has no values yet, so nothing can match it";
-            found.push(Finding::warning("empty-enum", &pointer::join(&at, "enum"), message));
-        }
-        if compiled.is_err() {
+    if compiled.is_err() {
+        for (at, subschema) in walk::all(schema) {
             found.extend(broken_reference(subschema, schema, &at));
             found.extend(broken_pattern(subschema, &at));
         }
@@ -59,6 +56,24 @@ pub fn findings(schema: &Value) -> Vec<Finding> {
     // The meta-schema can report one mistake several times, through different branches.
     found.dedup_by(|a, b| a.pointer == b.pointer);
     found
+}
+
+/// What is right in the draft that the schema's `$schema` names, and a mistake in `draft`, which is 2020-12 or 7.
+pub fn mistakes_in(draft: Draft, schema: &Value) -> Vec<Finding> {
+    if draft.detect(schema) == draft {
+        return Vec::new();
+    }
+    let meta = match draft {
+        Draft::Draft7 => jsonschema::draft7::meta::validator(),
+        _ => jsonschema::draft202012::meta::validator(),
+    };
+    let mut mistakes = explain(meta.iter_errors(schema), schema, "The schema");
+    if !mistakes.is_empty() {
+        let own = findings(schema);
+        mistakes.retain(|(at, _)| own.iter().all(|finding| finding.pointer != *at));
+        mistakes.dedup_by(|(a, _), (b, _)| a == b);
+    }
+    mistakes.into_iter().map(|(at, message)| Finding::error("invalid-schema", &at, message)).collect()
 }
 
 fn broken_reference(schema: &Value, root: &Value, at: &str) -> Option<Finding> {

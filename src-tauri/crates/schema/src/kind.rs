@@ -7,6 +7,8 @@ use serde_json::Value;
 
 pub use crate::nullable::is_nullable;
 
+pub const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
+
 /// JSON Schema's types, and the shapes that people think of as types.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -144,4 +146,18 @@ pub fn write_nullable(schema: &mut serde_json::Map<String, Value>) {
     if let Some(Value::Array(values)) = schema.get_mut("enum") {
         values.retain(|value| !value.is_null());
     }
+}
+
+/// Turns the flags that draft 4 and OpenAPI 3.0 have for exclusive bounds into numbers. It says whether there were any.
+pub fn write_exclusive_bounds(schema: &mut serde_json::Map<String, Value>) -> bool {
+    let mut had_flag = false;
+    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+        let Some(is_exclusive) = schema.get(flag).and_then(Value::as_bool) else { continue };
+        schema.shift_remove(flag);
+        if is_exclusive {
+            crate::rename_key(schema, bound, flag);
+        }
+        had_flag = true;
+    }
+    had_flag
 }

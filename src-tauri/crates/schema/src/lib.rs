@@ -5,6 +5,7 @@
 
 pub mod arguments;
 pub mod check;
+pub mod contradictions;
 pub mod cycles;
 mod edit;
 mod explain;

@@ -1,6 +1,6 @@
 //! Resolves and expands `$ref` within one schema. Nothing here, or anywhere in Toolroom, fetches another document.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
@@ -118,4 +118,41 @@ pub fn check_limits(root: &Value) -> Result<(), Error> {
         bail!(OverLimit: "The schema is too large: nesting passes the limit of {} levels", limits::NESTING);
     }
     size(root, root, 0, &mut HashMap::new()).map(drop).map_err(|why| why.within("The schema is too large"))
+}
+
+/// Removes the definitions at the top that no reference leads to, and says whether there were any.
+pub fn remove_unused_definitions(root: &mut Value) -> bool {
+    let all = walk::all(root);
+    let references = all.iter().flat_map(|(at, schema)| {
+        ["$ref", "$dynamicRef"].into_iter().filter_map(move |key| Some((at, schema[key].as_str()?)))
+    });
+    let definition = |at: &str| at.split('/').take(3).collect::<Vec<_>>().join("/");
+    // A reference by anchor or by id could lead anywhere.
+    let Some(links) = references
+        .map(|(at, to)| Some((definition(at), definition(&to_pointer(to)?))))
+        .collect::<Option<Vec<_>>>()
+    else {
+        return false;
+    };
+    let is_definition = |at: &str| at.starts_with("/$defs/") || at.starts_with("/definitions/");
+    let mut targets = HashMap::<_, Vec<_>>::new();
+    for (from, to) in &links {
+        targets.entry(Some(from).filter(|from| is_definition(from))).or_default().push(to);
+    }
+    let (mut pending, mut used) = (targets.remove(&None).unwrap_or_default(), HashSet::new());
+    while let Some(reached) = pending.pop() {
+        used.insert(reached);
+        pending.extend(targets.remove(&Some(reached)).unwrap_or_default());
+    }
+    let mut changed = false;
+    for keyword in ["$defs", "definitions"] {
+        let Some(definitions) = root.get_mut(keyword).and_then(Value::as_object_mut) else { continue };
+        let before = definitions.len();
+        definitions
+            .retain(|name, _| used.contains(&toolroom_json::pointer::join(&format!("/{keyword}"), name)));
+        changed |= definitions.len() < before;
+        changed |= definitions.is_empty()
+            && root.as_object_mut().and_then(|root| root.shift_remove(keyword)).is_some();
+    }
+    changed
 }

@@ -26,7 +26,7 @@ export function AsClient({ tool }: { tool: number }) {
   const view = useView((view) => view.client);
   const sendAs = useView((view) => view.project.sendAs);
   if (view?.tool !== tool) return null;
-  const { client, written, seen, omitted, changes, source } = view;
+  const { client, written, seen, omitted, changes, declared, source } = view;
   return (
     <section className={`card ${css.asClient}`}>
       <header>
@@ -50,9 +50,9 @@ export function AsClient({ tool }: { tool: number }) {
         <>
           {changes.length > 0 && (
             <ul className="notes">
-              {changes.map(({ message, severity }) => (
+              {changes.map(({ message, loss }) => (
                 <li key={message}>
-                  <span className={severity ? "badge warn" : "badge"}>{severity ? "Lost" : "Changed"}</span>{" "}
+                  <span className={loss ? "badge warn" : "badge"}>{loss ? "Lost" : "Changed"}</span>{" "}
                   <Words text={message} />.
                 </li>
               ))}
@@ -62,6 +62,13 @@ export function AsClient({ tool }: { tool: number }) {
             <Side title="As you wrote it" text={written} />
             <Side title={`In ${labelOf(client)}`} text={seen} />
           </div>
+          {declared && (
+            <p className="hint">
+              The tool is not in the request. The model finds this text from its code, and pays for it then.
+              Step and checks send the schema that is left as a function, as {labelOf(client)} does for older
+              models.
+            </p>
+          )}
         </>
       ) : (
         <p className="callout bad">
@@ -82,10 +89,10 @@ function Side({ title, text: { name, description, schema, tokens } }: { title: s
       </div>
       <Scroller label={title} className={css.side}>
         <strong className="mono">{name}</strong>
-        <p className="prose" dir="auto">
+        <p className={schema ? "prose" : "prose mono"} dir="auto">
           {description}
         </p>
-        <pre className="muted">{schema}</pre>
+        {schema && <pre className="muted">{schema}</pre>}
       </Scroller>
     </div>
   );

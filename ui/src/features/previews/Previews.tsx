@@ -2,6 +2,7 @@
 
 import { useEngineDialog } from "../../components/engineDialog";
 import { useView } from "../../ipc/store";
+import { DescribeDialog } from "../problems";
 import { GridDialog } from "../targets";
 import { ChangeDialog, ChangesDialog, PairDialog, RefreshedDialog } from "./Comparisons";
 import { useLogDialog } from "./LogDialog";
@@ -21,6 +22,8 @@ function Preview() {
       return <ChangeDialog {...preview} />;
     case "grid":
       return <GridDialog {...preview} />;
+    case "undescribed":
+      return <DescribeDialog {...preview} />;
     case "pair":
       return <PairDialog {...preview} />;
     case "changes":

@@ -1,28 +1,22 @@
-import { ChevronDown, ChevronRight, Ellipsis, X } from "lucide-react";
-import { memo } from "react";
+import { Check, Circle, X } from "lucide-react";
 import { Button, IconButton } from "../../components/controls";
-import { Notes, SeverityIcon } from "../../components/Findings";
-import { type Entry, Menu } from "../../components/Menu";
+import { Notes } from "../../components/Findings";
 import { counted, figure } from "../../components/numbers";
 import { TextField } from "../../components/TextField";
-import { Words } from "../../components/Words";
-import type { FindingGroup, FindingView, Note, PastedView } from "../../ipc/bindings";
-import { editProject, preview, toFindings } from "../../ipc/intents";
+import type { ChecklistPoint, Note, PastedView } from "../../ipc/bindings";
+import { preview, toFindings } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { useView } from "../../ipc/store";
-import { goToField } from "../design";
-import { chooseTargets, targetsInWords } from "../targets";
+import { chooseTargets } from "../targets";
+import { Group, silence } from "./Group";
 import * as css from "./problems.module.css";
 
 /** Returns the notes on the next request that no finding repeats. */
 export const requestNotes = (notes: Note[]) =>
   notes.filter(({ level, converted }) => (level === "refused" || level === "dropped") && !converted);
 
-const silence = (rule: string, tool: number | null, silent = true) =>
-  send(editProject({ type: "silence", rule, tool, silent }));
-
 export function FindingsPane() {
-  const { own, others, safe, silenced, pasted } = useView((view) => view.findings);
+  const { own, others, checklist, safe, silenced, pasted } = useView((view) => view.findings);
   const notes = requestNotes(useView((view) => view.notes));
   const shown = useView((view) => view.tool?.name);
   const model = useView((view) => view.model.id);
@@ -51,11 +45,12 @@ export function FindingsPane() {
         )}
         {own.length > 0 && <h2 className="mono ellipsis">{shown}</h2>}
         {own.map((group) => (
-          <Group key={group.key} group={group} own />
+          <Group key={group.key} group={group} scope="tool" />
         ))}
+        {checklist.length > 0 && <Checklist points={checklist} />}
         {others.length > 0 && shown !== undefined && <h2>Elsewhere in the project</h2>}
         {others.map((group) => (
-          <Group key={group.key} group={group} own={false} />
+          <Group key={group.key} group={group} scope="project" />
         ))}
         {silenced.length > 0 && (
           <details>
@@ -105,122 +100,26 @@ function Pasted({ error, explained, groups }: PastedView) {
         </p>
       )}
       {groups.map((group) => (
-        <Group key={group.key} group={group} own pasted />
+        <Group key={group.key} group={group} scope="pasted" />
       ))}
     </section>
   );
 }
 
-interface GroupProps {
-  group: FindingGroup;
-  /** It is always unfolded. */
-  own: boolean;
-  /** It is about the pasted request, which silencing a rule for the project would not change. */
-  pasted?: boolean;
-}
-
-const Group = memo(({ group: { key, rule, severity, count, listed }, own, pasted = false }: GroupProps) => {
-  const open = listed.length > 0;
-  const tools = new Map(listed.flatMap(({ tool, name }) => (tool === null ? [] : [[tool, name] as const])));
-  const silences = (): Entry[] => [
-    `Silence ${rule.name}`,
-    { label: "For the whole project", run: () => silence(rule.name, null) },
-    ...[...tools].map(([tool, name]) => ({ label: `For ${name}`, run: () => silence(rule.name, tool) })),
-  ];
-  const title = (
-    <>
-      <SeverityIcon severity={severity} />
-      <strong className="grow">
-        <Words text={rule.title} />
-      </strong>
-    </>
-  );
+/** The points that only the author can settle. They are no findings, so the list starts folded. */
+function Checklist({ points }: { points: ChecklistPoint[] }) {
+  const open = points.filter(({ met }) => !met).length;
   return (
-    <section className={`card ${css.findingGroup}`} data-rule={rule.name}>
-      <header>
-        {own ? (
-          <h3 className={css.title}>{title}</h3>
-        ) : (
-          <button
-            type="button"
-            className={css.title}
-            aria-expanded={open}
-            onClick={() => send(toFindings({ type: "unfold", group: open ? null : key }))}
-          >
-            {title}
-            <span className="tokens">{figure(count)}</span>
-            {open ? <ChevronDown /> : <ChevronRight />}
-          </button>
-        )}
-        {open && !pasted && (
-          <Menu label={`Silence ${rule.name}`} className="icon" entries={silences}>
-            <Ellipsis />
-          </Menu>
-        )}
-      </header>
-      {listed.map((finding, index) => (
-        <FindingItem key={index} finding={finding} named={!own || pasted} advice={severity === "advice"} />
-      ))}
-      {open && count > listed.length && <p className="muted">and {figure(count - listed.length)} more</p>}
-      {open && (
-        <p className="hint">
-          <Words text={rule.reason} /> {rule.source && `Source: ${rule.source}.`}
-        </p>
-      )}
-    </section>
-  );
-});
-
-interface FindingItemProps {
-  finding: FindingView;
-  named: boolean;
-  advice: boolean;
-}
-
-function FindingItem({ finding, named, advice }: FindingItemProps) {
-  const { tool, name, pointer, message, targets, source, rewritten, fixes, other } = finding;
-  const isEveryProvider = useView(
-    ({ findings }) => findings.chosen.length === 0 && findings.targets.length === targets.length,
-  );
-  const place = [named && name, finding.place, pointer?.replaceAll("/properties/", "/").slice(1)]
-    .filter(Boolean)
-    .join(" › ");
-  return (
-    <div className={css.finding}>
-      {tool !== null && place && (
-        <button
-          type="button"
-          className="link mono"
-          title="Go there"
-          onClick={() => goToField(tool, pointer ?? "")}
-        >
-          {place}
-        </button>
-      )}
-      {tool === null && place && <span className="mono muted">{place}</span>}
-      <p>
-        <Words text={message} />
-        {!/[.?]$/.test(message) && "."}{" "}
-        {!advice && (
-          <span className="badge">{isEveryProvider ? "every provider" : targetsInWords(targets)}</span>
-        )}
-      </p>
-      {rewritten.length > 0 && (
-        <p className="hint">Toolroom's own request rewrites it for {targetsInWords(rewritten)}.</p>
-      )}
-      {source && <p className="hint">Source: {source}.</p>}
-      {fixes.map(({ id, title }) => (
-        <Button key={id.kind} className={css.fix} onClick={() => preview({ type: "fix", fix: id })}>
-          <span>
-            <Words text={title} />…
-          </span>
-        </Button>
-      ))}
-      {tool !== null && other !== null && (
-        <Button className={css.fix} onClick={() => preview({ type: "pair", tools: [other, tool] })}>
-          See them side by side…
-        </Button>
-      )}
-    </div>
+    <details className={css.checklist}>
+      <summary>Design checklist{open > 0 && `: ${counted(open, "open point")}`}</summary>
+      <ul>
+        {points.map(({ name, question, met }) => (
+          <li key={name} className={met ? "muted" : ""}>
+            {met ? <Check role="img" aria-label="met" /> : <Circle role="img" aria-label="open" />}
+            {question}
+          </li>
+        ))}
+      </ul>
+    </details>
   );
 }

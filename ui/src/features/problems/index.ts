@@ -1,3 +1,4 @@
 // The Problems pane.
 
+export { DescribeDialog } from "./DescribeDialog";
 export { FindingsPane, requestNotes } from "./FindingsPane";

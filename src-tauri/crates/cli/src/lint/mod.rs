@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use serde_json::json;
 use toolroom_formats::import::Places;
 use toolroom_json::names;
 use toolroom_lint::{History, LintFinding, Linter, Scope};
 use toolroom_model::target::Target;
+use toolroom_project::Project;
 use toolroom_runtime::home::Home;
 use toolroom_runtime::{files, input};
 use toolroom_schema::Severity;
@@ -44,6 +44,9 @@ pub(crate) struct Arguments {
     /// Overrides the input's model
     #[arg(long)]
     model: Option<String>,
+    /// Also list each tool's open points on the design checklist
+    #[arg(long)]
+    checklist: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// The same as --format json
@@ -61,13 +64,15 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
-    let findings = narrowed(judge(arguments)?, arguments.error.as_deref());
+    let (project, findings) = judge(arguments)?;
+    let checklist = arguments.checklist.then(|| report::open_points(&project));
+    let findings = narrowed(findings, arguments.error.as_deref());
     let findings: Vec<_> = findings.into_iter().map(Arc::unwrap_or_clone).collect();
     let path = input::file_of(&arguments.source.input);
     let text = || path.is_file().then(|| files::read_text(&path).ok()).flatten().unwrap_or_default();
     match if arguments.json { Format::Json } else { arguments.format } {
-        Format::Text => terminal::text(report::for_people(&findings)),
-        Format::Json => terminal::json(&json!({"findings": findings})),
+        Format::Text => terminal::text(report::for_people(&findings, checklist.as_deref())),
+        Format::Json => terminal::json(&report::as_json(&findings, checklist.as_deref())),
         Format::Sarif => terminal::json(&report::sarif(&findings, &path, Places::of(&text()).as_ref())),
         Format::Github => report::github(&findings, &path, Places::of(&text()).as_ref())
             .iter()
@@ -76,7 +81,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Verdict::faulty_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
 }
 
-fn judge(arguments: &Arguments) -> Result<Vec<Arc<LintFinding>>> {
+fn judge(arguments: &Arguments) -> Result<(Project, Vec<Arc<LintFinding>>)> {
     let (input, models) = (arguments.source.read()?, Home::find()?.preferences()?.models());
     let history = Some(History { steps: &input.written, models: &models, repairs: &input.repairs });
     let scope = Scope { strict: arguments.strict, targets: &arguments.targets, history };
@@ -89,13 +94,14 @@ fn judge(arguments: &Arguments) -> Result<Vec<Arc<LintFinding>>> {
     }
     project.prefix = arguments.prefix.clone().unwrap_or(project.prefix);
     project.model = arguments.model.clone().or(project.model);
-    if !arguments.converted {
-        return Ok(linter.lint(&project, scope));
-    }
-    if arguments.strict {
+    if arguments.converted && arguments.strict {
         project.make_strict();
     }
-    Ok(linter.lint_converted(&project, Scope { strict: false, ..scope }, &models))
+    let findings = match arguments.converted {
+        true => linter.lint_converted(&project, Scope { strict: false, ..scope }, &models),
+        false => linter.lint(&project, scope),
+    };
+    Ok((project, findings))
 }
 
 /// The findings that explain `error`, or all of them if none does.

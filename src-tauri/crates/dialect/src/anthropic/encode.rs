@@ -29,7 +29,10 @@ pub(super) fn encode(e: &mut Encoder) -> Node {
         .rev()
         .find_map(|step| step.reply())
         .filter(|reply| setup.provider.wrote(reply));
-    if settings.temperature.or(settings.top_p).is_some() && Dialect::for_model(&setup.model) == e.dialect() {
+    if settings.temperature.or(settings.top_p).is_some()
+        && Dialect::for_model(&setup.model) == e.dialect()
+        && !crate::claude::refuses_sampling(setup)
+    {
         e.note(
             Level::Refused,
             format!("Version {} of Anthropic's API takes neither `temperature` nor `top_p`.", super::VERSION),

@@ -3,6 +3,7 @@ use toolroom_model::tool::Callers;
 use crate::encoder::{Encoder, Level};
 
 pub(super) fn predict(e: &mut Encoder) {
+    crate::claude::predict(e);
     let setup = e.setup;
     if !setup.tools.is_empty() && setup.tools.iter().all(|tool| tool.options.defer) {
         e.note(Level::Refused, "At least one tool must not be deferred.");

@@ -7,6 +7,7 @@ mod decode;
 mod encode;
 mod layout;
 mod read;
+mod refusals;
 mod serve;
 mod stream;
 
@@ -49,7 +50,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
         retries: Retries { attempts: 3, first_wait: 1.0, longest_wait: 20.0 },
     },
     tools_at: &[&["toolConfig", "tools"]],
-    refusals: |_| (),
+    refusals: refusals::predict,
     encode: encode::encode,
     decode: decode::decode,
     absorb: stream::absorb,

@@ -23,12 +23,8 @@ fn check(subject: &Subject, report: &mut Report) {
         .iter()
         .filter(|(_, schema)| kind::types(schema).contains(&"array") && schema.get("items").is_none())
     {
-        let strings =
-            Fix::schema(FixKind::GuessKeyword, Effect::Manual, "Make it a list of strings", at, |schema| {
-                schema.insert("items".to_owned(), json!({"type": "string"}));
-            });
         let anything =
             Fix::set(Effect::Safe, "Add `items: {}`, which allows anything", at, "items", json!({}));
-        report.error(&dialects, &**at, "A list needs `items`").fix(strings).fix(anything);
+        report.error(&dialects, &**at, "A list needs `items`").fix(anything);
     }
 }

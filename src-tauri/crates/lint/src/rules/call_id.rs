@@ -28,7 +28,9 @@ const LIMITS: [(Dialect, Option<&str>, usize); 4] = [
 fn check(set: &Set, report: &mut Report) {
     let Some(pasted) = set.pasted() else { return };
     for (path, id) in pasted.calls().filter_map(|(path, call)| Some((path, call.id.as_ref()?))) {
-        for (dialect, punctuation, most) in LIMITS {
+        for (dialect, punctuation, most) in
+            LIMITS.into_iter().filter(|(dialect, ..)| set.is_bound_for(*dialect))
+        {
             let is_foreign =
                 |c: &char| punctuation.is_some_and(|taken| !c.is_ascii_alphanumeric() && !taken.contains(*c));
             let message = match (id.chars().find(is_foreign), id.chars().count()) {
@@ -41,7 +43,7 @@ fn check(set: &Set, report: &mut Report) {
             };
             // Another dialect would meet the id only if the history were carried over to it.
             let severity = if pasted.dialect == Some(dialect) { Severity::Error } else { Severity::Warning };
-            report.add(severity, &[dialect], None, message).in_request(path);
+            report.add(severity, &[dialect], None, message).at_place(path);
         }
     }
 }

@@ -1,4 +1,5 @@
-use toolroom_model::target::server_name;
+use toolroom_model::target::Loss;
+use toolroom_schema::Severity;
 
 use super::prelude::*;
 
@@ -10,19 +11,20 @@ pub(super) static RULE: Rule = Rule {
         telling anyone. The model chooses and calls by what is left.",
     source: None,
     examples: [
-        r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "integer", minimum: 1}}}} for codex"#,
-        r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "integer", description: "At least 1."}}}} for codex"#,
+        r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {description: "A port."}}}} for codex"#,
+        r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "string", description: "A port."}}}} for codex"#,
     ],
     check: Check::Tool(check),
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    for &target in subject.targets.iter().filter(|_| !subject.is_output) {
-        let Some(source) = target.rewriting_source() else { continue };
-        for change in target.rewrite(subject.tool, server_name(subject.prefix, subject.tool)).changes {
-            if let Some(severity) = change.severity {
-                report.for_target(target, severity, source, change.pointer.as_deref(), change.message);
-            }
-        }
+    for (target, source, change) in subject.client_changes() {
+        let severity = match change.loss {
+            Some(Loss::Tool) => Severity::Error,
+            Some(Loss::Meaning) => Severity::Warning,
+            // Other rules report these.
+            Some(Loss::Descriptions | Loss::Keyword) | None => continue,
+        };
+        report.for_target(*target, severity, source, change.pointer.as_deref(), change.message.clone());
     }
 }

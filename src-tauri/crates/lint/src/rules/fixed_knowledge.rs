@@ -2,7 +2,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "fixed-knowledge",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Tokens),
     title: "A tool that only hands over fixed knowledge",
     reason: "Text that never changes costs a whole round trip to fetch. It belongs in the system prompt or a \
         skill.",

@@ -4,28 +4,27 @@ pub(super) static RULE: Rule = Rule {
     name: "gemini-format",
     group: Group::Provider,
     title: "A format that Gemini has refused",
-    reason: "Gemini once took only the string formats `enum` and `date-time`. Its rules drift, so try it.",
+    reason: "The `parameters` field of generateContent once took only the string formats `enum` and `date-time`. \
+        `parametersJsonSchema` takes any.",
     source: Some("Gemini's error messages, 2025-06"),
     examples: [
-        r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "string", format: "uri"}}}}"#,
-        r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "string", format: "date-time"}}}}"#,
+        r#"{functionDeclarations: [{name: "f", parameters: {type: "object", properties: {a: {type: "string", format: "uri"}}}}]}"#,
+        r#"{functionDeclarations: [{name: "f", parameters: {type: "object", properties: {a: {type: "string", format: "date-time"}}}}]}"#,
     ],
     check: Check::Tool(check),
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    let mut said = std::collections::HashSet::new();
-    for (at, schema) in subject.schemas.iter().filter(|(_, schema)| kind::types(schema).contains(&"string")) {
-        if let Some(format) = schema["format"]
-            .as_str()
-            .filter(|format| !is_word_in(format, "enum date-time") && said.insert(*format))
+    let strings = subject
+        .schemas
+        .iter()
+        .filter(|(_, schema)| subject.tool.options.openapi && kind::types(schema).contains(&"string"));
+    for (at, schema) in strings {
+        if let Some(format) = schema["format"].as_str().filter(|format| !is_word_in(format, "enum date-time"))
         {
+            let message = format!("In `parameters`, Gemini has refused the format `{format}`");
             report
-                .warning(
-                    GOOGLE,
-                    &*format!("{at}/format"),
-                    format!("Gemini has refused the format `{format}`"),
-                )
+                .warning(&[Dialect::GoogleGenerate], &*format!("{at}/format"), message)
                 .fix(Fix::describe(at, "format"));
         }
     }

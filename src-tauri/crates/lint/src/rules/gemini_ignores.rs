@@ -1,4 +1,7 @@
+use toolroom_schema::Severity;
+
 use super::prelude::*;
+use crate::summary::Constraints;
 
 pub(super) static RULE: Rule = Rule {
     name: "gemini-ignores",
@@ -10,23 +13,16 @@ pub(super) static RULE: Rule = Rule {
         r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "string", maxLength: 5}}}}"#,
         r#"{name: "get_tide", input_schema: {type: "object", properties: {a: {type: "string", description: "At most 5 characters."}}}}"#,
     ],
-    check: Check::Tool(check),
+    check: Check::Set(check),
 };
 
 const IGNORED: &str = "minLength maxLength minProperties maxProperties uniqueItems contains minContains maxContains pattern \
-    const multipleOf exclusiveMinimum exclusiveMaximum allOf not if propertyNames patternProperties dependentRequired";
+    const multipleOf exclusiveMinimum exclusiveMaximum not if propertyNames patternProperties dependentRequired";
 
-fn check(subject: &Subject, report: &mut Report) {
-    let dialects = if subject.tool.options.openapi { &[Dialect::GoogleInteractions] } else { GOOGLE };
-    // Each keyword is reported once, since further places would tell the user nothing new.
-    let mut said = std::collections::HashSet::new();
-    for (at, keyword, _) in
-        subject.keywords().filter(|(_, keyword, _)| is_word_in(keyword, IGNORED) && said.insert(*keyword))
-    {
-        report.warning(
-            dialects,
-            &*pointer::join(at, keyword),
-            format!("Gemini does not enforce `{keyword}`"),
-        );
+fn check(set: &Set, report: &mut Report) {
+    // The `parameters` field takes some of these and refuses the others, which another rule says.
+    let tools = set.heeding(&RULE).filter(|(tool, _)| !tool.options.openapi);
+    if let Some(used) = Constraints::among(IGNORED.split_whitespace()).used_in(tools) {
+        report.add(Severity::Advice, GOOGLE, None, format!("Gemini does not enforce {used}"));
     }
 }

@@ -2,7 +2,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "list-without-paging",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Tokens),
     title: "A list with no paging",
     reason: "A result is sent again with every later request, so one long list is paid for many times.",
     source: None,
@@ -22,11 +22,6 @@ fn check(subject: &Subject, report: &mut Report) {
         subject.properties().any(|(_, name, _)| words(name).iter().any(|word| is_word_in(word, PAGING)));
     // A list that takes no arguments is usually a short, fixed one.
     if lists && !pages && subject.properties().next().is_some() {
-        let limit = json!({"type": "integer", "description": "The most items to give back."});
-        let fix =
-            Fix::schema(FixKind::AddProperty, Effect::Manual, "Add a `limit`", "/properties", move |all| {
-                drop(all.insert("limit".to_owned(), limit.clone()))
-            });
-        report.advice("", "It gives a list, and nothing limits its length").fix(fix);
+        report.advice("", "It gives a list, and nothing limits its length");
     }
 }

@@ -34,7 +34,7 @@ fn check(set: &Set, report: &mut Report) {
         };
         if std::mem::take(&mut is_first) && !call.is_signed {
             let words = "Gemini 3 needs this call's `thoughtSignature` back";
-            report.add(severity, &pasted.among(&[Dialect::GoogleGenerate]), None, words).in_request(path);
+            report.add(severity, &pasted.among(&[Dialect::GoogleGenerate]), None, words).at_place(path);
         }
     }
 }

@@ -1,11 +1,15 @@
-//! The rules, in the order of the docs. Each is one file.
+//! The rules, in the order of the docs and of equally grave findings. Each is one file.
 
 use crate::Rule;
 
 mod array_without_items;
+mod cache_point;
 mod call_id;
+mod call_name;
+mod client_drops_descriptions;
 mod client_rewrite;
 mod destructive_in_parallel;
+mod dropped_keywords;
 mod duplicate_name;
 mod empty_content;
 mod empty_description;
@@ -18,23 +22,28 @@ mod gemini_list_bounds;
 mod gemini_parameters;
 mod gemini_reference;
 mod invalid_schema;
+mod item_id;
+mod item_order;
+mod json_in_string;
 mod list_without_paging;
 mod missing_signature;
 mod missing_type;
 mod misspelt_keyword;
-mod name_style;
 mod named_like_provider_tool;
-mod nothing_required;
 mod object_without_properties;
+mod output_schema;
 mod overlapping_tools;
 mod parameter_name;
 mod provider_tool_options;
 mod repeated_call_id;
 mod request_setting;
+mod request_shape;
 mod required_names_nothing;
+mod required_with_default;
 mod result_order;
 mod root_combinator;
 mod root_not_object;
+mod schema_draft;
 mod schema_field;
 mod secret_parameter;
 mod split_results;
@@ -57,9 +66,10 @@ mod tools_left_out;
 mod undescribed_parameter;
 mod unicode_pattern;
 mod unpaired_call;
+mod unsatisfiable;
+mod unused_definitions;
 mod vague_description;
 mod value_fails_schema;
-mod when_to_use;
 
 pub(crate) static RULES: &[&Rule] = &[
     &tool_name::RULE,
@@ -68,6 +78,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &parameter_name::RULE,
     &root_not_object::RULE,
     &root_combinator::RULE,
+    &schema_draft::RULE,
     &object_without_properties::RULE,
     &unicode_pattern::RULE,
     &empty_description::RULE,
@@ -90,35 +101,44 @@ pub(crate) static RULES: &[&Rule] = &[
     &gemini_format::RULE,
     &gemini_empty_enum::RULE,
     &gemini_list_bounds::RULE,
+    &client_drops_descriptions::RULE,
+    &client_rewrite::RULE,
     &target_limit::RULE,
     &target_request_limit::RULE,
-    &client_rewrite::RULE,
+    &dropped_keywords::RULE,
     &provider_tool_options::RULE,
     &invalid_schema::RULE,
+    &unsatisfiable::RULE,
+    &output_schema::RULE,
     &misspelt_keyword::RULE,
     &required_names_nothing::RULE,
     &value_fails_schema::RULE,
+    &request_shape::RULE,
+    &item_order::RULE,
     &unpaired_call::RULE,
     &split_results::RULE,
     &result_order::RULE,
     &empty_content::RULE,
     &call_id::RULE,
+    &call_name::RULE,
+    &item_id::RULE,
     &repeated_call_id::RULE,
     &missing_signature::RULE,
     &tools_left_out::RULE,
+    &cache_point::RULE,
     &request_setting::RULE,
-    &name_style::RULE,
-    &vague_description::RULE,
-    &when_to_use::RULE,
-    &undescribed_parameter::RULE,
-    &enum_in_prose::RULE,
-    &nothing_required::RULE,
-    &list_without_paging::RULE,
-    &overlapping_tools::RULE,
-    &too_many_tools::RULE,
-    &named_like_provider_tool::RULE,
-    &fixed_knowledge::RULE,
     &secret_parameter::RULE,
+    &json_in_string::RULE,
+    &required_with_default::RULE,
+    &enum_in_prose::RULE,
+    &undescribed_parameter::RULE,
+    &vague_description::RULE,
+    &overlapping_tools::RULE,
+    &unused_definitions::RULE,
+    &too_many_tools::RULE,
+    &list_without_paging::RULE,
+    &fixed_knowledge::RULE,
+    &named_like_provider_tool::RULE,
     &destructive_in_parallel::RULE,
 ];
 
@@ -128,13 +148,14 @@ mod prelude {
     pub(crate) use toolroom_json::names::words;
     pub(crate) use toolroom_json::{names, pointer};
     pub(crate) use toolroom_model::catalog::Dialect;
-    use toolroom_model::target::{Limit, Target};
+    use toolroom_model::target::{Limit, Outcome, Target};
     pub(crate) use toolroom_model::tool::Tool;
     pub(crate) use toolroom_schema::{SchemaEdit, kind, refs, rename_key, walk};
 
+    pub(crate) use crate::Consequence;
     pub(crate) use crate::fix::{Effect, Fix, FixKind};
     pub(crate) use crate::rule::{ALL, Check, Group, Report, Rule, Set, Subject};
-    pub(crate) use crate::words::{is_vague, is_verb, is_word_in};
+    pub(crate) use crate::words::{is_placeholder, is_vague, is_word_in};
 
     pub(crate) const CLAUDE: &[Dialect] = &[Dialect::Anthropic];
     pub(crate) const OPENAI: &[Dialect] = &[Dialect::OpenaiResponses, Dialect::OpenaiChat];
@@ -144,6 +165,10 @@ mod prelude {
     /// Each limit of each of `targets`.
     pub(crate) fn limits(targets: &[Target]) -> impl Iterator<Item = (Target, &'static Limit)> {
         targets.iter().flat_map(|&target| target.limits().iter().map(move |limit| (target, limit)))
+    }
+
+    pub(crate) fn consequence_of(limit: &Limit) -> Consequence {
+        if limit.outcome == Outcome::Degraded { Consequence::Meaning } else { Consequence::Refused }
     }
 
     /// Groups the dialects by their message, so that each message is reported once.

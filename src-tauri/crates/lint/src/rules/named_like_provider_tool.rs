@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "named-like-provider-tool",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Style),
     title: "Named like a provider's own tool",
     reason: "The model was trained on the provider's tool of that name, and may call yours with that one's \
         arguments. Use the provider's, or another name.",

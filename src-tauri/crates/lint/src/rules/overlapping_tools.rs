@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "overlapping-tools",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Meaning),
     title: "Two tools that overlap",
     reason: "If you cannot say which one a question needs, neither can the model. Merge them, or say how they \
         differ.",

@@ -29,7 +29,7 @@ fn check(set: &Set, report: &mut Report) {
                 let severity =
                     if refuses && *its_message == message.path { Severity::Error } else { Severity::Warning };
                 let words = format!("The id `{id}` is already that of the call at `{earlier}`");
-                report.add(severity, &pasted.among(ALL), None, words).in_request(path);
+                report.add(severity, &pasted.among(ALL), None, words).at_place(path);
             }
         }
     }

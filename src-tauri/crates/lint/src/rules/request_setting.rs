@@ -1,5 +1,6 @@
 use toolroom_dialect::Level;
 use toolroom_model::request::Request;
+use toolroom_model::setup::Provider;
 use toolroom_schema::Severity;
 
 use super::prelude::*;
@@ -20,24 +21,38 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(set: &Set, report: &mut Report) {
     let Some(history) = set.scope.history else { return };
-    let own = set.project.as_written().setup(history.models, None, None);
+    let project = set.project.as_written();
+    let own = project.setup(history.models, None, None);
     let mut found = Vec::new();
-    for &dialect in ALL {
-        let mut setup = own.in_dialect(dialect, history.models);
-        let is_named = set.project.model.as_ref() == Some(&setup.model);
+    for &dialect in ALL.iter().filter(|&&dialect| set.is_bound_for(dialect)) {
+        // A host of Claude is held to what the named Claude takes.
+        let hosts_it = dialect.home_host().any_maker && own.provider.dialect == Dialect::Anthropic;
+        let mut setup = match hosts_it {
+            true => project.setup(history.models, Some(Provider::speaking(dialect)), None),
+            false => own.in_dialect(dialect, history.models),
+        };
+        let is_named = project.model.as_ref() == Some(&setup.model);
         // Where no model is named, the quirks of a default one are not the user's concern.
-        setup.refuses.retain(|_| is_named);
+        if !is_named {
+            (setup.refuses, setup.settings.temperature, setup.settings.top_p) = (Vec::new(), None, None);
+        }
         for note in toolroom_dialect::predict_refusals(&(Request { setup: &setup, steps: history.steps })) {
-            let is_error = note.level == Level::Refused && is_named && dialect == own.provider.dialect;
+            let is_refused = note.level == Level::Refused;
+            let is_error = is_refused && is_named && (hosts_it || dialect == own.provider.dialect);
             let tools = if note.tools.is_empty() {
                 String::new()
             } else {
                 format!(" ({})", names::listed(&note.tools))
             };
-            found.push(((is_error, format!("{}{tools}", note.message.trim_end_matches('.'))), dialect));
+            found.push((
+                (is_error, is_refused, format!("{}{tools}", note.message.trim_end_matches('.'))),
+                dialect,
+            ));
         }
     }
-    for ((is_error, message), dialects) in by_message(found.into_iter()) {
-        report.add(if is_error { Severity::Error } else { Severity::Warning }, &dialects, None, message);
+    for ((is_error, is_refused, message), dialects) in by_message(found.into_iter()) {
+        report
+            .add(if is_error { Severity::Error } else { Severity::Warning }, &dialects, None, message)
+            .leading_to(if is_refused { Consequence::Refused } else { Consequence::Meaning });
     }
 }

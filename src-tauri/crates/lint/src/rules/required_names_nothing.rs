@@ -37,7 +37,7 @@ fn check(subject: &Subject, report: &mut Report) {
             let define = Fix::schema(
                 FixKind::AddProperty,
                 Effect::Manual,
-                format!("Define `{name}` as a string"),
+                format!("Add `{name}` to the properties, as any value"),
                 at,
                 move |schema| {
                     schema
@@ -45,7 +45,7 @@ fn check(subject: &Subject, report: &mut Report) {
                         .or_insert(json!({}))
                         .as_object_mut()
                         .into_iter()
-                        .for_each(|all| drop(all.insert(new.clone(), json!({"type": "string"}))));
+                        .for_each(|all| drop(all.insert(new.clone(), json!({}))));
                 },
             );
             let remove = Fix::schema(

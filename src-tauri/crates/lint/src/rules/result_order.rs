@@ -6,7 +6,7 @@ pub(super) static RULE: Rule = Rule {
     name: "result-order",
     group: Group::Request,
     title: "Something before the results",
-    reason: "In the message that answers calls, Anthropic needs the results first. Text or an image may \
+    reason: "In the message that answers calls, Claude needs the results first. Text or an image may \
         follow them.",
     source: Some("Anthropic's error messages, 2026-12"),
     examples: [
@@ -22,7 +22,7 @@ fn check(set: &Set, report: &mut Report) {
         let Some(last_result) = message.blocks.iter().rposition(Block::is_result) else { continue };
         if let Some(early) = message.blocks[..last_result].iter().find(|block| !block.is_result()) {
             let words = "This block comes before a result, and the results must come first in their message";
-            report.error(&pasted.among(CLAUDE), None, words).in_request(&early.path);
+            report.error(&set.pasted_for_claude(), None, words).at_place(&early.path);
         }
     }
 }

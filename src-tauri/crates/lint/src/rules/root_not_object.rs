@@ -4,8 +4,8 @@ pub(super) static RULE: Rule = Rule {
     name: "root-not-object",
     group: Group::Provider,
     title: "The schema is not an object",
-    reason: "Arguments are named, so the whole schema must say `type: object`. OpenAI and Google also take a \
-        schema that says nothing.",
+    reason: "Arguments are named, so the whole schema must say `type: object`. Google also takes a schema that \
+        says nothing, and so has OpenAI at times.",
     source: Some("The providers' SDK types and error messages, 2026-12"),
     examples: [
         r#"{name: "f", input_schema: {properties: {}}}"#,
@@ -28,7 +28,7 @@ fn check(subject: &Subject, report: &mut Report) {
                 .iter()
                 .any(|keyword| schema.get(keyword).is_some()) =>
         {
-            [CLAUDE, &strict].concat()
+            [CLAUDE, BEDROCK, &strict].concat()
         }
         () => ALL.to_vec(),
     };
@@ -41,5 +41,9 @@ fn check(subject: &Subject, report: &mut Report) {
             json!("object"),
         )
     });
-    report.error(&dialects, "/type", "The schema's `type` must be `object`").fix(fix);
+    report.error(&dialects, "/type", "The schema's `type` must be `object`").fix(fix.clone());
+    let is_written = !subject.is_output && *schema != json!({});
+    let wary: Vec<_> =
+        OPENAI.iter().copied().filter(|dialect| is_written && !dialects.contains(dialect)).collect();
+    report.warning(&wary, "/type", "OpenAI has refused a schema without `type: object` at the top").fix(fix);
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "secret-parameter",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Meaning),
     title: "A secret as a parameter",
     reason: "To fill it in, the model must be told the secret, and it is then in every request and log. Let \
         your own code add it.",
@@ -19,12 +19,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(subject: &Subject, report: &mut Report) {
     for (at, name, _) in subject.properties().filter(|(.., schema)| schema["type"] != "boolean") {
         if names_a_secret(name) {
-            let fix = Fix::edit(
-                FixKind::RemoveProperty,
-                format!("Remove `{name}`"),
-                SchemaEdit::Remove { at: at.clone() },
-            );
-            report.advice(&*at, format!("`{name}` looks like a secret")).fix(fix);
+            report.advice(&*at, format!("`{name}` looks like a secret"));
         }
     }
 }

@@ -18,7 +18,11 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    let severity = if version(subject.model) >= Some((5, 6)) { Severity::Error } else { Severity::Warning };
+    let severity = if catalog::claude_version(subject.model) >= Some((5, 6)) {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     for (at, _, value) in subject.keywords().filter(|(_, keyword, _)| *keyword == "nullable") {
         let as_meant = Fix::moving(
             FixKind::ReplaceKeyword,
@@ -42,11 +46,4 @@ fn check(subject: &Subject, report: &mut Report) {
             .fix((*value == true).then_some(as_meant))
             .fix(Fix::remove(if *value == true { Effect::Converts } else { Effect::Safe }, at, "nullable"));
     }
-}
-
-/// The version of a Claude model, such as 5 and 6 for `claude-opus-5-6`.
-fn version(model: &str) -> Option<(u8, u8)> {
-    let id = catalog::plain_id(model);
-    let mut numbers = id.strip_prefix("claude")?.split('-').filter_map(|word| word.parse().ok());
-    Some((numbers.next()?, numbers.next().unwrap_or(0)))
 }

@@ -22,11 +22,9 @@ fn check(subject: &Subject, report: &mut Report) {
         let others = &object["additionalProperties"];
         let declares = at.is_empty()
             || object["properties"].as_object().is_some_and(|properties| !properties.is_empty());
-        if !declares
-            || others.as_object().is_some_and(|keywords| !keywords.is_empty())
-            || object.get("patternProperties").is_some()
-        {
-            let fix = (!declares).then(|| as_pairs(at));
+        let has_typed_values = others.as_object().is_some_and(|keywords| !keywords.is_empty());
+        if !declares || has_typed_values || object.get("patternProperties").is_some() {
+            let fix = (!declares && has_typed_values).then(|| as_pairs(at));
             report
                 .error(&dialects, at, "Strict cannot have an object with free keys")
                 .fix(Fix::strict_off())
@@ -58,10 +56,7 @@ fn as_pairs(at: &str) -> Fix {
         |root, at, moves| {
             let was_nullable = root.pointer(at).is_some_and(nullable::is_nullable);
             let Some(Value::Object(schema)) = root.pointer_mut(at) else { return Ok(()) };
-            let value = schema
-                .shift_remove("additionalProperties")
-                .filter(Value::is_object)
-                .unwrap_or_else(|| json!({"type": "string"}));
+            let value = schema.shift_remove("additionalProperties").unwrap_or_default();
             schema.retain(|keyword, _| keyword == "default" || ANNOTATIONS.contains(&keyword.as_str()));
             if let Some(Value::Object(map)) = schema.get("default") {
                 schema["default"] =

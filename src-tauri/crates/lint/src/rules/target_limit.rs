@@ -32,6 +32,7 @@ fn check(subject: &Subject, report: &mut Report) {
                     breach.pointer.as_deref(),
                     breach.message,
                 )
+                .leading_to(consequence_of(limit))
                 .fix(fix);
         }
     }

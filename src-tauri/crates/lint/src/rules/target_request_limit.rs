@@ -21,10 +21,15 @@ pub(super) static RULE: Rule = Rule {
 fn check(set: &Set, report: &mut Report) {
     for (target, limit) in limits(set.targets) {
         if let Some(message) = of_the_tools(set, limit) {
-            report.for_target(target, limit.severity(), &limit.source, None, message);
+            report
+                .for_target(target, limit.severity(), &limit.source, None, message)
+                .leading_to(consequence_of(limit));
         }
         for (path, message) in set.pasted().map(|pasted| of_the_history(pasted, limit)).unwrap_or_default() {
-            report.for_target(target, limit.severity(), &limit.source, None, message).in_request(path);
+            report
+                .for_target(target, limit.severity(), &limit.source, None, message)
+                .leading_to(consequence_of(limit))
+                .at_place(path);
         }
     }
 }

@@ -2,7 +2,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "too-many-tools",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Tokens),
     title: "Too many tools",
     reason: "Every tool is paid for in every request, and a model chooses worse among many. Switch some off, \
         or defer them behind a tool search.",

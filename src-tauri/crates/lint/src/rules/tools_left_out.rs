@@ -20,7 +20,7 @@ fn check(set: &Set, report: &mut Report) {
     if let Some((path, _)) = pasted.calls().next() {
         report
             .error(&dialects, None, "With a call in the history, the request needs its tools in `toolConfig`")
-            .in_request(path);
+            .at_place(path);
     } else if pasted.expects_tools {
         report.error(&dialects, None, "The list of tools is empty. Leave `toolConfig` out");
     }

@@ -2,7 +2,7 @@ use super::prelude::*;
 
 pub(super) static RULE: Rule = Rule {
     name: "vague-description",
-    group: Group::Advice,
+    group: Group::Advice(Consequence::Meaning),
     title: "A missing or vague description",
     reason: "The description is all that the model knows of what a tool does and gives back. One that repeats \
         the name adds nothing.",
@@ -17,7 +17,9 @@ pub(super) static RULE: Rule = Rule {
 fn check(subject: &Subject, report: &mut Report) {
     let tool = subject.tool;
     if tool.description.trim().is_empty() {
-        report.advice(None, "It has no description");
+        report.advice(None, "It has no description").wanting_description();
+    } else if is_placeholder(&tool.description, &tool.name) {
+        report.advice(None, "Its description is only a placeholder").wanting_description();
     } else if is_vague(tool) {
         report.advice(
             None,

@@ -81,8 +81,8 @@ fn fault_array_no_items() {
     let imported = tool(with(json!({"labels": {"type": "array"}})));
     assert_eq!(errors(&imported), [at("/properties/labels", &[OpenaiResponses, OpenaiChat])]);
     assert_eq!(
-        fixed(&imported, "strings").project.tools[0].schema["properties"]["labels"]["items"],
-        json!({"type": "string"})
+        fixed(&imported, "allows anything").project.tools[0].schema["properties"]["labels"]["items"],
+        json!({})
     );
     assert_eq!(troubles(&imported)[0].rewritten, [OpenaiResponses, OpenaiChat]);
 }
@@ -174,11 +174,9 @@ fn fault_format_uri_openai_and_google() {
         fixed(&imported, "into the description").project.tools[0].schema["properties"]["link"]["description"],
         "(format: uri)"
     );
-    let [warning] = &troubles(&tool(schema))[..] else { panic!("not one finding") };
-    assert_eq!(
-        (warning.severity, &warning.dialects[..]),
-        (Severity::Warning, &[GoogleInteractions, GoogleGenerate][..])
-    );
+    assert!(troubles(&tool(schema.clone())).is_empty());
+    let [warning] = &troubles(&openapi(schema))[..] else { panic!("not one finding") };
+    assert_eq!((warning.severity, &warning.dialects[..]), (Severity::Warning, &[GoogleGenerate][..]));
     assert!(warning.source.unwrap().contains("2025"));
 }
 
@@ -327,7 +325,7 @@ fn fault_required_names_nothing() {
         [at("/properties/boxes/items/required/1", &[GoogleInteractions, GoogleGenerate])]
     );
     assert!(
-        troubles(&fixed(&imported, "Define")).is_empty()
+        troubles(&fixed(&imported, "to the properties")).is_empty()
             && troubles(&fixed(&imported, "Take it out")).is_empty()
     );
 }

@@ -1,7 +1,9 @@
 mod faults;
+mod noise;
 mod pasted;
 mod properties;
 mod recordings;
+mod refusals;
 mod rules;
 mod targets;
 

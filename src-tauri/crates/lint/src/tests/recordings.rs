@@ -8,6 +8,7 @@ use toolroom_schema::Severity;
 use toolroom_testing::{records, shared_data};
 
 use super::{judge, judge_for};
+use crate::words::is_word_in;
 
 fn errors(text: &str, dialect: Dialect) -> Vec<String> {
     let findings = judge(&import(text, Some(dialect)).unwrap_or_else(|why| panic!("{why}: {text}")));
@@ -107,4 +108,37 @@ fn no_request_that_a_host_accepted_has_an_error_in_its_tools_or_its_history() {
     }
     println!("{judged} requests");
     assert!(judged > 1000 && alarms.is_empty(), "{judged} requests:\n{}", alarms.join("\n"));
+}
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "it reads ../shared/data, which is absent")]
+fn no_accepted_request_breaks_the_sdks_types_or_claudes_rules_on_bedrock() {
+    let exchanges = Dialect::USUAL.map(|dialect| format!("exchanges/{}.jsonl", dialect.name()));
+    let large = ["large/agents.jsonl".to_owned(), "large/bedrock-converse.jsonl".to_owned()];
+    let rules = "request-shape item-order item-id call-name cache-point unsatisfiable schema-draft output-schema empty-content";
+    let (mut judged, mut alarms) = (0, Vec::new());
+    for file in exchanges.iter().chain(&large) {
+        let text = std::fs::read_to_string(shared_data(file)).unwrap();
+        let records = text.lines().map(|line| Json::parse(line).unwrap());
+        for record in records.filter(|record| record["status"].as_u32().is_none_or(|status| status == 200)) {
+            let dialect: Dialect = record["dialect"].text().parse().unwrap();
+            let Ok(mut imported) = import(&record["request"].compact(), Some(dialect)) else { continue };
+            let is_bedrock = dialect == Dialect::BedrockConverse;
+            if is_bedrock {
+                imported.project.model = record["model"].as_str().map(str::to_owned);
+            }
+            judged += 1;
+            let findings = judge_for(&imported, &[dialect.into()]);
+            let errors = findings.iter().filter(|one| one.severity == Severity::Error);
+            let errors = errors
+                .filter(|one| is_bedrock || is_word_in(one.rule, rules) || one.message.starts_with("claude"));
+            alarms.extend(
+                errors.map(|one| {
+                    format!("{} {} {:?}: {}", record["id"].text(), one.rule, one.place, one.message)
+                }),
+            );
+        }
+    }
+    println!("{judged} requests");
+    assert!(judged > 4000 && alarms.is_empty(), "{judged} requests:\n{}", alarms.join("\n"));
 }

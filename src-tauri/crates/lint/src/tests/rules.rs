@@ -9,14 +9,15 @@ use toolroom_model::tool::Tool;
 
 use super::judge;
 use crate::rule::Group;
-use crate::{Linter, Scope, rules};
+use crate::{Consequence, Linter, Scope, rules};
 
 fn read(example: &str) -> Imported {
     let named =
         example.rsplit_once(" for ").and_then(|(text, target)| Some((text, Some(target.parse().ok()?))));
     let (example, target) = named.unwrap_or((example, None));
+    let example = example.replace("Five thousand letters…", &"x".repeat(5000));
     let (text, copies) =
-        example.split_once(" × ").map_or((example, 1), |(text, copies)| (text, copies.parse().unwrap()));
+        example.split_once(" × ").map_or((&*example, 1), |(text, copies)| (text, copies.parse().unwrap()));
     let mut imported = import(text, None).unwrap();
     imported.project.targets.extend::<Option<Target>>(target);
     for id in 2..=copies {
@@ -65,7 +66,9 @@ fn the_rule_docs_are_up_to_date() {
         (Group::Target, "What hosts and MCP clients refuse or change"),
         (Group::Schema, "Mistakes in a schema"),
         (Group::Request, "Mistakes in a request"),
-        (Group::Advice, "Advice"),
+        (Group::Advice(Consequence::Meaning), "Advice on what the model is told"),
+        (Group::Advice(Consequence::Tokens), "Advice on tokens"),
+        (Group::Advice(Consequence::Style), "Advice on style"),
     ] {
         text += &format!("\n## {heading}\n");
         for rule in rules().iter().filter(|rule| rule.group == group) {

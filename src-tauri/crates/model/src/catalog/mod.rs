@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use dialects::Dialect;
 pub use gallery::{GalleryTool, gallery, offer_for};
 pub use hosts::{Host, host, hosts};
+pub use makers::claude_version;
 pub use models::{Model, Models, plain_id};
 
 /// Something that a model or a host may refuse or ignore.

@@ -1,13 +1,13 @@
 //! One thing that a host or a client refuses or mishandles, as the data states it.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use jsonschema::Validator;
 use regex::Regex;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use toolroom_json::pointer;
+use toolroom_schema::check::{self, Draft};
 use toolroom_schema::{Severity, walk};
 
 use crate::tool::Tool;
@@ -18,8 +18,8 @@ pub struct Limit {
     #[serde(flatten)]
     pub bound: Bound,
     /// The finding's message. `{found}` stands for the size or the value that breaks the limit.
-    says: String,
-    pub(crate) outcome: Outcome,
+    pub(super) says: String,
+    pub outcome: Outcome,
     /// It rests on old or second-hand reports, so breaking it is only ever a warning.
     #[serde(default)]
     unconfirmed: bool,
@@ -66,6 +66,15 @@ pub enum Bound {
         any_of: Vec<String>,
     },
     Subschema(Box<SubschemaTest>),
+    /// A schema must be valid in this draft, whatever its `$schema` says.
+    Draft {
+        draft: DraftName,
+    },
+    /// A field of the tool's MCP form breaks the limit if it fits this JSON Schema.
+    McpField {
+        name: String,
+        fits: Box<Test>,
+    },
     /// The keywords of a parameter that reach the model.
     Keywords {
         kept: Vec<String>,
@@ -106,6 +115,14 @@ pub enum Bound {
     MalformedArguments,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+pub enum DraftName {
+    #[serde(rename = "draft-07")]
+    Seven,
+    #[serde(rename = "2020-12")]
+    Latest,
+}
+
 /// Picks out the subschemas that break a limit.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -115,15 +132,29 @@ pub struct SubschemaTest {
     /// The subschema has this keyword, and the finding points there.
     keyword: Option<String>,
     /// A JSON Schema that the keyword's value fits or, without a keyword, the subschema itself.
-    fits: Option<Value>,
+    fits: Option<Test>,
     /// The test holds only for a schema that is sent in the field for OpenAPI's subset.
     #[serde(default)]
     only_openapi: bool,
     /// The keyword is a constraint that can be stated in the description instead.
     #[serde(default)]
     describable: bool,
+}
+
+/// A JSON Schema in the data. It is compiled when it is first needed.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Test {
+    schema: Value,
     #[serde(skip)]
-    validator: OnceLock<Option<Validator>>,
+    compiled: OnceLock<Validator>,
+}
+
+impl Test {
+    fn is_met_by(&self, value: &Value) -> bool {
+        let compile = || jsonschema::draft202012::new(&self.schema).expect("built-in schemas are valid");
+        self.compiled.get_or_init(compile).is_valid(value)
+    }
 }
 
 /// A regular expression in the data. It is compiled when it is first needed.
@@ -170,12 +201,16 @@ impl Limit {
         (size > most).then(|| self.message(size))
     }
 
-    /// Where `tool` breaks this limit. A limit on a whole request is never broken by one tool.
+    /// Where `tool` breaks this limit. A limit on a whole request, or on keywords, is never broken by one tool.
     pub fn breaches(&self, tool: &Tool, prefix: &str) -> Vec<Breach> {
         let length = |text: &str| text.chars().count();
         let message = match &self.bound {
             Bound::Subschema(test) => return self.subschema_breaches(test, tool),
-            Bound::Keywords { kept } => return self.dropped_keywords(kept, tool),
+            Bound::Draft { draft } => return self.draft_breaches(*draft, tool),
+            Bound::McpField { name, fits } => {
+                let field = tool.extras.get("mcp").and_then(|fields| fields.get(name));
+                field.filter(|value| !value.is_null() && fits.is_met_by(value)).map(|_| self.message(""))
+            }
             Bound::Name { pattern } => Some(format!("{prefix}{}", tool.name))
                 .filter(|name| !pattern.is_match(name))
                 .map(|name| self.message(name)),
@@ -198,37 +233,32 @@ impl Limit {
         message.map(|message| Breach { message, pointer: None, describable: false }).into_iter().collect()
     }
 
-    /// Each keyword is reported once, at its first place.
-    fn dropped_keywords(&self, kept: &[String], tool: &Tool) -> Vec<Breach> {
-        let mut reported: HashSet<_> = kept.iter().collect();
-        let mut breaches = Vec::new();
-        for (at, schema) in
-            walk::all(&tool.schema).into_iter().filter(|(at, _)| at.starts_with("/properties/"))
-        {
-            let dropped =
-                schema.as_object().into_iter().flat_map(Map::keys).filter(|keyword| reported.insert(keyword));
-            breaches.extend(dropped.map(|keyword| Breach {
-                message: self.message(keyword),
-                pointer: Some(pointer::join(&at, keyword)),
-                describable: !keyword.starts_with('$') && walk::holds(keyword, &schema[keyword]).is_none(),
-            }));
-        }
-        breaches
+    fn draft_breaches(&self, draft: DraftName, tool: &Tool) -> Vec<Breach> {
+        let draft = match draft {
+            DraftName::Seven => Draft::Draft7,
+            DraftName::Latest => Draft::Draft202012,
+        };
+        let mistakes = check::mistakes_in(draft, &tool.schema).into_iter();
+        mistakes
+            .map(|mistake| Breach {
+                message: self.message(mistake.message),
+                pointer: Some(mistake.pointer),
+                describable: false,
+            })
+            .collect()
     }
 
     fn subschema_breaches(&self, test: &SubschemaTest, tool: &Tool) -> Vec<Breach> {
         if test.only_openapi && !tool.options.openapi {
             return Vec::new();
         }
-        let compile = |fits| jsonschema::draft202012::new(fits).expect("built-in schemas are valid");
-        let validator = test.validator.get_or_init(|| test.fits.as_ref().map(compile));
         let breach = |(at, schema): (String, &Value)| {
             let (pointer, value) = match &test.keyword {
                 Some(keyword) => (pointer::join(&at, keyword), schema.get(keyword)?),
                 None => (at.clone(), schema),
             };
             (test.at.as_ref().is_none_or(|pattern| pattern.is_match(&at))
-                && validator.as_ref().is_none_or(|validator| validator.is_valid(value)))
+                && test.fits.as_ref().is_none_or(|fits| fits.is_met_by(value)))
             .then(|| Breach {
                 message: self.message(value),
                 pointer: Some(pointer),

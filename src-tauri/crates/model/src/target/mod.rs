@@ -18,7 +18,7 @@ use toolroom_json::Error;
 use crate::catalog::{Dialect, built_in};
 
 pub use limit::{Bound, Limit, Outcome};
-pub use rewrite::{ClientChange, Rewritten, server_name};
+pub use rewrite::{ClientChange, Loss, Rewritten, server_name};
 
 /// One place where tools can run. It is stored and sent as its id.
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ struct Row {
     /// The lint rules that do not hold here, because it is more lenient or has a limit of its own.
     exempt: Vec<String>,
     limits: Vec<Limit>,
+    /// It reads a list of tools with MCP's TypeScript SDK, and so has the limits in `data/mcp_sdk_limits.json` too.
+    uses_mcp_sdk: bool,
     /// What a client does to a tool before its model sees it.
     rewriting: Option<rewrite::Rewriting>,
 }
@@ -59,7 +61,12 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
         like: vec![dialect],
         ..Row::default()
     };
-    let others: Vec<Row> = built_in(include_str!("../../data/targets.json"));
+    let mut others: Vec<Row> = built_in(include_str!("../../data/targets.json"));
+    for row in others.iter_mut().filter(|row| row.uses_mcp_sdk) {
+        let mut shared: Vec<Limit> = built_in(include_str!("../../data/mcp_sdk_limits.json"));
+        shared.iter_mut().for_each(|limit| limit.says = limit.says.replace("{client}", &row.label));
+        row.limits.splice(..0, shared);
+    }
     Dialect::ALL.into_iter().map(dialect).chain(others).collect()
 });
 
@@ -93,6 +100,10 @@ impl Target {
 
     pub fn is_exempt_from(self, rule: &str) -> bool {
         self.0.exempt.iter().any(|name| name == rule)
+    }
+
+    pub fn uses_mcp_sdk(self) -> bool {
+        self.0.uses_mcp_sdk
     }
 
     pub fn limits(self) -> &'static [Limit] {

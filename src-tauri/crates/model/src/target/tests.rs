@@ -61,6 +61,20 @@ fn codex_drops_constraints_and_then_every_description_of_a_large_schema() {
     assert_eq!(large.tool.schema["properties"]["z"], json!({"type": "string"}));
     assert_eq!(
         large.changes.iter().map(|change| change.pointer.as_deref().unwrap()).collect::<Vec<_>>(),
-        ["/properties/z/format", ""]
+        ["", "/properties/z/format"]
     );
+}
+
+#[test]
+fn codexs_default_model_gets_a_declaration() {
+    let days = json!({"type": "array", "items": {"type": "integer"}, "description": "Days.\n From 1."});
+    let properties = json!({"side": {"enum": ["port", "aft"]}, "all-days": days});
+    let seen =
+        seen_by("codex", "book", json!({"type": "object", "properties": properties, "required": ["side"]}));
+    let arguments =
+        "{\n  // Days.\n  // From 1.\n  \"all-days\"?: Array<number>;\n  side: \"port\" | \"aft\";\n}";
+    let line = format!(
+        "declare const tools: {{ mcp__harbour__book(args: {arguments}): Promise<CallToolResult>; }};"
+    );
+    assert_eq!(seen.declaration.unwrap(), format!("\n\nexec tool declaration:\n```ts\n{line}\n```"));
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_model::target::{ClientChange, Target, server_name};
-use toolroom_model::tool::{Tool, ToolId};
+use toolroom_model::tool::{Answer, Tool, ToolId};
 
 use super::snapshot::Snapshot;
 use crate::app::Caches;
@@ -19,6 +19,8 @@ pub(crate) struct ClientView {
     /// Why the model does not get the tool at all, if it does not.
     omitted: Option<String>,
     changes: Vec<ClientChange>,
+    /// The model finds the tool from its code, as a declaration.
+    declared: bool,
     source: Option<&'static str>,
 }
 
@@ -27,6 +29,7 @@ pub(crate) struct ClientView {
 struct ToolText {
     name: String,
     description: String,
+    /// It is empty where the description declares the parameters.
     schema: String,
     /// They are counted for the project's model, so that the two sides compare.
     tokens: Option<i64>,
@@ -45,11 +48,19 @@ pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Option<ClientVi
         schema: tool.json_text(),
         tokens: caches.counter.tool(tool, snapshot.setup()).map(|component| component.tokens),
     };
+    let (written, mut as_seen) = (text(tool), text(&Arc::new(seen.tool)));
+    if let Some(declaration) = &seen.declaration {
+        // It reaches the model in the result of a search.
+        let found = Answer { text: declaration.as_str().into(), ..Answer::default() };
+        let tokens = Some(caches.counter.result(&as_seen.name, &found, snapshot.setup()).tokens);
+        as_seen = ToolText { description: declaration.clone(), schema: String::new(), tokens, ..as_seen };
+    }
     Some(ClientView {
         client,
         tool: tool.id,
-        written: text(tool),
-        seen: text(&Arc::new(seen.tool)),
+        written,
+        seen: as_seen,
+        declared: seen.declaration.is_some(),
         omitted: seen.omitted,
         changes: seen.changes,
         source: client.rewriting_source(),

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_formats::import::Imported;
+use toolroom_json::{Error, Json, bail};
 use toolroom_lint::{History, LintFinding, Linter, Scope};
 use toolroom_model::catalog::Models;
 use toolroom_model::target::Target;
+use toolroom_model::tool::ToolId;
 use toolroom_project::Project;
 use toolroom_schema::Severity;
 
@@ -59,6 +61,53 @@ impl PastedRequest {
         findings.retain(|finding| finding.severity != Severity::Advice);
         Some(Self { findings, error: String::new() })
     }
+}
+
+/// A description that is missing, with what its writer needs to see.
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(crate) struct Gap {
+    tool: ToolId,
+    name: String,
+    /// It is absent for the tool's own description.
+    pointer: Option<String>,
+    /// The start of the tool's description.
+    about: String,
+    /// The start of the parameter's schema, or of the tool's.
+    schema: String,
+}
+
+/// Parameters of one name follow each other, so that one text can serve them all.
+pub(super) fn gaps(
+    project: &Project,
+    findings: &[Arc<LintFinding>],
+    only: Option<ToolId>,
+) -> Result<Vec<Gap>, Error> {
+    const SHOWN: usize = 400;
+    let start = |text: &str| match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    };
+    let gap = |finding: &LintFinding| {
+        let tool = project.tool(finding.tool_id?)?;
+        let schema = tool.schema.pointer(finding.pointer.as_deref().unwrap_or_default())?;
+        Some(Gap {
+            tool: tool.id,
+            name: tool.name.clone(),
+            pointer: finding.pointer.clone(),
+            about: start(&tool.description),
+            schema: start(&Json::from(schema).spaced()),
+        })
+    };
+    let wanted = findings
+        .iter()
+        .filter(|finding| finding.wants_description && (only.is_none() || finding.tool_id == only));
+    let folds = toolroom_lint::folded(wanted.map(Arc::as_ref));
+    let gaps: Vec<_> = folds.iter().flat_map(|fold| fold.statements()).flatten().filter_map(gap).collect();
+    if gaps.is_empty() {
+        bail!("No finding asks for a description");
+    }
+    Ok(gaps)
 }
 
 pub(crate) fn handle(project: &mut OpenProject, intent: FindingsIntent) {

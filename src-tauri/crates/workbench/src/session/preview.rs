@@ -9,7 +9,7 @@ use toolroom_formats::diff;
 use toolroom_formats::diff::{Diff, Line};
 use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail, names};
-use toolroom_lint::{FixId, LintFinding, Scope, Standing};
+use toolroom_lint::{FixId, FixesId, LintFinding, Scope, Standing};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Tool, ToolId};
@@ -20,6 +20,7 @@ use toolroom_runtime::{input, mcp};
 use toolroom_sync::refresh::Refreshed;
 use toolroom_tokens::Counter;
 
+use super::findings::{self, Gap};
 use super::{OpenProject, Session};
 use crate::app::App;
 
@@ -31,7 +32,14 @@ pub enum Subject {
     Fix {
         fix: FixId,
     },
+    Fixes {
+        fixes: FixesId,
+    },
     SafeFixes,
+    /// The descriptions that are missing, in one tool or in all.
+    Undescribed {
+        tool: Option<ToolId>,
+    },
     Grid,
     Pair {
         tools: [ToolId; 2],
@@ -81,6 +89,9 @@ pub(crate) enum PreviewContent {
     /// A row without a tool is about all of them together.
     Grid {
         rows: Vec<(Option<ToolId>, String, Vec<Standing>)>,
+    },
+    Undescribed {
+        gaps: Vec<Gap>,
     },
     Pair {
         tools: Vec<ComparedTool>,
@@ -139,6 +150,17 @@ pub(crate) fn of(session: &mut Locked<Session>, subject: Subject) -> Result<Prev
         Subject::Fix { fix } => {
             let title = fix.apply(&lint(&project), &mut project)?;
             propose(open, app, title, project)
+        }
+        Subject::Fixes { fixes } => {
+            let (title, _) = fixes.title_and_count(&lint(&project));
+            let fixed = app.caches.lock().linter.fix_alike(&mut project, &fixes);
+            if fixed.is_empty() {
+                bail!("Those findings are gone");
+            }
+            propose(open, app, format!("{title} ({})", names::counted(fixed.len(), "place")), project)
+        }
+        Subject::Undescribed { tool } => {
+            PreviewContent::Undescribed { gaps: findings::gaps(&project, &lint(&project), tool)? }.into()
         }
         Subject::SafeFixes => {
             let fixed = app.caches.lock().linter.fix_safely(&mut project, Scope::default());
@@ -265,7 +287,6 @@ fn grid(project: &Project, findings: &[Arc<LintFinding>]) -> PreviewContent {
         .filter(|tool| !tool.off && tool.provided.is_none())
         .map(|tool| (Some(tool.id), tool.name.clone()));
     let row = |(id, name)| (id, name, Standing::of(by_tool.remove(&id).unwrap_or_default(), &targets));
-    PreviewContent::Grid {
-        rows: [(None, "All together".to_owned())].into_iter().chain(tools).map(row).collect(),
-    }
+    let together = (None, "All together".to_owned(), Standing::of(findings, &targets));
+    PreviewContent::Grid { rows: [together].into_iter().chain(tools.map(row)).collect() }
 }

@@ -1,12 +1,14 @@
-//! Codex keeps a small subset of JSON Schema, and then shrinks a schema that is still large.
+//! Codex keeps a small subset of JSON Schema, and then shrinks a schema that is still large. Only gpt-5.5 gets
+//! the result as a function. The other models call tools from code, and find each as a TypeScript declaration.
 
 use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 use toolroom_json::pointer;
-use toolroom_schema::{kind, refs, walk};
+use toolroom_schema::kind::{self, TYPES};
+use toolroom_schema::{refs, walk};
 
-use super::Rewritten;
+use super::{Loss, Rewritten, typescript};
 
 /// The keywords that reach the model, in the order in which Codex writes them.
 const KEPT: [&str; 14] = [
@@ -28,7 +30,6 @@ const KEPT: [&str; 14] = [
 /// Losing one of these tells the model nothing less about the arguments. `const` becomes an `enum`.
 const HARMLESS: [&str; 5] = ["$schema", "$id", "$comment", "title", "const"];
 const UNIONS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
-const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
 /// The type that Codex gives to a schema without one, by the keywords that it has.
 const GUESSES: [(&str, &[&str]); 4] = [
     ("object", &["properties", "required", "additionalProperties"]),
@@ -39,67 +40,108 @@ const GUESSES: [(&str, &[&str]); 4] = [
 const MOST_BYTES: usize = 5_000;
 
 /// One way to make a schema smaller, and what the model loses by it.
-type Shrinking = (fn(&mut Value), &'static str);
+type Shrinking = (fn(&mut Value), Loss, &'static str);
 
 /// They are applied in this order until the schema fits.
 const SHRINKINGS: [Shrinking; 4] = [
-    (drop_descriptions, "every description in it"),
-    (drop_definitions, "its definitions, and each reference to one becomes `{}`"),
-    (|root| drop_deep_parts(root, 0), "each object, list or union that is three levels deep"),
-    (drop_unions, "each union"),
+    (drop_descriptions, Loss::Descriptions, "every description in it"),
+    (drop_definitions, Loss::Meaning, "its definitions, and each reference to one becomes `{}`"),
+    (|root| drop_deep_parts(root, 0), Loss::Meaning, "each object, list or union that is three levels deep"),
+    (drop_unions, Loss::Meaning, "each union"),
 ];
 
-pub(super) fn rewrite(seen: &mut Rewritten) {
-    let written = seen.tool.schema.0.clone();
-    report_losses(&written, seen);
-    let mut root = written;
+pub(super) fn rewrite(seen: &mut Rewritten, output: Option<&Value>) {
+    let mut root = seen.tool.schema.0.clone();
     walk::each_mut(&mut root, &mut simplify);
-    drop_unused_definitions(&mut root);
-    for (shrink, loss) in SHRINKINGS {
+    refs::remove_unused_definitions(&mut root);
+    for (shrink, loss, what) in SHRINKINGS {
         let bytes = root.to_string().len();
         if bytes > MOST_BYTES {
             shrink(&mut root);
             if root.to_string().len() < bytes {
-                seen.loses(
-                    "",
-                    format!(
-                        "At {bytes} bytes the schema is over Codex's {MOST_BYTES}, so Codex drops {loss}"
-                    ),
+                let message = format!(
+                    "At {bytes} bytes the schema is over Codex's {MOST_BYTES}, so Codex drops {what}"
                 );
+                seen.records(loss, Some(""), message);
             }
         }
     }
-    seen.tool.schema.0 = root;
+    seen.declaration = Some(declare(seen, &root, output));
+    let written = std::mem::replace(&mut seen.tool.schema.0, root);
+    report_losses(&written, seen);
+}
+
+/// The tool's entry in the list that the model searches from its code.
+fn declare(seen: &mut Rewritten, schema: &Value, output: Option<&Value>) -> String {
+    let arguments = typescript::of(schema).unwrap_or_else(|| {
+        seen.loses("", "As TypeScript the parameters are too long for Codex, so the model sees none of them");
+        typescript::UNKNOWN.to_owned()
+    });
+    let output = output.and_then(typescript::of).filter(|output| output != typescript::UNKNOWN);
+    let output = output.map(|output| format!("<{output}>")).unwrap_or_default();
+    format!(
+        "{}\n\nexec tool declaration:\n```ts\ndeclare const tools: {{ {}(args: {arguments}): Promise<CallToolResult{output}>; }};\n```",
+        seen.tool.description, seen.tool.name
+    )
 }
 
 /// Each loss is reported once, at its first place.
 fn report_losses(root: &Value, seen: &mut Rewritten) {
     let mut reported = HashSet::new();
+    // TypeScript has no place for `minItems`.
+    let is_lost = |keyword: &&String| {
+        *keyword == "minItems" || !KEPT.contains(&keyword.as_str()) && !HARMLESS.contains(&keyword.as_str())
+    };
     for (at, schema) in walk::all(root) {
-        let is_lost =
-            |keyword: &&String| !KEPT.contains(&keyword.as_str()) && !HARMLESS.contains(&keyword.as_str());
-        let lost = schema.as_object().into_iter().flat_map(Map::keys).filter(is_lost);
-        let mut losses: Vec<_> =
-            lost.map(|keyword| (pointer::join(&at, keyword), format!("Codex drops `{keyword}`"))).collect();
-        let values = schema["enum"].as_array().into_iter().flatten().chain(schema.get("const"));
-        let becomes_string = schema.is_boolean()
-            || schema.get("type").is_none()
-                && types(schema) == ["string"]
-                && !values.into_iter().all(Value::is_string);
-        losses.extend(
-            becomes_string
-                .then(|| (at.clone(), "Codex takes this schema without a `type` for a string".to_owned())),
-        );
-        if types(schema).contains(&"array") && schema.get("items").is_none() {
-            losses.push((at.clone(), "Codex takes a list without `items` for a list of strings".to_owned()));
+        for keyword in schema.as_object().into_iter().flat_map(Map::keys).filter(is_lost) {
+            if reported.insert(keyword.as_str()) {
+                seen.records(
+                    Loss::Keyword,
+                    Some(&pointer::join(&at, keyword)),
+                    format!("Codex drops `{keyword}`"),
+                );
+            }
         }
-        if is_blanked(schema) && schema.get("description").is_some() {
-            losses.push((at, "Codex drops the description of a schema without a `type`".to_owned()));
-        }
-        for (at, message) in losses.into_iter().filter(|(_, message)| reported.insert(message.clone())) {
+        let is_parameter = at.rsplit('/').nth(1) == Some("properties") && at.starts_with("/properties/");
+        for message in misreadings(schema, root, is_parameter).filter(|message| reported.insert(*message)) {
             seen.loses(&*at, message);
         }
     }
+}
+
+/// The ways in which the model is told something other than what one subschema says.
+fn misreadings(schema: &Value, root: &Value, is_parameter: bool) -> impl Iterator<Item = &'static str> {
+    let mut values = schema["enum"].as_array().into_iter().flatten().chain(schema.get("const"));
+    let is_described = |schema: &Value| schema["description"].as_str().is_some_and(|text| !text.is_empty());
+    let mut inner =
+        kind::variants(schema).iter().chain(schema.get("items")).chain(refs::target(schema, root));
+    let has_properties = schema["properties"].as_object().is_some_and(|properties| !properties.is_empty());
+    let ways = [
+        (
+            schema.is_boolean()
+                || schema.get("type").is_none()
+                    && types(schema) == ["string"]
+                    && !values.all(Value::is_string),
+            "Codex takes this schema without a `type` for a string",
+        ),
+        (
+            types(schema).contains(&"array") && schema.get("items").is_none(),
+            "Codex takes a list without `items` for a list of strings",
+        ),
+        (
+            is_blanked(schema) && is_described(schema),
+            "Codex drops the description of a schema without a `type`",
+        ),
+        (
+            is_parameter && !is_described(schema) && inner.any(is_described),
+            "Codex shows a description only on the parameter itself, and this one's is further in",
+        ),
+        (
+            has_properties && has_any(schema, &UNIONS),
+            "Codex shows only the union, and none of the `properties` beside it",
+        ),
+    ];
+    ways.into_iter().filter_map(|(holds, message)| holds.then_some(message))
 }
 
 fn has_any(schema: &Value, keywords: &[&str]) -> bool {
@@ -150,32 +192,9 @@ fn simplify(schema: &mut Value) {
     *schema = KEPT.into_iter().filter_map(|keyword| Some((keyword, kept(keyword)?))).collect();
 }
 
-/// The table and the name of the definition that a schema refers to, or into.
-fn definition_of(schema: &Value) -> Option<(String, String)> {
-    let target = refs::to_pointer(schema["$ref"].as_str()?)?;
-    let mut tokens = pointer::tokens(&target);
-    tokens.next().filter(|table| table == "$defs" || table == "definitions").zip(tokens.next())
-}
-
-fn drop_unused_definitions(root: &mut Value) {
-    let (mut pending, mut used) = (vec![&*root], HashSet::new());
-    while let Some(schema) = pending.pop() {
-        pending.extend(
-            walk::children(schema).iter().filter(|child| !child.is_definition()).map(|child| child.schema),
-        );
-        if let Some((table, name)) = definition_of(schema).filter(|found| used.insert(found.clone())) {
-            pending.push(&root[&table][&name]);
-        }
-    }
-    root.as_object_mut().into_iter().for_each(|root| {
-        root.retain(|table, value| match (table.as_str(), value) {
-            ("$defs" | "definitions", Value::Object(definitions)) => {
-                definitions.retain(|name, _| used.contains(&(table.clone(), name.clone())));
-                !definitions.is_empty()
-            }
-            _ => true,
-        })
-    });
+fn refers_to_definition(schema: &Value) -> bool {
+    let target = schema["$ref"].as_str().and_then(refs::to_pointer);
+    target.is_some_and(|at| at.starts_with("/$defs/") || at.starts_with("/definitions/"))
 }
 
 fn remove_everywhere(root: &mut Value, keywords: &[&str]) {
@@ -200,7 +219,7 @@ fn drop_descriptions(root: &mut Value) {
 }
 
 fn drop_definitions(root: &mut Value) {
-    blank_where(root, |schema| definition_of(schema).is_some());
+    blank_where(root, refers_to_definition);
     remove_everywhere(root, &["$defs", "definitions"]);
 }
 

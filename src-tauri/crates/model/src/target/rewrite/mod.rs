@@ -6,10 +6,10 @@
 mod claude_code;
 mod codex;
 mod gemini_cli;
+mod typescript;
 mod vscode;
 
 use serde::{Deserialize, Serialize};
-use toolroom_schema::Severity;
 
 use super::{Outcome, Target};
 use crate::tool::Tool;
@@ -65,6 +65,8 @@ pub struct Rewritten {
     /// Why the model does not get the tool at all, if it does not.
     pub omitted: Option<String>,
     pub changes: Vec<ClientChange>,
+    /// The text that the model reads in place of the tool, where it calls tools only from code.
+    pub declaration: Option<String>,
 }
 
 /// One thing that a client does to a tool.
@@ -75,22 +77,35 @@ pub struct ClientChange {
     pub pointer: Option<String>,
     pub message: String,
     /// It is absent for a harmless change, which is no finding.
-    pub severity: Option<Severity>,
+    pub loss: Option<Loss>,
+}
+
+/// What the model loses by a client's change.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Loss {
+    Tool,
+    /// Every description in the schema.
+    Descriptions,
+    /// It loses something else that it needs, or is told something untrue.
+    Meaning,
+    /// A bound, a default or the like.
+    Keyword,
 }
 
 impl Rewritten {
-    /// Records a change by which the model loses something, or is told something untrue.
+    fn records(&mut self, loss: Loss, at: Option<&str>, message: impl ToString) {
+        let pointer = at.map(str::to_owned);
+        self.changes.push(ClientChange { pointer, message: message.to_string(), loss: Some(loss) });
+    }
+
     fn loses<'a>(&mut self, at: impl Into<Option<&'a str>>, message: impl ToString) {
-        let pointer = at.into().map(str::to_owned);
-        self.changes.push(ClientChange {
-            pointer,
-            message: message.to_string(),
-            severity: Some(Severity::Warning),
-        });
+        self.records(Loss::Meaning, at.into(), message);
     }
 
     fn notes(&mut self, message: impl ToString) {
-        self.changes.push(ClientChange { pointer: None, message: message.to_string(), severity: None });
+        self.changes.push(ClientChange { pointer: None, message: message.to_string(), loss: None });
     }
 }
 
@@ -117,12 +132,13 @@ impl Target {
             tool: Tool { id: *id, name, description, schema, ..Tool::default() },
             omitted: omitting.flat_map(|limit| limit.breaches(tool, "")).next().map(|breach| breach.message),
             changes: Vec::new(),
+            declaration: None,
         };
         let Some(rewriting) = &self.0.rewriting else { return seen };
         rewriting.name.apply(&mut seen, self.label(), server);
         match rewriting.schema {
             SchemaRewriter::ClaudeCode => claude_code::rewrite(&mut seen),
-            SchemaRewriter::Codex => codex::rewrite(&mut seen),
+            SchemaRewriter::Codex => codex::rewrite(&mut seen, tool.output_schema()),
             SchemaRewriter::GeminiCli => gemini_cli::rewrite(&mut seen),
             SchemaRewriter::Vscode => vscode::rewrite(&mut seen),
         }
@@ -152,7 +168,7 @@ impl Naming {
             TooLong::Omit => {
                 let message = format!("{too_long}, so it leaves the tool out");
                 seen.omitted = Some(message.clone());
-                seen.changes.push(ClientChange { pointer: None, message, severity: Some(Severity::Error) });
+                seen.changes.push(ClientChange { pointer: None, message, loss: Some(Loss::Tool) });
                 seen.tool.name = name;
                 return;
             }
