@@ -26,7 +26,7 @@ pub struct Host {
     /// Vertex AI names the model in the address and the API version in the body.
     pub(crate) vertex: bool,
     /// It serves the models of many makers.
-    pub(crate) any_maker: bool,
+    pub any_maker: bool,
     /// What it refuses or ignores, whatever the model.
     pub lacks: Vec<Feature>,
     /// The providers' own tools that it lacks, by the start of their type.
