@@ -144,14 +144,10 @@ pub(crate) fn run(
     Ok(Verdict::Fine)
 }
 
-/// The tools that MCP can carry. Each of the others gets a note.
+/// The tools that MCP can carry. What it cannot gets a note.
 fn custom(tools: &[Arc<Tool>]) -> Vec<Arc<Tool>> {
-    let (custom, provided): (Vec<_>, Vec<_>) =
-        tools.iter().cloned().partition(|tool| tool.provided.is_none());
-    for tool in provided {
-        terminal::note(format!("`{}` is a provider's own tool and has no MCP form.", tool.name));
-    }
-    custom
+    export::left_out_of_mcp(tools).iter().for_each(terminal::note);
+    tools.iter().filter(|tool| tool.provided.is_none()).cloned().collect()
 }
 
 /// The tool as the client's model sees it, if it sees it at all. What the model loses goes to standard error.

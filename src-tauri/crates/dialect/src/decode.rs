@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use toolroom_json::{Json, mend_surrogates};
+use toolroom_json::{Json, mend_surrogates, names};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Call, Reply, Stop};
 use toolroom_model::setup::Provider;
@@ -60,6 +60,14 @@ fn settle(reply: &mut Reply) {
 
 pub(crate) const CUT_OFF: &str = "Cut off by the output limit. Retry with a higher one";
 
+pub const ALTERNATIVES: &str = "Where a reply has several alternatives, only the first is kept.";
+
+/// Whether a reply or an event has a choice or a candidate after the first.
+pub(crate) fn has_alternatives(body: &Json) -> bool {
+    let all = body.any(&["choices", "candidates"]).items();
+    all.len() > 1 || all.iter().any(|one| one["index"].as_u32() > Some(0))
+}
+
 /// A reply that is still arriving.
 pub struct Stream {
     dialect: Dialect,
@@ -76,9 +84,20 @@ pub(crate) struct Assembly {
     pub(crate) slots: HashMap<String, usize>,
     /// A fragment whose place is known only once the next one has come.
     pub(crate) held: Json,
+    /// The types of the events that the dialect does not know.
+    unknown: Vec<String>,
+    /// An event has had another alternative than the first.
+    has_alternatives: bool,
 }
 
 impl Assembly {
+    pub(crate) fn pass_over(&mut self, kind: &str) {
+        const MOST: usize = 10;
+        if !kind.is_empty() && self.unknown.len() < MOST && !self.unknown.iter().any(|known| known == kind) {
+            self.unknown.push(kind.to_owned());
+        }
+    }
+
     /// The item of `body[list]` that events call `key`, added if it is new. No key means the last item.
     pub(crate) fn item(&mut self, list: &str, key: &Json) -> &mut Json {
         let items = self.body.entry(list).list();
@@ -132,6 +151,7 @@ impl Stream {
         if let Some(failure) = Failure::in_body(event) {
             return Err(failure);
         }
+        self.assembly.has_alternatives |= has_alternatives(event);
         (crate::protocol(self.dialect).absorb)(&mut self.assembly, event);
         Ok(())
     }
@@ -139,6 +159,14 @@ impl Stream {
     /// The provider's id of the reply, once that has arrived.
     pub fn id(&self) -> Option<String> {
         self.assembly.body["id"].as_str().map(str::to_owned)
+    }
+
+    /// What the events held, and the reply does not.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let Assembly { unknown, has_alternatives, .. } = &self.assembly;
+        let of_events = (!unknown.is_empty())
+            .then(|| format!("Left out of a streamed reply: the events {}.", names::listed_fully(unknown)));
+        of_events.into_iter().chain(has_alternatives.then(|| ALTERNATIVES.to_owned())).collect()
     }
 
     /// What has arrived, to show.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use toolroom_json::{Json, object};
+use toolroom_json::{Json, names, object};
 use toolroom_model::catalog::{Dialect, Feature};
 use toolroom_model::conversation::{Block, Call, Content, Reply, ToolResult};
 use toolroom_model::request::{Part, Request};
@@ -49,11 +49,7 @@ impl std::fmt::Display for Note {
             Level::Changed => "changed",
         };
         write!(out, "{level}: {}", self.message)?;
-        if self.tools.is_empty() {
-            Ok(())
-        } else {
-            write!(out, " ({})", toolroom_json::names::listed(&self.tools))
-        }
+        if self.tools.is_empty() { Ok(()) } else { write!(out, " ({})", names::listed(&self.tools)) }
     }
 }
 
@@ -84,6 +80,8 @@ pub(crate) struct Encoder<'a> {
     sent_ids: HashSet<String>,
     /// Only the places of the components are wanted, so the tools and the results are left empty.
     pub(crate) outlining: bool,
+    /// Only the list of tools is wanted, so what a tool needs elsewhere in the body is lost.
+    pub(crate) only_tools: bool,
 }
 
 impl<'a> Encoder<'a> {
@@ -101,6 +99,7 @@ impl<'a> Encoder<'a> {
             replayed: false,
             sent_ids,
             outlining: false,
+            only_tools: false,
         }
     }
 
@@ -216,6 +215,23 @@ impl<'a> Encoder<'a> {
     pub(crate) fn with_extras(&self, tool: &Tool, mut declaration: Json) -> Json {
         declaration.merge(&tool.extras_for(self.dialect().name()));
         declaration
+    }
+
+    /// Names the imported fields that go only to another format.
+    pub(crate) fn note_other_formats_extras(&mut self) {
+        let own = self.dialect().name();
+        for tool in &self.setup.tools {
+            let others = tool.extras.iter().filter(|(format, _)| !format.starts_with(own));
+            let fields: Vec<_> = others
+                .filter_map(|(_, extras)| extras.as_object())
+                .flat_map(|extras| extras.keys())
+                .collect();
+            if !fields.is_empty() {
+                let note =
+                    format!("Fields of another format are left out: {}.", names::listed_fully(&fields));
+                self.note_on(tool, Level::Dropped, note);
+            }
+        }
     }
 
     /// The tool choice, unless it is the default or there is nothing to choose from.

@@ -8,6 +8,7 @@ use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Reply, Stop};
 use toolroom_model::setup::Provider;
 
+use crate::decode::{ALTERNATIVES, has_alternatives};
 use crate::reader::{self, ParsedRequest};
 use crate::{Delivery, Failure, Framing, Stream, decode, dialect_of_request, dialect_of_url, protocol};
 
@@ -68,6 +69,8 @@ pub struct Response {
     pub id: Option<String>,
     /// It is neither a reply, nor a stream, nor an error.
     pub is_foreign: bool,
+    /// What it held, and the reply does not.
+    pub notes: Vec<String>,
     dialect: Dialect,
     /// What a stream had brought before it failed.
     arrived: Reply,
@@ -88,11 +91,18 @@ impl Response {
         let pushed = pushed.now_or_never().expect("all of the bytes are at hand");
         let outcome = pushed.and_then(|()| stream.finish());
         let arrived = if outcome.is_ok() { Reply::default() } else { stream.so_far() };
-        Self { outcome, id: stream.id(), is_foreign: false, dialect, arrived }
+        Self { outcome, id: stream.id(), is_foreign: false, notes: stream.notes(), dialect, arrived }
     }
 
     pub fn failed(dialect: Dialect, failure: Failure) -> Self {
-        Self { outcome: Err(failure), id: None, is_foreign: false, dialect, arrived: Reply::default() }
+        Self {
+            outcome: Err(failure),
+            id: None,
+            is_foreign: false,
+            notes: Vec::new(),
+            dialect,
+            arrived: Reply::default(),
+        }
     }
 
     fn of_json(dialect: Dialect, text: &str) -> Self {
@@ -103,6 +113,7 @@ impl Response {
         let id = start.any(&["response", "interaction"]).get("id").unwrap_or(&start["id"]);
         Self {
             is_foreign: outcome.is_err() && Failure::in_body(start).is_none(),
+            notes: Vec::from_iter(json.items().iter().any(has_alternatives).then(|| ALTERNATIVES.to_owned())),
             id: id.as_str().map(str::to_owned),
             outcome,
             dialect,

@@ -37,6 +37,12 @@ pub(crate) fn stand_in_signature(e: &mut Encoder, reply: &Reply) -> Option<&'sta
 /// The calling mode in lower case, unless it is the default. Google has no strict flag on a tool: the
 /// `validated` mode holds every call to its schema, as `any` does anyway.
 pub(crate) fn calling_mode(e: &mut Encoder, has_tools: bool) -> Option<&'static str> {
+    let strict: Vec<_> = e.setup.tools.iter().filter(|tool| tool.options.strict).collect();
+    if e.only_tools {
+        let note = "Strict is not in this list. Set the request's calling mode to `validated`, which applies to every tool.";
+        strict.iter().for_each(|tool| e.note_on(tool, Level::Dropped, note));
+        return None;
+    }
     match e.choice(has_tools) {
         Some(ToolChoice::None) => return Some("none"),
         Some(_) => return Some("any"),
@@ -46,7 +52,6 @@ pub(crate) fn calling_mode(e: &mut Encoder, has_tools: bool) -> Option<&'static 
     if !e.allowed_tools().is_empty() {
         return Some("validated");
     }
-    let strict: Vec<_> = e.setup.tools.iter().filter(|tool| tool.options.strict).collect();
     for tool in &strict {
         e.note_on(
             tool,

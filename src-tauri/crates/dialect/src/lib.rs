@@ -46,12 +46,13 @@ use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Reply, Unpaired, unpaired};
 use toolroom_model::request::Request;
 
+pub use anthropic::CODE_CALLER;
 pub use body::{Encoded, Outline};
 pub use capabilities::{Caching, Capabilities, changes_tools, longest_reply, takes_breakpoints};
 pub use code::Code;
 pub use conversion::{Conversion, Converted};
 pub use counting::Counting;
-pub use decode::{Stream, decode};
+pub use decode::{ALTERNATIVES, Stream, decode};
 pub use encoder::{Level, Note};
 pub use endpoint::{Address, Endpoint, ModelPage, Retries, dialect_of_url, retries};
 pub use events::Framing;
@@ -65,7 +66,7 @@ pub use nulls::{nulls_mean_absent, restored_arguments, without_stand_ins};
 pub use openai_chat::compose;
 pub use parameter::{HttpParameter, HttpPlace};
 pub use reader::ParsedRequest;
-pub use recognise::{ToolEntry, declared_tools, dialect_of_request, tool_entries, tool_list};
+pub use recognise::{CHAT_WRAPPER, ToolEntry, declared_tools, dialect_of_request, tool_entries, tool_list};
 pub use serve::{Delivery, Outgoing, Written, error_body, set_results};
 
 /// What each dialect's folder provides.
@@ -116,16 +117,12 @@ pub fn code(dialect: Dialect) -> &'static Code {
 
 /// The body of `request`, whose tools and history go as `sent` has them.
 pub fn encode(request: &Request, sent: Conversion) -> Encoded {
-    build(request, &sent, |node, _| node)
+    build(request, &sent, false)
 }
 
-/// Only the list of tools in that body.
+/// Only the list of tools in that body, with the notes that are true of that list.
 pub fn encode_tools(request: &Request, sent: Conversion) -> Encoded {
-    build(request, &sent, |node, notes| {
-        notes.retain(|note| !note.tools.is_empty());
-        let path = protocol(request.setup.provider.dialect).tools_at[0];
-        path.iter().try_fold(node, |node, key| node.into_member(key)).unwrap_or(body::Node::List(Vec::new()))
-    })
+    build(request, &sent, true)
 }
 
 /// The components of that body. The text of its tools and results is never written.
@@ -143,12 +140,9 @@ pub fn predict_refusals(request: &Request) -> Vec<Note> {
     encoder.notes
 }
 
-fn build(
-    request: &Request,
-    sent: &Conversion,
-    pick: impl FnOnce(body::Node, &mut Vec<Note>) -> body::Node,
-) -> Encoded {
+fn build(request: &Request, sent: &Conversion, only_tools: bool) -> Encoded {
     let mut encoder = encoder::Encoder::new(sent.request(), request.setup);
+    encoder.only_tools = only_tools;
     refusals::predict(&mut encoder);
     for Unpaired { message, is_pending } in unpaired(request.steps) {
         encoder.note(if is_pending { Level::Pending } else { Level::Refused }, message);
@@ -156,6 +150,14 @@ fn build(
     encoder.take_conversion(sent);
     let mut node = (protocol(request.setup.provider.dialect).encode)(&mut encoder);
     extra_fields::add(&mut encoder, &mut node);
-    let encoder::Encoder { mut notes, betas, .. } = encoder;
-    Encoded::new(&pick(node, &mut notes), notes, betas)
+    if only_tools {
+        let path = protocol(encoder.dialect()).tools_at[0];
+        node = path
+            .iter()
+            .try_fold(node, |node, key| node.into_member(key))
+            .unwrap_or(body::Node::List(Vec::new()));
+        encoder.notes.retain(|note| !note.tools.is_empty());
+        encoder.note_other_formats_extras();
+    }
+    Encoded::new(&node, encoder.notes, encoder.betas)
 }

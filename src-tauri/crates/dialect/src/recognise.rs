@@ -36,7 +36,12 @@ pub enum ToolEntry {
     Provided(Json),
     /// A cache breakpoint after the tool before it.
     Breakpoint,
+    /// The other members of the wrapper that the entry before it came in.
+    Beside(Json),
 }
+
+/// The key in a tool's extras of what stood beside `function` in Chat Completions, such as OpenRouter's `cache_control`.
+pub const CHAT_WRAPPER: &str = "openai-chat-wrapper";
 
 /// The dialect that a request body looks like. Anything that is not a request has none.
 pub fn dialect_of_request(body: &Json) -> Option<Dialect> {
@@ -58,6 +63,10 @@ pub fn tool_list(body: &Json) -> &Json {
 /// That list, and after it the tools that only the history declares.
 pub fn declared_tools(body: &Json) -> Cow<'_, Json> {
     let listed = tool_list(body);
+    // Data sets keep the list in a string, so that every row has the same type.
+    if let Some(Ok(list @ Json::Array(_))) = listed.as_str().map(Json::parse) {
+        return Cow::Owned(list);
+    }
     let mut added: Vec<_> = body["input"].items().iter().flat_map(openai_responses::added_tools).collect();
     if added.is_empty() {
         return Cow::Borrowed(listed);

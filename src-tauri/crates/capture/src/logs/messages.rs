@@ -83,7 +83,11 @@ fn reply_body(output: &Json, finish_reason: &Json) -> Json {
         _ => written.add(&output.text_or_json().into(), "assistant"),
     }
     let finish_reason = finish_reason.first().text().to_lowercase().replace('-', "_");
-    compose::reply(&written.messages, if finish_reason == "max_tokens" { "length" } else { &finish_reason })
+    compose::reply(
+        &written.messages,
+        if finish_reason == "max_tokens" { "length" } else { &finish_reason },
+        None,
+    )
 }
 
 #[derive(Default)]

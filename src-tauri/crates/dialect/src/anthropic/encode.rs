@@ -10,7 +10,8 @@ use crate::encoder::{Answered, Encoder, Level, content, made_up_id, typed_text};
 
 /// `max_tokens` is required, so there has to be one when the user sets none.
 pub(super) const DEFAULT_OUTPUT_LIMIT: u32 = 8192;
-const CODE_CALLER: &str = "code_execution_20260120";
+/// How Anthropic names code that the model writes, among a tool's callers.
+pub const CODE_CALLER: &str = "code_execution_20260120";
 
 pub(super) fn encode(e: &mut Encoder) -> Node {
     let (setup, settings) = (e.setup, &e.setup.settings);
@@ -84,6 +85,13 @@ fn declare(e: &mut Encoder, tool: &Tool) -> Json {
             object! {"name": tool.name.as_str(), "description": tool.described(), "input_schema": &tool.schema}
         }
     };
+    if e.only_tools && mcp_server(tool).is_some() {
+        e.note_on(
+            tool,
+            Level::Dropped,
+            "The server's `url` is not in this list. A request has it in `mcp_servers`.",
+        );
+    }
     let examples: Vec<_> = tool.examples.iter().filter_map(|example| Json::parse(example).ok()).collect();
     declaration.merge(&object! {
         "strict": tool.options.strict.then_some(true),

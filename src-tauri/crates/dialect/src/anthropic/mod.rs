@@ -17,6 +17,7 @@ use crate::endpoint::{Headers, Http, Retries, page_query, segment};
 use crate::{Caching, Capabilities, NameRules, Protocol};
 
 pub(crate) use clouds::is_for_another;
+pub use encode::CODE_CALLER;
 pub(crate) use encode::thinking;
 pub(crate) use read::thinking as read_thinking;
 

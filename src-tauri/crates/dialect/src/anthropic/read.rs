@@ -1,6 +1,5 @@
 use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::Content;
 use toolroom_model::setup::Thinking;
 
 use super::decode::block;
@@ -9,70 +8,55 @@ use crate::recognise::{Likeness, ToolEntry};
 
 pub(super) fn read(body: &Json, reader: &mut RequestReader) {
     let settings = &mut reader.parsed.settings;
-    settings.output_limit = body["max_tokens"].as_u32();
-    settings.one_call = body["tool_choice"]["disable_parallel_tool_use"].is_true();
+    settings.one_call = reader.account.flag(&body["tool_choice"]["disable_parallel_tool_use"]) == Some(true);
     settings.cache_history = body.has("cache_control");
     settings.cache_system = body["system"].items().iter().any(|block| block.has("cache_control"));
+    reader.output_limit(&body["max_tokens"]);
     reader.sampling(body);
+    thinking(&["thinking"], &body["thinking"], reader);
+    reader.effort(&body["output_config"]["effort"]);
+    let format = body["output_config"].get("format").unwrap_or(&body["output_format"]);
+    reader.output(format, &format["schema"], &[&format["type"]]);
+    reader.keep_rest(&["output_config"], &body["output_config"]);
+    reader.system(&body["system"]);
     reader.cache_lifetimes(
         body["system"].items().iter().map(|block| &block["cache_control"]),
         [&body["cache_control"]].into_iter(),
     );
-    thinking(&["thinking"], &body["thinking"], reader);
-    reader.keep_rest(&["output_config"], &body["output_config"], &["effort", "format"]);
-    reader.effort(&body["output_config"]["effort"]);
-    let format = body["output_config"].get("format").unwrap_or(&body["output_format"]);
-    reader.output(format, &format["schema"]);
-    reader.system(&body["system"]);
-    for message in body["messages"].items() {
+    for message in reader.account.items(&body["messages"]) {
         let content = &message["content"];
-        match (message["role"].text(), content) {
-            ("assistant", Json::String(text)) => reader.block(Content::Text(text.clone()).into()),
-            ("assistant", _) => content.items().iter().for_each(|item| reader.block(block(item))),
+        match (reader.account.text(&message["role"]), content) {
+            ("assistant", Json::String(_)) => reader.reply_text(content),
+            ("assistant", _) => content.items().iter().for_each(|item| reader.block(item, block(item))),
             ("user", _) => {
-                let (results, rest): (Vec<_>, Vec<_>) =
-                    content.items().iter().cloned().partition(|item| item["type"].text() == "tool_result");
-                for result in &results {
-                    reader.result(
-                        result["tool_use_id"].text(),
-                        &result["content"],
-                        result["is_error"].is_true(),
-                    );
-                }
-                reader.message(&rest.into());
+                let results = content.items().iter().filter(|item| item["type"].text() == "tool_result");
+                results.for_each(|result| read_result(result, reader));
+                reader.message(content);
             }
             ("system", _) => reader.system(content),
-            (role, _) => reader.unknown_role(role, content),
+            _ => reader.unknown_role(message),
         }
     }
-    reader.keep_rest(
-        &[],
-        body,
-        &[
-            "max_tokens",
-            "temperature",
-            "top_p",
-            "system",
-            "messages",
-            "output_config",
-            "output_format",
-            "cache_control",
-            "thinking",
-        ],
-    );
+}
+
+fn read_result(result: &Json, reader: &mut RequestReader) {
+    let account = &reader.account;
+    // The call has the toolset's name too.
+    [&result["type"], &result["toolset_name"]].into_iter().for_each(|implied| _ = account.take(implied));
+    let (call, is_error) = (account.text(&result["tool_use_id"]), account.flag(&result["is_error"]));
+    reader.result(call, &result["content"], is_error == Some(true));
 }
 
 /// `path` leads to `thinking` from the body.
 pub(crate) fn thinking(path: &[&str], thinking: &Json, reader: &mut RequestReader) {
-    let settings = &mut reader.parsed.settings;
-    settings.thinking = match (thinking["type"].text(), thinking["budget_tokens"].as_u32()) {
-        ("enabled", Some(budget)) => Some(Thinking::Budget(budget)),
-        ("adaptive", _) => Some(Thinking::Adaptive),
-        ("disabled", _) => Some(Thinking::Disabled),
+    let mode = match thinking["type"].text() {
+        "enabled" => reader.account.count(&thinking["budget_tokens"]).map(Thinking::Budget),
+        "adaptive" => Some(Thinking::Adaptive),
+        "disabled" => Some(Thinking::Disabled),
         _ => None,
     };
-    let understood: &[_] = if settings.thinking.is_some() { &["type", "budget_tokens"] } else { &[] };
-    reader.keep_rest(path, thinking, understood);
+    reader.parsed.settings.thinking = mode.inspect(|_| _ = reader.account.take(&thinking["type"]));
+    reader.keep_rest(path, thinking);
 }
 
 pub(super) fn likeness(body: &Json) -> Option<Likeness> {

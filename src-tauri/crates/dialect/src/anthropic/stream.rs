@@ -25,6 +25,7 @@ pub(super) fn absorb(assembly: &mut Assembly, event: &Json) {
             }
         }
         "message_stop" => assembly.ended = true,
-        _ => {}
+        "ping" | "content_block_stop" => {}
+        kind => assembly.pass_over(kind),
     }
 }

@@ -1,4 +1,4 @@
-use toolroom_json::{Json, object};
+use toolroom_json::Json;
 use toolroom_model::setup::ToolChoice;
 
 use super::decode::block;
@@ -22,102 +22,79 @@ pub(super) fn likeness(body: &Json) -> Option<Likeness> {
 }
 
 pub(super) fn tools(element: &Json, _: bool) -> Option<Vec<ToolEntry>> {
-    Some(vec![match member(element) {
-        ("toolSpec", spec) => {
-            let mut declaration = spec.clone();
-            declaration.set("inputSchema", spec["inputSchema"]["json"].clone());
-            ToolEntry::Function(declaration)
-        }
-        ("systemTool", _) => ToolEntry::Provided(element.clone()),
-        ("cachePoint", _) => ToolEntry::Breakpoint,
-        _ => return None,
-    }])
+    let key = ["toolSpec", "systemTool", "cachePoint"].into_iter().find(|key| element.has(key))?;
+    let entry = match key {
+        "toolSpec" => ToolEntry::Function(element[key].clone()),
+        "systemTool" => return Some(vec![ToolEntry::Provided(element.clone())]),
+        _ => ToolEntry::Breakpoint,
+    };
+    Some(vec![entry, ToolEntry::Beside(element.without(&[key]))])
 }
 
 pub(super) fn read(body: &Json, reader: &mut RequestReader) {
     let (config, own_fields, output) =
         (&body["inferenceConfig"], &body["additionalModelRequestFields"], &body["outputConfig"]);
-    reader.parsed.model = body["modelId"].as_str().map(str::to_owned);
-    let settings = &mut reader.parsed.settings;
-    settings.output_limit = config["maxTokens"].as_u32();
+    let (account, settings) = (&reader.account, &mut reader.parsed.settings);
     settings.tool_choice = match member(&body["toolConfig"]["toolChoice"]) {
-        ("any", _) => ToolChoice::Any,
-        ("tool", tool) => ToolChoice::Tool(tool["name"].text().to_owned()),
+        ("tool", tool) => ToolChoice::Tool(account.text(&tool["name"]).to_owned()),
+        (mode @ ("any" | "auto"), nothing) => {
+            account.open(nothing);
+            if mode == "any" { ToolChoice::Any } else { ToolChoice::Auto }
+        }
         _ => ToolChoice::Auto,
     };
-    let (system, is_cached) = without_breakpoints(&body["system"]);
-    settings.cache_system = is_cached;
+    let history = || body["messages"].items().iter().flat_map(|message| message["content"].items());
+    settings.cache_system = body["system"].items().iter().any(|block| block.has("cachePoint"));
+    settings.cache_history = history().any(|block| block.has("cachePoint"));
+    reader.parsed.model = account.string(&body["modelId"]).map(str::to_owned).or(reader.parsed.model.take());
+    reader.output_limit(&config["maxTokens"]);
     reader.sampling(config);
     let prefix = body["toolConfig"]["tools"].items().iter().chain(body["system"].items());
-    let history = body["messages"].items().iter().flat_map(|message| message["content"].items());
-    reader.cache_lifetimes(prefix.map(|item| &item["cachePoint"]), history.map(|item| &item["cachePoint"]));
+    reader.cache_lifetimes(prefix.map(|item| &item["cachePoint"]), history().map(|item| &item["cachePoint"]));
     anthropic::read_thinking(&["additionalModelRequestFields", "thinking"], &own_fields["thinking"], reader);
     reader.effort(&output["effort"]);
     let format = &output["textFormat"]["structure"]["jsonSchema"];
     match format["schema"].as_str().map(Json::parse) {
-        Some(Ok(schema)) => reader.output(format, &schema),
+        Some(Ok(schema)) => {
+            reader.output(format, &schema, &[&format["schema"], &output["textFormat"]["type"]])
+        }
         Some(Err(error)) => {
-            reader.leave_out(format!("the output format, whose schema is not JSON ({error})"))
+            let what = format!("the output format, whose schema is not JSON ({error})");
+            reader.leave_out(&output["textFormat"], what)
         }
         None => {}
     }
-    reader.system(&system.into());
-    body["messages"].items().iter().for_each(|message| read_message(message, reader));
-    reader.keep_rest(&["inferenceConfig"], config, &["maxTokens", "temperature", "topP"]);
-    reader.keep_rest(&["additionalModelRequestFields"], own_fields, &["thinking"]);
-    let read = [
-        "modelId",
-        "messages",
-        "system",
-        "toolConfig",
-        "inferenceConfig",
-        "additionalModelRequestFields",
-        "outputConfig",
-    ];
-    reader.keep_rest(&[], body, &read);
-}
-
-/// The blocks other than breakpoints, and whether there was one.
-fn without_breakpoints(blocks: &Json) -> (Vec<Json>, bool) {
-    let kept: Vec<_> = blocks.items().iter().filter(|block| !block.has("cachePoint")).cloned().collect();
-    let had_one = kept.len() < blocks.items().len();
-    (kept, had_one)
-}
-
-fn read_message(message: &Json, reader: &mut RequestReader) {
-    let (blocks, is_cached) = without_breakpoints(&message["content"]);
-    reader.parsed.settings.cache_history |= is_cached;
-    match message["role"].text() {
-        "assistant" => blocks.iter().for_each(|item| reader.block(block(item))),
-        "user" => {
-            let (results, rest): (Vec<_>, Vec<_>) =
-                blocks.into_iter().partition(|block| block.has("toolResult"));
-            for result in results.iter().map(|block| &block["toolResult"]) {
-                let parts: Vec<_> = result["content"].items().iter().map(typed_part).collect();
-                reader.result(result["toolUseId"].text(), &parts.into(), result["status"].text() == "error");
-            }
-            reader.message(&Vec::from_iter(rest.iter().map(typed_part)).into());
-        }
-        "system" => reader.system(&blocks.into()),
-        role => reader.unknown_role(role, &blocks.into()),
+    reader.system(&body["system"]);
+    reader.account.items(&body["messages"]).iter().for_each(|message| read_message(message, reader));
+    for key in ["inferenceConfig", "additionalModelRequestFields", "outputConfig", "toolConfig"] {
+        reader.keep_rest(&[key], &body[key]);
     }
 }
 
-/// A part of a message or a result with a `type`, as the other dialects write it.
-fn typed_part(part: &Json) -> Json {
-    match member(part) {
-        ("text", text) => object! {"type": "text", "text": text.text()},
-        ("json", value) => object! {"type": "text", "text": value.compact()},
-        ("image", image) => object! {
-            "type": "image",
-            "media_type": format!("image/{}", image["format"].text()),
-            "data": image["source"]["bytes"].as_str(),
-        },
-        ("searchResult", found) => {
-            let mut part = found.clone();
-            part.set("type", "search_result");
-            part
+fn read_message(message: &Json, reader: &mut RequestReader) {
+    let content = &message["content"];
+    match reader.account.text(&message["role"]) {
+        "assistant" => {
+            for item in content.items().iter().filter(|item| !item.has("cachePoint")) {
+                // Text is the one block that has no raw form.
+                if item.is_object() && !item.has("text") {
+                    reader.block(item, block(item))
+                } else {
+                    reader.reply_text(item)
+                }
+            }
         }
-        (kind, _) => object! {"type": kind},
+        "user" => {
+            for result in
+                content.items().iter().map(|block| &block["toolResult"]).filter(|one| one.is_object())
+            {
+                let (call, status) =
+                    (reader.account.text(&result["toolUseId"]), reader.account.text(&result["status"]));
+                reader.result_with(call, &Json::Null, &result["content"], status == "error");
+            }
+            reader.message(content);
+        }
+        "system" => reader.system(content),
+        _ => reader.unknown_role(message),
     }
 }

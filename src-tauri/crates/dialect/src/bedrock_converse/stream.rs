@@ -13,7 +13,8 @@ pub(super) fn absorb(assembly: &mut Assembly, event: &Json) {
             assembly.ended = true;
         }
         "metadata" => assembly.body.set("usage", event["usage"].clone()),
-        _ => {}
+        "messageStart" | "contentBlockStop" => {}
+        _ => assembly.pass_over(kind),
     }
 }
 

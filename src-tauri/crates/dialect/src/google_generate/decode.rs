@@ -4,12 +4,12 @@ use toolroom_model::conversation::{Block, Content, Reply, Stop, Usage};
 use crate::decode::{call, total};
 
 pub(super) fn decode(body: &Json) -> Option<Reply> {
-    let (candidate, usage) = (body["candidates"].first(), &body["usageMetadata"]);
+    let (candidate, usage) = (body["candidates"].first(), body.any(&["usageMetadata", "usage_metadata"]));
     let blocked = body["promptFeedback"]["blockReason"].as_str();
     if candidate.is_null() && blocked.is_none() && usage.is_null() {
         return None;
     }
-    let reason = blocked.unwrap_or(candidate["finishReason"].text());
+    let reason = blocked.unwrap_or(candidate.any(&["finishReason", "finish_reason"]).text());
     let stop = match reason {
         _ if blocked.is_some() => Stop::Refused,
         "" | "STOP" => Stop::Done,
@@ -21,17 +21,20 @@ pub(super) fn decode(body: &Json) -> Option<Reply> {
     };
     let said =
         candidate["finishMessage"].as_str().map_or_else(|| ".".to_owned(), |message| format!(": {message}"));
+    let thinking = total(usage, &["thoughtsTokenCount", "thoughts_token_count"]);
     Some(Reply {
         blocks: candidate["content"]["parts"].items().iter().map(block).collect(),
         stop,
         detail: (!matches!(stop, Stop::Done | Stop::CutOff))
             .then(|| format!("Gemini stopped with {reason}{said}")),
-        usage: usage.has("promptTokenCount").then(|| Usage {
-            input: total(usage, &["promptTokenCount"]),
-            cached: total(usage, &["cachedContentTokenCount"]),
-            output: total(usage, &["candidatesTokenCount", "thoughtsTokenCount"]),
-            thinking: total(usage, &["thoughtsTokenCount"]),
-            extra_input: total(usage, &["toolUsePromptTokenCount"]),
+        // Google's SDK for Python writes its replies in snake case.
+        usage: (usage.has("promptTokenCount") || usage.has("prompt_token_count")).then(|| Usage {
+            input: total(usage, &["promptTokenCount", "prompt_token_count"]),
+            cached: total(usage, &["cachedContentTokenCount", "cached_content_token_count"]),
+            output: total(usage, &["candidatesTokenCount", "candidates_token_count"])
+                .saturating_add(thinking),
+            thinking,
+            extra_input: total(usage, &["toolUsePromptTokenCount", "tool_use_prompt_token_count"]),
             ..Usage::default()
         }),
         continuation: candidate["continuationToken"].as_str().map(str::to_owned),

@@ -42,7 +42,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
         count: CountEndpoint::Own { request: count, field: "totalTokens" },
         retries: google::RETRIES,
     },
-    tools_at: &[&["tools"]],
+    tools_at: &[&["tools"], &["config", "tools"]],
     refusals: |_| (),
     encode: encode::encode,
     decode: decode::decode,

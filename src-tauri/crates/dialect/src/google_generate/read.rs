@@ -6,60 +6,58 @@ use super::decode::block;
 use crate::reader::RequestReader;
 use crate::recognise::{Likeness, ToolEntry};
 
-/// Google takes each field in camel case or in snake case.
+/// Google takes each field in camel case or in snake case. Its SDKs take all but the history in one `config`.
 pub(super) fn read(body: &Json, reader: &mut RequestReader) {
-    const CONFIG: [&str; 2] = ["generationConfig", "generation_config"];
-    const TOOL_CONFIG: [&str; 2] = ["toolConfig", "tool_config"];
-    const CALLING: [&str; 2] = ["functionCallingConfig", "function_calling_config"];
-    const SYSTEM: [&str; 2] = ["systemInstruction", "system_instruction"];
-    const LIMIT: [&str; 2] = ["maxOutputTokens", "max_output_tokens"];
     const SCHEMA: [&str; 4] =
         ["responseJsonSchema", "response_json_schema", "responseSchema", "response_schema"];
-    let config = body.any(&CONFIG);
-    reader.tool_choice(body.any(&TOOL_CONFIG).any(&CALLING));
+    let (outer, generation) =
+        (body.get("config").unwrap_or(body), body.any(&["generationConfig", "generation_config"]));
+    let config = body.get("config").unwrap_or(generation);
+    let (tool_config, thinking) =
+        (outer.any(&["toolConfig", "tool_config"]), config.any(&["thinkingConfig", "thinking_config"]));
+    reader.tool_choice(tool_config.any(&["functionCallingConfig", "function_calling_config"]));
     reader.sampling(config);
-    reader.parsed.settings.output_limit = config.any(&LIMIT).as_u32();
-    reader.effort(&config["thinkingConfig"]["thinkingLevel"]);
-    reader.output(&Json::Null, config.any(&SCHEMA));
-    let system = body.any(&SYSTEM);
+    reader.output_limit(config.any(&["maxOutputTokens", "max_output_tokens"]));
+    reader.effort(thinking.any(&["thinkingLevel", "thinking_level"]));
+    reader.output(
+        &Json::Null,
+        config.any(&SCHEMA),
+        &[config.any(&["responseMimeType", "response_mime_type"])],
+    );
+    let system = outer.any(&["systemInstruction", "system_instruction"]);
     reader.system(system.get("parts").unwrap_or(system));
-    for content in body["contents"].items() {
-        let parts = content.get("parts").unwrap_or(content).items();
+    reader.account.take(&system["role"]);
+    for content in reader.account.items(&body["contents"]) {
+        let parts = content.get("parts").unwrap_or(content);
         if content["role"].text() == "model" {
-            parts.iter().for_each(|part| reader.block(block(part)));
-            continue;
+            parts.items().iter().for_each(|part| reader.block(part, block(part)));
+        } else {
+            let results =
+                parts.items().iter().map(|part| part.any(&["functionResponse", "function_response"]));
+            results.filter(|result| result.is_object()).for_each(|result| read_result(result, reader));
+            reader.message(parts);
         }
-        let mut rest = Vec::new();
-        for part in parts {
-            match part.any(&["functionResponse", "function_response"]) {
-                Json::Null => rest.push(part.clone()),
-                result => {
-                    let call = reader.waiting_call(result["name"].text());
-                    let call = result["id"]
-                        .as_str()
-                        .filter(|id| reader.has_call(id))
-                        .or(call.as_deref())
-                        .unwrap_or_default();
-                    match result["response"].members() {
-                        [(key, text @ Json::String(_))] if key == "output" || key == "error" => {
-                            reader.result(call, text, key == "error")
-                        }
-                        _ => reader.result(call, &result["response"], false),
-                    }
-                }
-            }
+        if matches!(content["role"].text(), "model" | "user" | "function" | "tool") {
+            reader.account.take(&content["role"]);
         }
-        reader.message(&rest.into());
     }
-    // With a schema, the encoder writes the media type itself.
-    let media_type: &[_] =
-        if config.any(&SCHEMA).is_object() { &["responseMimeType", "response_mime_type"] } else { &[] };
-    let read =
-        [&LIMIT[..], &SCHEMA, media_type, &["temperature", "topP", "top_p", "thinkingConfig"]].concat();
-    reader.keep_rest(&["generationConfig"], config, &read);
-    reader.keep_rest(&["generationConfig", "thinkingConfig"], &config["thinkingConfig"], &["thinkingLevel"]);
-    reader.keep_rest(&["toolConfig"], body.any(&TOOL_CONFIG), &CALLING);
-    reader.keep_rest(&[], body, &[&CONFIG[..], &TOOL_CONFIG, &SYSTEM, &["contents"]].concat());
+    reader.keep_rest(&["generationConfig", "thinkingConfig"], thinking);
+    reader.keep_rest(&["generationConfig"], generation);
+    reader.keep_rest(&["toolConfig"], tool_config);
+    // Its other fields may be for the SDK alone, so none is sent on.
+    reader.account.open(&body["config"]);
+}
+
+fn read_result(result: &Json, reader: &mut RequestReader) {
+    let waiting = reader.waiting_call(reader.account.text(&result["name"]));
+    let id = result["id"].as_str().filter(|id| reader.has_call(id));
+    let call =
+        id.inspect(|_| _ = reader.account.take(&result["id"])).or(waiting.as_deref()).unwrap_or_default();
+    let (value, is_error) = match result["response"].members() {
+        [(key, text @ Json::String(_))] if key == "output" || key == "error" => (text, key == "error"),
+        _ => (&result["response"], false),
+    };
+    reader.result_with(call, value, &result["parts"], is_error);
 }
 
 pub(super) fn likeness(body: &Json) -> Option<Likeness> {
@@ -69,11 +67,17 @@ pub(super) fn likeness(body: &Json) -> Option<Likeness> {
 /// One element can hold several functions, and names each of Google's own tools by a key.
 pub(super) fn tools(element: &Json, is_expected: bool) -> Option<Vec<ToolEntry>> {
     const FUNCTIONS: [&str; 2] = ["functionDeclarations", "function_declarations"];
+    /// Older tools, and those of Vertex AI, which the gallery does not have.
+    const NOT_OFFERED: [&str; 3] = ["googleSearchRetrieval", "retrieval", "enterpriseWebSearch"];
     let (functions, rest) = (element.any(&FUNCTIONS), element.without(&FUNCTIONS));
     let own: Vec<_> = rest.members().iter().filter(|(_, options)| !options.is_null()).collect();
     let is_other_shape =
         !element.is_object() || ["type", "name", "properties", "function"].iter().any(|key| element.has(key));
-    let is_known = |key: &str| catalog::offer_for(Dialect::GoogleGenerate, key).is_some();
+    let is_known = |key: &str| {
+        let offered = catalog::gallery().iter().filter(|offer| offer.dialect == Dialect::GoogleGenerate);
+        let mut known = offered.map(|offer| offer.id.as_str()).chain(NOT_OFFERED);
+        known.any(|known| known.eq_ignore_ascii_case(&key.replace('_', "")))
+    };
     if functions.is_null() && (is_other_shape || !is_expected && !own.iter().all(|(key, _)| is_known(key))) {
         return None;
     }

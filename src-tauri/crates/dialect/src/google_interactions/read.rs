@@ -1,6 +1,5 @@
 use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::Content;
 
 use super::decode::block;
 use crate::reader::RequestReader;
@@ -10,41 +9,35 @@ pub(super) fn read(body: &Json, reader: &mut RequestReader) {
     let config = &body["generation_config"];
     reader.tool_choice(&config["tool_choice"]);
     reader.sampling(config);
-    reader.parsed.settings.output_limit = config["max_output_tokens"].as_u32();
+    reader.output_limit(&config["max_output_tokens"]);
     reader.effort(&config["thinking_level"]);
-    reader.output(&Json::Null, &body["response_format"].first()["schema"]);
+    let format = body["response_format"].first();
+    reader.output(&Json::Null, &format["schema"], &[&format["type"], &format["mime_type"]]);
     reader.system(&body["system_instruction"]);
-    body["input"].items().iter().for_each(|step| read_step(step, reader));
-    reader.keep_rest(
-        &["generation_config"],
-        config,
-        &["tool_choice", "temperature", "top_p", "max_output_tokens", "thinking_level"],
-    );
-    reader.keep_rest(&[], body, &["generation_config", "response_format", "system_instruction", "input"]);
+    reader.account.items(&body["input"]).iter().for_each(|step| read_step(step, reader));
+    reader.keep_rest(&["generation_config"], config);
 }
 
 fn read_step(step: &Json, reader: &mut RequestReader) {
+    let content = &step["content"];
     match (step["type"].text(), step["role"].text()) {
         ("function_result", _) => {
-            reader.result(step["call_id"].text(), &step["result"], step["is_error"].is_true())
+            let account = &reader.account;
+            account.take(&step["name"]);
+            let (call, is_error) = (account.text(&step["call_id"]), account.flag(&step["is_error"]));
+            reader.result(call, &step["result"], is_error == Some(true))
         }
         ("user_input", _) | (_, "user") => {
-            let (results, rest): (Vec<_>, Vec<_>) = step["content"]
-                .items()
-                .iter()
-                .cloned()
-                .partition(|part| part["type"].text() == "function_result");
-            results.iter().for_each(|result| read_step(result, reader));
-            reader.message(&rest.into());
+            let results = content.items().iter().filter(|part| part["type"].text() == "function_result");
+            results.for_each(|result| read_step(result, reader));
+            reader.message(content);
         }
-        (_, "model") => {
-            let text = reader.text(&step["content"]);
-            reader.block(Content::Text(text).into());
-        }
-        ("system_input", _) => reader.leave_out("a change of tools in mid-conversation".to_owned()),
+        (_, "model") => reader.reply_text(content),
+        ("system_input", _) => reader.leave_out(step, "a change of tools in mid-conversation".to_owned()),
         ("" | "text" | "image" | "audio" | "video" | "document", _) => reader.message(step),
-        _ => reader.block(block(step)),
+        _ => reader.block(step, block(step)),
     }
+    [&step["type"], &step["role"]].into_iter().for_each(|read| _ = reader.account.take(read));
 }
 
 pub(super) fn likeness(body: &Json) -> Option<Likeness> {

@@ -13,7 +13,8 @@ pub(super) fn absorb(assembly: &mut Assembly, event: &Json) {
             assembly.body.merge(&event["interaction"].without(if built { &["steps"] } else { &[] }));
             assembly.ended = true;
         }
-        _ => {}
+        "interaction.created" | "interaction.start" | "step.stop" => {}
+        kind => assembly.pass_over(kind),
     }
 }
 

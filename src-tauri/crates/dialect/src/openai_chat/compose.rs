@@ -3,6 +3,7 @@
 
 use toolroom_json::{Json, object};
 use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::Usage;
 
 use crate::SentRequest;
 
@@ -11,13 +12,20 @@ pub fn request(model: Json, messages: Vec<Json>, tools: Vec<Json>) -> SentReques
 }
 
 /// One reply with all that `messages` say.
-pub fn reply(messages: &[Json], finish_reason: &str) -> Json {
+pub fn reply(messages: &[Json], finish_reason: &str, usage: Option<Usage>) -> Json {
     let all = |key: &str| messages.iter().flat_map(|one| one[key].items()).cloned().collect::<Vec<_>>();
     let choice = object! {
         "message": object! { "content": all("content"), "tool_calls": all("tool_calls") },
         "finish_reason": finish_reason,
     };
-    object! { "choices": vec![choice] }
+    let usage = usage.map(|usage| {
+        object! {
+            "prompt_tokens": usage.input,
+            "completion_tokens": usage.output,
+            "prompt_tokens_details": object! { "cached_tokens": usage.cached, "cache_write_tokens": usage.written },
+        }
+    });
+    object! { "choices": vec![choice], "usage": usage }
 }
 
 pub fn message(role: &str, parts: Vec<Json>, calls: Vec<Json>) -> Json {

@@ -5,6 +5,8 @@ use crate::decode::{call, joined_text, string_arguments, total};
 
 /// Where compatible servers put thinking: Ollama, llama.cpp and vLLM, and OpenRouter.
 const THINKING: [&str; 3] = ["reasoning", "reasoning_content", "reasoning_details"];
+/// OpenAI's request type has no place for these fields of a reply as they are.
+pub(super) const OUTPUT_ONLY: [&str; 3] = ["annotations", "audio", "index"];
 
 pub(super) fn decode(body: &Json) -> Option<Reply> {
     let choice = body["choices"].first();
@@ -45,9 +47,8 @@ fn usage(counts: &Json) -> Usage {
 }
 
 pub(super) fn blocks(message: &Json) -> Vec<Block> {
-    // `annotations` and `audio` are output only: OpenAI's request type has no place for them as they are.
     let others =
-        message.without(&["role", "content", "tool_calls", "function_call", "annotations", "audio", "index"]);
+        message.without(&[&["role", "content", "tool_calls", "function_call"][..], &OUTPUT_ONLY].concat());
     let says_something =
         |(_, value): &&(String, Json)| !value.items().is_empty() && value.as_str() != Some("");
     let other = |(key, value): &(String, Json)| {

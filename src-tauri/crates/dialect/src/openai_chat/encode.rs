@@ -5,6 +5,7 @@ use toolroom_model::request::Part;
 use toolroom_model::setup::ToolChoice;
 use toolroom_model::tool::{Image, Tool};
 
+use crate::CHAT_WRAPPER;
 use crate::body::{Node, node, number};
 use crate::encoder::{Answered, Encoder, content, typed_text};
 
@@ -60,7 +61,9 @@ fn declare(e: &mut Encoder, tool: &Tool) -> Json {
         "parameters": &tool.schema,
         "strict": tool.options.strict.then_some(true),
     };
-    object! {"type": "function", "function": e.with_extras(tool, function)}
+    let mut wrapper = object! {"type": "function", "function": e.with_extras(tool, function)};
+    wrapper.merge(&tool.extras_for(CHAT_WRAPPER));
+    wrapper
 }
 
 fn messages(e: &mut Encoder) -> Vec<Node> {

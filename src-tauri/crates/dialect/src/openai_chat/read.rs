@@ -1,47 +1,48 @@
 use toolroom_json::Json;
 
-use super::decode::blocks;
+use super::decode::{OUTPUT_ONLY, blocks};
 use crate::reader::RequestReader;
 use crate::recognise::{Likeness, ToolEntry};
 
 pub(super) fn read(body: &Json, reader: &mut RequestReader) {
-    reader.parsed.settings.output_limit = body.any(&["max_completion_tokens", "max_tokens"]).as_u32();
+    reader.output_limit(body.any(&["max_completion_tokens", "max_tokens"]));
     reader.sampling(body);
+    reader.parallel_calls(&body["parallel_tool_calls"]);
     reader.effort(&body["reasoning_effort"]);
+    reader.tool_choice(&body["function_call"]);
     let format = &body["response_format"]["json_schema"];
-    reader.output(format, &format["schema"]);
-    for message in body["messages"].items() {
+    reader.output(format, &format["schema"], &[&body["response_format"]["type"]]);
+    for message in reader.account.items(&body["messages"]) {
         let content = &message["content"];
-        match message["role"].text() {
+        match reader.account.text(&message["role"]) {
             "system" | "developer" => reader.system(content),
             "user" => reader.message(content),
-            "assistant" => blocks(message).into_iter().for_each(|block| reader.block(block)),
-            "tool" => reader.result(message["tool_call_id"].text(), content, false),
-            role => match reader.waiting_call(message["name"].text()).filter(|_| role == "function") {
+            "assistant" => read_reply(message, reader),
+            "tool" => {
+                // The call has the tool's name too.
+                reader.account.take(&message["name"]);
+                reader.result(reader.account.text(&message["tool_call_id"]), content, false)
+            }
+            "function" => match reader.waiting_call(reader.account.text(&message["name"])) {
                 Some(call) => reader.result(&call, content, false),
-                None => reader.unknown_role(role, content),
+                None => reader.unknown_role(message),
             },
+            _ => reader.unknown_role(message),
         }
     }
-    let read = [
-        "max_completion_tokens",
-        "max_tokens",
-        "reasoning_effort",
-        "response_format",
-        "messages",
-        "functions",
-        "function_call",
-        "temperature",
-        "top_p",
-        "parallel_tool_calls",
-    ];
-    if !format["schema"].is_object() {
-        reader.keep_rest(&["response_format"], &body["response_format"], &[]);
+}
+
+fn read_reply(message: &Json, reader: &mut RequestReader) {
+    blocks(message).into_iter().for_each(|block| reader.block(&Json::Null, block));
+    for (key, value) in message.members() {
+        if key != "content" && !OUTPUT_ONLY.contains(&key.as_str()) {
+            reader.account.take(value);
+        }
     }
-    if body.has("function_call") {
-        reader.tool_choice(&body["function_call"]);
-    }
-    reader.keep_rest(&[], body, &read);
+    let thinking = message["content"].items().iter().filter(|part| part["type"].text() == "thinking");
+    thinking.for_each(|part| _ = reader.account.take(part));
+    // The blocks have the text. This names the parts that are something else.
+    reader.text(&message["content"]);
 }
 
 pub(super) fn likeness(body: &Json) -> Option<Likeness> {
@@ -55,5 +56,12 @@ pub(super) fn likeness(body: &Json) -> Option<Likeness> {
 }
 
 pub(super) fn tools(element: &Json, _: bool) -> Option<Vec<ToolEntry>> {
-    element["function"].is_object().then(|| vec![ToolEntry::Function(element["function"].clone())])
+    if element["custom"].is_object() {
+        return Some(vec![ToolEntry::Provided(element.clone())]);
+    }
+    let function = Some(&element["function"]).filter(|function| function.is_object())?;
+    Some(vec![
+        ToolEntry::Function(function.clone()),
+        ToolEntry::Beside(element.without(&["type", "function"])),
+    ])
 }

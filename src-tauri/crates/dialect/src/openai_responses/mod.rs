@@ -55,7 +55,7 @@ pub(crate) static PROTOCOL: Protocol = Protocol {
     likeness: read::likeness,
     read: read::read,
     stored_state: &["previous_response_id", "conversation", "prompt", "background"],
-    read_tools: crate::recognise::flat_function,
+    read_tools: read::tools,
     layout: layout::LAYOUT,
     serve: serve::SERVE,
     code: crate::Code { history_fields: &["input"], ..crate::code::templates!() },

@@ -40,7 +40,9 @@ pub(super) fn absorb(assembly: &mut Assembly, event: &Json) {
             }
             assembly.ended = true;
         }
-        _ => {}
+        // Every other event of a response tells of an item that comes whole in the end.
+        kind if kind == "keepalive" || event["type"].text().starts_with("response.") => {}
+        kind => assembly.pass_over(kind),
     }
 }
 

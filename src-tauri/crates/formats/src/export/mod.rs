@@ -14,15 +14,17 @@ mod template;
 mod tests;
 mod typescript;
 
+use std::collections::BTreeMap;
+
 use minijinja::context;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolroom_dialect::{Address, Code, Endpoint, Note};
-use toolroom_json::{Error, Json, JsonText, pointer};
+use toolroom_json::{Error, Json, JsonText, names, pointer};
 use toolroom_model::catalog::Host;
 use toolroom_model::request::Request;
 use toolroom_model::setup::{Provider, Setup};
-use toolroom_model::tool::Tool;
+use toolroom_model::tool::{Callers, Tool};
 use toolroom_schema::{Moves, kind, nullable, walk};
 
 pub use server::Server;
@@ -172,8 +174,42 @@ impl Program {
     }
 }
 
-/// A note for each tool that [`toolroom_model::tool::to_mcp`] leaves out.
+/// Notes on all that [`toolroom_model::tool::to_mcp`] leaves out.
 pub fn left_out_of_mcp(tools: &[std::sync::Arc<Tool>]) -> Vec<String> {
-    let provided = tools.iter().filter(|tool| tool.provided.is_some());
-    provided.map(|tool| format!("`{}` is a provider's own tool and has no MCP form.", tool.name)).collect()
+    let (mut notes, mut lost) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for tool in tools {
+        if tool.provided.is_some() {
+            notes.push(format!("`{}` is a provider's own tool and has no MCP form.", tool.name));
+            continue;
+        }
+        for what in tool
+            .options
+            .strict
+            .then(|| "strict".to_owned())
+            .into_iter()
+            .chain(beyond_definition(tool, Some("mcp")))
+        {
+            lost.entry(what).or_default().push(&tool.name);
+        }
+    }
+    notes.extend(lost.iter().map(|(what, tools)| {
+        format!("MCP has no place for {what}, so that is left out of {}.", names::listed(tools))
+    }));
+    notes
+}
+
+/// What a tool sends besides its name, description, schema and strict, and besides the extras of `format`.
+fn beyond_definition(tool: &Tool, format: Option<&str>) -> Vec<String> {
+    let options = [
+        (!tool.examples.is_empty(), "examples"),
+        (tool.options.defer, "deferred loading"),
+        (tool.options.cache, "a cache breakpoint"),
+        (tool.options.callers != Callers::Direct, "calls from code"),
+    ];
+    let options = options.into_iter().filter(|(is_set, _)| *is_set).map(|(_, what)| what.to_owned());
+    let extras = tool.extras.iter().filter(|(own, _)| Some(own.as_str()) != format);
+    // A key may end up in a comment, which it must not be able to leave.
+    let keys =
+        extras.filter_map(|(_, extras)| extras.as_object()).flatten().map(|(key, _)| key.escape_default());
+    options.chain(keys.map(|key| format!("`{key}`"))).collect()
 }

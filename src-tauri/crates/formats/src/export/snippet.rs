@@ -67,7 +67,7 @@ pub fn tool_code(tool: &Tool, framework: Framework) -> Result<String, Error> {
         description => tool.description.as_str(),
         strict => tool.options.strict,
         models => shapes.declared().map(model).collect::<Value>(),
-        notes => notes(tool, &shapes, is_python),
+        notes => notes(tool, framework, &shapes, is_python),
     };
     Template { program: "", dialect: text }.render(string, context)
 }
@@ -109,14 +109,23 @@ fn in_zod(field: &Field, models: &[Model]) -> String {
     )
 }
 
-fn notes(tool: &Tool, shapes: &Shapes, is_python: bool) -> Value {
+fn notes(tool: &Tool, framework: Framework, shapes: &Shapes, is_python: bool) -> Value {
     let (schemas, fields) =
         (walk::all(&tool.schema), || shapes.models.iter().flat_map(|model| &model.fields));
     let has = |keyword: &&str| schemas.iter().any(|(_, schema)| schema.get(*keyword).is_some());
     let unwritten: Vec<_> = UNWRITTEN.into_iter().filter(has).collect();
     let described = schemas.iter().filter(|(_, schema)| schema["description"].is_string()).count();
+    let lacks_strict =
+        tool.options.strict && !matches!(framework, Framework::OpenaiAgents | Framework::VercelAi);
+    let lost: Vec<_> = lacks_strict
+        .then(|| "strict".to_owned())
+        .into_iter()
+        .chain(super::beyond_definition(tool, None))
+        .collect();
     let notes = [
         shapes.caveat(),
+        (!lost.is_empty())
+            .then(|| format!("The tool also has these, which are left out: {}.", lost.join(", "))),
         (!unwritten.is_empty())
             .then(|| format!("These keywords of the schema are left out: {}.", unwritten.join(", "))),
         (described > fields().filter(|field| field.description.is_some()).count()).then(|| {

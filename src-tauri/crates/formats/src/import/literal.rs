@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use toolroom_json::JsonText;
+use toolroom_json::{Json, JsonText};
 
 use super::text::{blank, pattern};
 
@@ -12,6 +12,35 @@ const STRING: &str = r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#;
 const LONG_STRING: &str = r#"(?s:""".*?"""|'''.*?'''|`(?:[^`\\$]|\\.|\$[^{`])*`)"#;
 /// A member of the enum of types in Google's SDKs, such as `types.Type.OBJECT`.
 const TYPE: &str = r"\b(?:\w+\.)*(?:Schema)?Type\.(?:STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|OBJECT|NULL)\b";
+
+/// A value as Python's `print` or Node's `console.dir` writes it. What Node did not print is null, or ends in `…`.
+pub fn printed(text: &str) -> Option<Json> {
+    static NODE: LazyLock<Regex> = LazyLock::new(|| {
+        let template = r"`(?:[^`\\]|\\.)*`";
+        let unprinted = r"\bundefined\b|\[(?:Object|Array|Getter|Circular|Function)[^\]]*\]";
+        pattern(&format!(
+            r"({STRING}|{template})(\.\.\. \d+ more characters?)?|({unprinted})|\.\.\. \d+ more items?|<ref \*\d+>"
+        ))
+    });
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\\x([0-9a-fA-F]{2})|\\.|""#));
+    let as_json = |found: &Captures| match (found.get(1), &found[0]) {
+        (Some(byte), _) => format!(r"\u00{}", byte.as_str()),
+        (_, needless @ (r"\'" | r"\`")) => needless[1..].to_owned(),
+        (_, "\"") => r#"\""#.to_owned(),
+        (_, escape) => escape.to_owned(),
+    };
+    let text = NODE.replace_all(text, |found: &Captures| match (found.get(1), found.get(3)) {
+        (Some(string), _) => {
+            let inside = ESCAPE.replace_all(&string.as_str()[1..string.len() - 1], &as_json);
+            format!("\"{inside}{}\"", if found.get(2).is_some() { "…" } else { "" })
+        }
+        (_, Some(_)) => "null".to_owned(),
+        _ => String::new(),
+    });
+    let text = with_json_words(&text, &mut Vec::new());
+    let read = |text: &str| Some(JsonText::lenient(text).ok()?.json());
+    read(&text).or_else(|| read(&with_strings_joined(&text)?))
+}
 
 /// The text without its comments, and with constants and long strings written as JSON has them.
 pub(super) fn with_json_words(text: &str, notes: &mut Vec<String>) -> String {

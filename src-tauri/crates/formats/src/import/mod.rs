@@ -21,8 +21,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use toolroom_dialect::pasted::{Pasted, Repairs};
-use toolroom_dialect::{SentRequest, declared_tools, tool_entries, tool_list};
-use toolroom_json::{Error, ErrorKind, Json, bail, limits};
+use toolroom_dialect::{Response, SentRequest, declared_tools, tool_entries, tool_list};
+use toolroom_json::{Account, Error, ErrorKind, Json, bail, limits, names};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Step;
 use toolroom_model::setup::ToolChoice;
@@ -30,6 +30,7 @@ use toolroom_model::tool::Tool;
 use toolroom_project::{Clash, Project, Source, check, check_tool_count};
 
 pub use client_config::client_servers;
+pub use literal::printed;
 pub use openapi::operation_name;
 pub use places::Places;
 
@@ -108,6 +109,7 @@ fn read_document(
         .map(|key| &whole[key])
         .find(|inner| inner.is_object())
         .unwrap_or(whole);
+    other_files::refuse_if_other_log(body)?;
     let from = from.or(document.dialect);
     let dialect = toolroom_dialect::dialect_of_request(body).map(|guess| from.unwrap_or(guess));
     imported.repairs.pasted = Pasted::of(body, dialect);
@@ -117,22 +119,36 @@ fn read_document(
     } else if !body.any(&["openapi", "swagger"]).is_null() {
         openapi::read(body.to_value(), read_file, &mut imported.notes)?
     } else if !in_manifest.is_empty() {
+        imported.notes.extend(note_on_envelope(
+            body,
+            &body["contributes"]["languageModelTools"],
+            "the manifest",
+        ));
         let read = |element| tool::of_framework(element, "modelDescription", &mut imported.notes);
         in_manifest.iter().map(read).collect::<Result<_, _>>()?
     } else if let Some(reply) = reply_without_tools(body, from).filter(|_| dialect.is_none()) {
         return Ok(reply);
     } else {
-        listed_tools(body, dialect, from, &mut imported)?
+        listed_tools(body, dialect, from, BadTool::IsRefused, &mut imported)?
     };
     add_tools(tools, &mut imported)?;
     if let Some(dialect) = dialect.or_else(|| body.has("tool_choice").then_some(Dialect::COMPATIBLE)) {
         imported = imported.with_request(&SentRequest::new(dialect, body.clone()));
         imported.check_limits()?;
+    } else if !tool_list(body).is_null() {
+        imported.notes.extend(note_on_envelope(body, tool_list(body), "what is around the tools"));
+    }
+    if !std::ptr::eq(body, whole) {
+        imported.notes.extend(note_on_envelope(whole, body, "the envelope"));
     }
     let project = &mut imported.project;
     project.model = project.model.take().or(document.model);
     if project.tools.is_empty() && dialect.is_none() && project.settings.tool_choice == ToolChoice::Auto {
         bail!("There are no tools in it");
+    }
+    let is_blank = project.tools.is_empty() && project.system.is_empty() && imported.steps.is_empty();
+    if is_blank && !imported.left_out.is_empty() {
+        bail!("Neither a tool nor a message can be read from it. It has {}", imported.left_out.join(", "));
     }
     if body["nextCursor"].as_str().is_some() {
         imported.notes.push("This is one page of a longer list: it has a `nextCursor`.".to_owned());
@@ -147,34 +163,46 @@ fn read_document(
     Ok(imported)
 }
 
+/// Names what `outer` has besides `inner`, and besides what JSON-RPC and paging need.
+fn note_on_envelope(outer: &Json, inner: &Json, what: &str) -> Option<String> {
+    let account = Account::of(outer);
+    let id = if outer.has("jsonrpc") { &outer["id"] } else { inner };
+    [inner, &outer["jsonrpc"], id, &outer["nextCursor"]].into_iter().for_each(|read| _ = account.take(read));
+    let rest = account.rest();
+    (!rest.is_empty()).then(|| format!("Left out of {what}: {}.", names::listed_fully(&rest)))
+}
+
 /// A provider's reply becomes a conversation of one step. One that repeats its request's tools is read for those.
 fn reply_without_tools(body: &Json, from: Option<Dialect>) -> Option<Imported> {
     let model = body.any(&["model", "modelVersion"]).as_str();
     let is_counted = !body.any(&["usage", "usageMetadata", "usage_metadata"]).is_null();
     let text =
         ((model.is_some() || is_counted) && tool_list(body).items().is_empty()).then(|| body.compact())?;
-    let decode = |dialect: Dialect| {
-        Some((
-            dialect,
-            toolroom_dialect::decode(dialect, &text).ok().filter(|reply| !reply.blocks.is_empty())?,
-        ))
-    };
-    let (dialect, reply) = from.into_iter().chain(Dialect::ALL).find_map(decode)?;
+    let dialect = toolroom_dialect::dialect_of_response(text.as_bytes(), from)?;
+    let Response { outcome, mut notes, .. } = Response::read(dialect, 200, text.as_bytes(), |text| text);
+    let note =
+        "This is a model's reply. It declares no tools, so what it says becomes a conversation of its own.";
+    notes.insert(0, note.to_owned());
     Some(Imported {
         project: Project { dialect: Some(dialect), model: model.map(str::to_owned), ..Project::default() },
-        steps: vec![Step::Reply(reply)],
-        notes: vec![
-            "This is a model's reply. It declares no tools, so it becomes a conversation of its own."
-                .to_owned(),
-        ],
+        steps: vec![Step::Reply(outcome.ok()?)],
+        notes,
         ..Imported::default()
     })
+}
+
+/// What becomes of a list with an element that is no tool. A file can be mended, and a request that was sent cannot.
+#[derive(Clone, Copy)]
+enum BadTool {
+    IsRefused,
+    IsLeftOut,
 }
 
 fn listed_tools(
     body: &Json,
     dialect: Option<Dialect>,
     from: Option<Dialect>,
+    bad_tool: BadTool,
     Imported { notes, repairs, .. }: &mut Imported,
 ) -> Result<Vec<Tool>, Error> {
     if dialect.is_none() && !matches!(tool_list(body), Json::Array(_)) {
@@ -195,7 +223,13 @@ fn listed_tools(
         let numbered = |why: Error| {
             if listed.items().len() > 1 { why.within(format!("Tool {}", index + 1)) } else { why }
         };
-        tool::read(element, [dialect.or(from), likely], &mut read, notes).map_err(numbered)?;
+        match (tool::read(element, [dialect.or(from), likely], &mut read, notes).map_err(numbered), bad_tool)
+        {
+            (Err(why), BadTool::IsLeftOut) => {
+                notes.push(format!("One of a request's tools is left out. {why}."))
+            }
+            (outcome, _) => outcome?,
+        }
     }
     repairs.schema_fields = read.schema_fields;
     Ok(read.tools)

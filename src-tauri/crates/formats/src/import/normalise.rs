@@ -4,8 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 use toolroom_model::tool::Tool;
-use toolroom_schema::{rename_key, walk};
+use toolroom_schema::{kind, rename_key, walk};
 
+pub(super) const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+/// These keywords describe a value without constraining it.
+const ANNOTATIONS: [&str; 8] =
+    ["title", "description", "default", "example", "examples", "deprecated", "readOnly", "writeOnly"];
 const NULLABLE: &str = "`nullable` is a type that allows null";
 const SNAKE_CASE: [(&str, &str); 9] = [
     ("any_of", "anyOf"),
@@ -81,6 +85,12 @@ fn openapi(keywords: &mut Map<String, Value>) -> Vec<&'static str> {
             done.push("counts are numbers");
         }
     }
+    done.extend(rewrite_references(keywords).then_some("`ref` and `defs` are `$ref` and `$defs`"));
+    done.extend(
+        rewrite_numbered_enum(keywords)
+            .then_some("the `enum` of a number lists numbers, without the `format` that marked it"),
+    );
+    done.extend(rewrite_nullable(keywords).then_some("`nullable` is a variant that allows null"));
     if keywords.get("nullable") == Some(&json!(true))
         && let Some(name) = keywords.get("type").filter(|name| name.is_string()).cloned()
     {
@@ -104,4 +114,64 @@ fn openapi(keywords: &mut Map<String, Value>) -> Vec<&'static str> {
         }
     }
     done
+}
+
+/// Rewrites a `nullable` that adding null to `type` would not express, and says whether there was one. That is a
+/// `nullable` beside a combinator or a reference, or one in a schema without a type.
+fn rewrite_nullable(own: &mut Map<String, Value>) -> bool {
+    let combines = COMBINATORS.iter().chain(&["$ref"]).any(|keyword| own.contains_key(*keyword));
+    if own.get("nullable") != Some(&json!(true)) || !combines && own.get("type").is_some_and(Value::is_string)
+    {
+        return false;
+    }
+    own.shift_remove("nullable");
+    let (annotations, constraints): (Map<_, _>, Map<_, _>) =
+        std::mem::take(own).into_iter().partition(|(keyword, _)| ANNOTATIONS.contains(&keyword.as_str()));
+    let only = constraints.iter().next().filter(|_| constraints.len() == 1);
+    let allows_null = |variant: &Value| variant["nullable"] == true || kind::is_nullable(variant);
+    let (keyword, mut variants) = match only.map(|(keyword, value)| (keyword.as_str(), value)) {
+        Some(("anyOf", Value::Array(variants))) => ("anyOf", variants.clone()),
+        // Null must match exactly one variant of a `oneOf`.
+        Some(("oneOf", Value::Array(variants))) if !variants.iter().any(allows_null) => {
+            ("oneOf", variants.clone())
+        }
+        Some(("allOf", Value::Array(parts))) if parts.len() == 1 => ("anyOf", parts.clone()),
+        _ if constraints.is_empty() => ("anyOf", Vec::new()),
+        _ => ("anyOf", vec![constraints.into()]),
+    };
+    if !variants.is_empty() {
+        variants.push(json!({"type": "null"}));
+        own.insert(keyword.to_owned(), variants.into());
+    }
+    own.extend(annotations);
+    true
+}
+
+/// Google lists the values of any `enum` as strings, and marks it with a `format`. Says whether there was such a one.
+fn rewrite_numbered_enum(keywords: &mut Map<String, Value>) -> bool {
+    let is_number = keywords.get("type").is_some_and(|name| name == "integer" || name == "number");
+    let number = |value: &Value| value.as_str()?.parse().ok().map(Value::Number);
+    let values =
+        keywords.get("enum").and_then(Value::as_array).filter(|values| is_number && !values.is_empty());
+    let Some(numbers) = values.and_then(|values| values.iter().map(number).collect::<Option<Vec<_>>>())
+    else {
+        return false;
+    };
+    keywords["enum"] = numbers.into();
+    keywords.retain(|keyword, value| keyword != "format" || value != "enum");
+    true
+}
+
+/// Google writes `$ref` and `$defs` without their sign. Says whether there was one.
+fn rewrite_references(keywords: &mut Map<String, Value>) -> bool {
+    let has_definitions =
+        keywords.get("defs").is_some_and(Value::is_object) && !keywords.contains_key("$defs");
+    if has_definitions {
+        rename_key(keywords, "defs", "$defs");
+    }
+    let name = keywords.get("ref").and_then(|reference| reference.as_str()?.strip_prefix("#/defs/"));
+    let Some(reference) = name.map(|name| format!("#/$defs/{name}")) else { return has_definitions };
+    rename_key(keywords, "ref", "$ref");
+    keywords["$ref"] = reference.into();
+    true
 }

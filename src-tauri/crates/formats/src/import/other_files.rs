@@ -23,6 +23,52 @@ pub(super) fn refuse_if_known(document: &Json) -> Result<(), Error> {
     }
 }
 
+const OTLP: &str = "Export its spans from OpenTelemetry as OTLP JSON instead";
+const MESSAGES: &str = "Convert it to OpenAI's `messages` and `tools` first";
+const RECORD: &str = "Run the agent under `toolroom record` instead";
+const HAR: &str = "Save the traffic as HAR, or run the agent under `toolroom record` instead";
+
+/// Logs in formats that are not read: the paths that a record has all of, what it is, and what to bring instead.
+const OTHER_LOGS: [(&[&str], &str, &str); 16] = [
+    (
+        &["data.traceID", "data.spans"],
+        "a trace in Jaeger's own JSON",
+        "Export it as OTLP JSON instead, which Jaeger serves at `/api/v3/traces/ID`",
+    ),
+    (&["traceID", "spans"], "a trace in Jaeger's own JSON", OTLP),
+    (&["traceId", "localEndpoint"], "a Zipkin trace", OTLP),
+    (&["run_type", "inputs"], "an export of LangSmith's runs", OTLP),
+    (&["post.run_type"], "an upload of LangSmith's runs", OTLP),
+    (&["info", "data.spans"], "an MLflow trace", OTLP),
+    (&["span_data", "trace_id"], "a trace of the OpenAI Agents SDK", RECORD),
+    (
+        &["resourceLogs"],
+        "OpenTelemetry's log records",
+        "Export the spans instead, with `OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only`",
+    ),
+    (&["resourceMetrics"], "OpenTelemetry's metrics", OTLP),
+    (&["conversations.from"], "a data set in ShareGPT's format", MESSAGES),
+    (&["mapping", "current_node"], "an export of ChatGPT's conversations", MESSAGES),
+    (
+        &["eval_cases"],
+        "an eval set of Google's ADK",
+        "Write its cases as checks in CSV, or import a trace of the agent",
+    ),
+    (&["sessionId", "projectHash"], "a session of Gemini CLI", RECORD),
+    (&["data.copilotVersion"], "a session of Copilot CLI", RECORD),
+    (&["interactions.request"], "a VCR cassette", HAR),
+    (&["http_interactions"], "a VCR cassette", HAR),
+];
+
+/// Some of these have `messages` or `tools`, and would be misread as a request.
+pub(super) fn refuse_if_other_log(document: &Json) -> Result<(), Error> {
+    let has = |path: &&str| !path.split('.').fold(document, |value, key| &value.first()[key]).is_null();
+    match OTHER_LOGS.iter().find(|(paths, ..)| paths.iter().all(has)) {
+        Some((_, what, advice)) => bail!("This seems to be {what}, which Toolroom does not read. {advice}"),
+        None => Ok(()),
+    }
+}
+
 /// The refusal for a value that has the shape of no tool.
 pub(super) fn not_a_tool(value: &Json) -> Error {
     let keys: Vec<_> = value.members().iter().map(|(key, _)| key).collect();

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use toolroom_dialect::{SentRequest, dialect_of_request};
-use toolroom_json::{Error, limits};
-use toolroom_model::conversation::Step;
+use toolroom_json::Error;
 use toolroom_project::Project;
 
-use super::{Imported, add_tools, listed_tools, normalise};
+use super::{BadTool, Imported, add_tools, listed_tools, normalise};
 
 impl Imported {
     /// The tools of a request. They are read apart from the rest, because an agent repeats them in every request.
     pub fn tools_of(request: &SentRequest) -> Result<Self, Error> {
         let mut imported = Self::default();
-        let tools = listed_tools(&request.body, Some(request.dialect), None, &mut imported)?;
+        let tools =
+            listed_tools(&request.body, Some(request.dialect), None, BadTool::IsLeftOut, &mut imported)?;
         add_tools(tools, &mut imported)?;
         Ok(imported)
     }
@@ -40,15 +40,8 @@ impl Imported {
         self
     }
 
-    /// Refuses a result or an output format that is past its limit.
+    /// Refuses an output format that is past its limit.
     pub fn check_limits(&self) -> Result<(), Error> {
-        for step in &self.steps {
-            let Step::Results { results } = step else { continue };
-            for result in results {
-                let what = format!("The result of `{}`", result.call);
-                limits::check_size(&what, result.answer.text.len(), limits::RESULT_BYTES)?;
-            }
-        }
         match &self.project.output {
             Some(output) => toolroom_schema::refs::check_limits(&output.schema),
             None => Ok(()),

@@ -1,7 +1,7 @@
 //! Recognises one element of a tool list by its shape.
 
-use toolroom_dialect::ToolEntry;
-use toolroom_json::{Error, Json, Ordered, bail, names, object};
+use toolroom_dialect::{CHAT_WRAPPER, CODE_CALLER, ToolEntry};
+use toolroom_json::{Account, Error, Json, Ordered, bail, names, object};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::tool::{Callers, Provided, Tool};
 use toolroom_model::{catalog, secret};
@@ -26,7 +26,7 @@ const KNOWN_EXTRAS: [&str; 9] = [
     "responseJsonSchema",
     "behavior",
 ];
-/// Fields that become part of a tool. Any other is kept as an extra.
+/// Fields that become part of a tool, if they have the right type. Any other is kept as an extra.
 const READ: [&str; 8] = [
     "type",
     "name",
@@ -67,7 +67,10 @@ pub(super) fn read(
         is_bare_function(element)
             .then(|| (expected.unwrap_or(Dialect::COMPATIBLE), vec![ToolEntry::Function(element.clone())]))
     };
-    let Some((dialect, entries)) = toolroom_dialect::tool_entries(element, expected).or_else(bare) else {
+    // Google names a tool of its own by a key, which only the company of its other tools tells from other data.
+    let in_dialect = || toolroom_dialect::tool_entries(element, expected).or_else(bare);
+    let among_others = || toolroom_dialect::tool_entries(element, Some(likely?));
+    let Some((dialect, entries)) = in_dialect().or_else(among_others) else {
         tools.push(in_no_dialect(element, [expected, likely], notes)?);
         return Ok(());
     };
@@ -80,10 +83,30 @@ pub(super) fn read(
                 tools.push(tool);
             }
             ToolEntry::Breakpoint => tools.last_mut().into_iter().for_each(|tool| tool.options.cache = true),
+            ToolEntry::Beside(members) => {
+                tools.last_mut().into_iter().for_each(|tool| keep_beside(tool, &members, dialect, notes))
+            }
             ToolEntry::Provided(definition) => tools.push(provided(&definition, dialect, notes)),
         }
     }
     Ok(())
+}
+
+/// Of what stands beside a tool in its wrapper, a breakpoint is kept for the servers that take one there.
+fn keep_beside(tool: &mut Tool, members: &Json, dialect: Dialect, notes: &mut Vec<String>) {
+    let account = Account::of(members);
+    if dialect == Dialect::OpenaiChat && members.has("cache_control") {
+        let kept = object! {"cache_control": account.take(&members["cache_control"]).clone()};
+        tool.extras.insert(CHAT_WRAPPER.to_owned(), Ordered(kept.to_value()));
+    }
+    let rest = account.rest();
+    notes.extend((!rest.is_empty()).then(|| {
+        format!(
+            "Left out of `{}`, where it stands beside the definition and not in it: {}.",
+            tool.name,
+            names::listed_fully(&rest)
+        )
+    }));
 }
 
 /// Configs have a name with `parameters` or a `schema` too, and there they hold values, passwords among them.
@@ -152,7 +175,12 @@ fn in_no_dialect(
         Some((std::cmp::Reverse((is_alike, likely.map(Dialect::home) == Some(dialect.home()))), dialect))
     };
     let closest = Dialect::ALL.into_iter().filter_map(closeness).min_by_key(|(closeness, _)| *closeness);
-    match expected.or(closest.map(|(_, dialect)| dialect)) {
+    let dated = is_dated(type_name).then_some(Dialect::Anthropic);
+    match expected
+        .or(closest.map(|(_, dialect)| dialect))
+        .or(dated)
+        .or(likely.filter(|_| !element.has("error")))
+    {
         Some(dialect) => Ok(provided(element, dialect, notes)),
         None => Err(not_a_tool(element)),
     }
@@ -165,19 +193,21 @@ pub(super) fn of_framework(
     notes: &mut Vec<String>,
 ) -> Result<Tool, Error> {
     let (schema, strict) = ([&SCHEMA[..], &FRAMEWORK_SCHEMA].concat(), ["strict", "strict_json_schema"]);
+    let account = Account::of(element);
     let declaration = object! {
-        "name": element["name"].clone(),
-        "description": element[description].clone(),
-        "parameters": element.any(&schema).clone(),
-        "strict": element.any(&strict).clone(),
+        "name": account.take(&element["name"]).clone(),
+        "description": account.take(&element[description]).clone(),
+        "parameters": account.take(element.any(&schema)).clone(),
+        "strict": account.flag(element.any(&strict)),
     };
     let tool = function(&declaration, None, notes)?;
-    let rest = element.without(&[&["name", description][..], &schema, &strict].concat());
-    let left_out: Vec<_> = rest.members().iter().map(|(key, _)| key).collect();
-    notes.extend(
-        (!left_out.is_empty()).then(|| format!("Left out of `{}`: {}.", tool.name, names::listed(&left_out))),
-    );
+    notes.extend(note_on_rest(&account, &tool.name));
     Ok(tool)
+}
+
+fn note_on_rest(account: &Account, tool: &str) -> Option<String> {
+    let rest = account.rest();
+    (!rest.is_empty()).then(|| format!("Left out of `{tool}`: {}.", names::listed_fully(&rest)))
 }
 
 /// No dialect means MCP.
@@ -186,15 +216,20 @@ pub(super) fn function(
     dialect: Option<Dialect>,
     notes: &mut Vec<String>,
 ) -> Result<Tool, Error> {
-    let Some(name) = declaration["name"].as_str().filter(|name| !name.is_empty()) else {
+    let account = Account::of(declaration);
+    let Some(name) = account.string(&declaration["name"]).filter(|name| !name.is_empty()) else {
         bail!("The tool has no `name`")
     };
     let mut tool = Tool::blank(name.to_owned());
-    tool.description = match &declaration["description"] {
+    tool.description = match account.take(&declaration["description"]) {
         Json::Null | Json::String(_) => declaration["description"].text().to_owned(),
         _ => bail!("The description of `{name}` is not a string"),
     };
-    match declaration.any(&SCHEMA) {
+    // Bedrock, and the frameworks that follow it, have the schema one level down.
+    let wrapped = Some(&declaration["inputSchema"])
+        .filter(|outer| !outer.has("type"))
+        .and_then(|outer| outer.get("json"));
+    match account.take(wrapped.unwrap_or(declaration.any(&SCHEMA))) {
         Json::Null => notes.push(format!("`{name}` has no schema, so it takes no parameters.")),
         schema @ Json::Object(_) => tool.schema = Ordered(schema.to_value()),
         _ => bail!("The schema of `{name}` is not a JSON object"),
@@ -204,13 +239,13 @@ pub(super) fn function(
         && declaration.has("parameters");
     let is_openapi = tool.options.openapi;
     normalise(&mut tool, is_openapi, notes);
-    read_options(declaration, &mut tool);
-    tool.options.strict = declaration["strict"].is_true();
-    tool.examples = declaration["input_examples"].items().iter().map(Json::spaced).collect();
+    read_options(declaration, &account, &mut tool, notes);
+    // What is left of a field that is read would overwrite that field on the way out, so it is only named.
     let mut extras = declaration.without(&[&READ[..], &SCHEMA].concat());
+    extras.members().iter().for_each(|(key, _)| _ = account.take(&declaration[key]));
     // A breakpoint's lifetime has no option of its own, so it travels as it came.
     if declaration["cache_control"].has("ttl") {
-        extras.set("cache_control", declaration["cache_control"].clone());
+        extras.set("cache_control", account.take(&declaration["cache_control"]).clone());
     }
     // An MCP tool's other fields are its server's published description of it.
     if dialect.is_some() {
@@ -219,26 +254,38 @@ pub(super) fn function(
     if !extras.members().is_empty() {
         tool.extras.insert(dialect.map_or("mcp", Dialect::name).to_owned(), Ordered(extras.to_value()));
     }
+    notes.extend(note_on_rest(&account, name));
     Ok(tool)
 }
 
-fn read_options(declaration: &Json, tool: &mut Tool) {
-    let callers = declaration["allowed_callers"].items();
-    let direct = callers.iter().filter(|caller| caller.text() == "direct").count();
-    tool.options.defer = declaration["defer_loading"].is_true();
-    tool.options.cache = declaration.has("cache_control");
-    tool.options.callers = match (direct, callers.len() - direct) {
+fn read_options(declaration: &Json, account: &Account, tool: &mut Tool, notes: &mut Vec<String>) {
+    if matches!(declaration["type"].text(), "function" | "custom") {
+        account.take(&declaration["type"]);
+    }
+    tool.options.strict = account.flag(&declaration["strict"]) == Some(true);
+    tool.options.defer = account.flag(&declaration["defer_loading"]) == Some(true);
+    tool.options.cache = account.string(&declaration["cache_control"]["type"]).is_some();
+    tool.examples = account.take(&declaration["input_examples"]).items().iter().map(Json::spaced).collect();
+    let callers = declaration["allowed_callers"].items().iter().filter_map(|caller| account.string(caller));
+    let (direct, from_code): (Vec<_>, Vec<_>) = callers.partition(|caller| *caller == "direct");
+    tool.options.callers = match (direct.len(), from_code.len()) {
         (_, 0) => Callers::Direct,
         (0, _) => Callers::Code,
         _ => Callers::Both,
     };
+    for caller in from_code.into_iter().filter(|caller| !["programmatic", CODE_CALLER].contains(caller)) {
+        notes.push(format!(
+            "In the `allowed_callers` of `{}`, `{caller}` is taken to mean calls from code.",
+            tool.name
+        ));
+    }
 }
 
 fn provided(element: &Json, dialect: Dialect, notes: &mut Vec<String>) -> Tool {
     let mut definition = element.clone();
     let secrets = secret::remove_secrets(&mut definition);
     let provided = Provided { dialect, definition: Ordered(definition.to_value()) };
-    let name = element["name"]
+    let name = element.get("custom").unwrap_or(element)["name"]
         .as_str()
         .or(provided.offer().map(|offer| offer.id.as_str()))
         .unwrap_or(provided.type_name())

@@ -13,6 +13,7 @@ pub(super) fn read(text: &str) -> Result<Json, Error> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
+        ignore_binary_tag_for_string: true,
         with_snippet: false,
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: limits::EXPANDED_NODES },
         budget: serde_saphyr::budget! {

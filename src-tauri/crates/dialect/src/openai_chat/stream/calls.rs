@@ -91,12 +91,42 @@ fn append(assembly: &mut Assembly, position: Option<usize>, fragment: &Json) {
     call.merge(&fragment.without(&["index", "id", "type", "function", "custom"]));
     for key in ["function", "custom"].into_iter().filter(|key| fragment.has(key)) {
         let repeated = call[key]["name"] == fragment[key]["name"];
-        // An empty string after arguments that came as an object must not replace them.
-        let is_blank = call[key]["arguments"].is_object() && fragment[key]["arguments"].text().is_empty();
-        let except = [repeated.then_some("name"), is_blank.then_some("arguments")];
-        grow(call.entry(key), &fragment[key], &except.into_iter().flatten().collect::<Vec<_>>());
+        let except: &[_] = if repeated { &["name", "arguments"] } else { &["arguments"] };
+        grow(call.entry(key), &fragment[key], except);
+        if fragment[key].has("arguments") {
+            add_arguments(call.entry(key).entry("arguments"), &fragment[key]["arguments"]);
+        }
     }
     for key in [slot(id, index), slot(id, &Json::Null), slot("", index), slot("", &Json::Null)] {
         assembly.slots.insert(key, position);
+    }
+}
+
+/// Arguments are a string in pieces, but some servers send them as objects. Where one call has both, the pieces are
+/// put side by side, so that the call is malformed and not short of a part.
+fn add_arguments(arguments: &mut Json, more: &Json) {
+    let is_blank = |value: &Json| {
+        value.is_null() || *value == Json::EMPTY || value.as_str().is_some_and(|text| text.trim().is_empty())
+    };
+    match (&*arguments, more) {
+        (Json::String(_), Json::String(more)) => arguments.append(more),
+        (Json::Object(_), Json::Object(_)) => merge(arguments, more),
+        (earlier, _) if earlier.is_null() || is_blank(earlier) && !is_blank(more) => {
+            arguments.clone_from(more)
+        }
+        _ if is_blank(more) => {}
+        (earlier, _) => *arguments = (earlier.text_or_json() + &more.text_or_json()).into(),
+    }
+}
+
+/// A string or a list that starts with what has come is all of it so far. Any other is the next piece.
+fn merge(value: &mut Json, more: &Json) {
+    match (value, more) {
+        (object @ Json::Object(_), Json::Object(members)) => {
+            members.iter().for_each(|(key, member)| merge(object.entry(key), member))
+        }
+        (Json::String(text), Json::String(more)) if !more.starts_with(&**text) => text.push_str(more),
+        (Json::Array(items), Json::Array(more)) if !more.starts_with(items) => items.extend_from_slice(more),
+        (value, _) => value.clone_from(more),
     }
 }

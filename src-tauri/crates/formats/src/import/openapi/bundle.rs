@@ -12,7 +12,7 @@ use toolroom_schema::refs;
 use crate::import::{ReadFile, text};
 
 /// The member of the bundled document that holds the other files, by their paths from its folder.
-const FILES: &str = "x-toolroom-files";
+pub(super) const FILES: &str = "x-toolroom-files";
 /// What stands under these keywords is data, in which `$ref` is an ordinary key.
 const DATA: [&str; 5] = ["example", "examples", "default", "enum", "const"];
 /// What stands under these keywords has names for keys, which may be spelt like any keyword.

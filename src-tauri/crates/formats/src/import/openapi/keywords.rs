@@ -1,14 +1,11 @@
-//! The keywords of OpenAPI whose meaning reaches beyond the schema that has them.
+//! OpenAPI's `readOnly`, whose meaning reaches beyond the schema that has it.
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
-use toolroom_schema::{kind, walk};
+use serde_json::Value;
+use toolroom_schema::walk;
 
-const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
-/// These keywords describe a value without constraining it.
-const ANNOTATIONS: [&str; 8] =
-    ["title", "description", "default", "example", "examples", "deprecated", "readOnly", "writeOnly"];
+use crate::import::normalise::COMBINATORS;
 
 /// The schema and, at any depth, the parts of its `allOf`.
 fn with_parts(schema: &Value) -> Vec<&Value> {
@@ -33,35 +30,4 @@ pub(super) fn drop_read_only(schema: &mut Value, inherited: &HashSet<String>) ->
         dropped |= drop_read_only(child, if COMBINATORS.contains(&keyword) { &names } else { &none });
     });
     dropped
-}
-
-/// Rewrites a `nullable` that adding null to `type` would not express, and says whether there was one. That is a
-/// `nullable` beside a combinator or a reference, or one in a schema without a type.
-pub(super) fn rewrite_nullable(schema: &mut Value) -> bool {
-    let combines = COMBINATORS.iter().chain(&["$ref"]).any(|keyword| schema.get(keyword).is_some());
-    if schema["nullable"] != true || !combines && schema["type"].is_string() {
-        return false;
-    }
-    let Some(own) = schema.as_object_mut() else { return false };
-    own.shift_remove("nullable");
-    let (annotations, constraints): (Map<_, _>, Map<_, _>) =
-        std::mem::take(own).into_iter().partition(|(keyword, _)| ANNOTATIONS.contains(&keyword.as_str()));
-    let only = constraints.iter().next().filter(|_| constraints.len() == 1);
-    let allows_null = |variant: &Value| variant["nullable"] == true || kind::is_nullable(variant);
-    let (keyword, mut variants) = match only.map(|(keyword, value)| (keyword.as_str(), value)) {
-        Some(("anyOf", Value::Array(variants))) => ("anyOf", variants.clone()),
-        // Null must match exactly one variant of a `oneOf`.
-        Some(("oneOf", Value::Array(variants))) if !variants.iter().any(allows_null) => {
-            ("oneOf", variants.clone())
-        }
-        Some(("allOf", Value::Array(parts))) if parts.len() == 1 => ("anyOf", parts.clone()),
-        _ if constraints.is_empty() => ("anyOf", Vec::new()),
-        _ => ("anyOf", vec![constraints.into()]),
-    };
-    if !variants.is_empty() {
-        variants.push(json!({"type": "null"}));
-        own.insert(keyword.to_owned(), variants.into());
-    }
-    own.extend(annotations);
-    true
 }

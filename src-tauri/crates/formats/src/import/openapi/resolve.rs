@@ -7,7 +7,7 @@ use toolroom_json::{Error, bail, limits, names, pointer};
 use toolroom_schema::{refs, rename_key, walk};
 
 use super::bundle::Bundle;
-use super::keywords::{drop_read_only, rewrite_nullable};
+use super::keywords::drop_read_only;
 
 pub(super) const REWRITTEN: &str = "OpenAPI's own keywords are rewritten as JSON Schema";
 /// These keywords are for documentation sites and code generators.
@@ -48,11 +48,6 @@ impl<'a> Resolver<'a> {
         if drop_read_only(&mut schema, &HashSet::new()) {
             self.remark("Read-only fields are left out, since a request does not send them");
         }
-        walk::each_mut(&mut schema, &mut |schema| {
-            if rewrite_nullable(schema) {
-                self.remark(REWRITTEN);
-            }
-        });
         Ok(schema)
     }
 
