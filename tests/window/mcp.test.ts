@@ -100,7 +100,7 @@ test("Run on uses the result that matches, and stops at a breakpoint and at the 
   await window.click("Stop at every call");
   await window.click("Step", ".header");
   await window.click("Run on");
-  await window.sees(".notice", "Stopped after 10 rounds");
+  await window.sees("[data-news]", "Stopped after 10 rounds");
   expect((await window.texts(".step_answer pre")).slice(0, 2)).toEqual(["At six.", "Unknown."]);
   expect(model.requests).toHaveLength(11);
 });

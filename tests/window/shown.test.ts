@@ -34,11 +34,11 @@ test("an earlier request in another dialect is called a preview", async () => {
   const window = await openWindow();
   await window.click("Two cities at once");
   await window.click("Request", ".step_reply");
-  await window.sees(".wire > .callout", "An earlier request, as it was");
+  await window.sees(".wire > .callout", "An earlier request, and not the next");
   await window.select("Dialect on show", "OpenAI Responses");
   await window.sees(".wire > .callout", "This was never sent");
   await window.select("Dialect on show", "Anthropic Messages");
-  await window.sees(".wire > .callout", "An earlier request, as it was");
+  await window.sees(".wire > .callout", "An earlier request, and not the next");
 });
 
 test("a copied export comes with the notes on its conversion", async () => {
@@ -90,7 +90,7 @@ test("Run on does not send an edit that was begun while it waited", async () => 
   await expect.poll(() => server.requests.length).toBe(2);
   await window.click("Edit the results");
   await window.fill("Result of get_tide", "At sev");
-  await window.sees(".notice", "Run on has stopped");
+  await window.sees("[data-news]", "Run on has stopped");
   held.release();
   await window.click("Dismiss");
   await expect.poll(async () => filesHolding(await window.folder(), "Six.")).not.toEqual([]);

@@ -141,6 +141,16 @@ impl Document {
         self.forget_typed_json();
     }
 
+    /// Whether it has all the tools, checks, imports and settings of `earlier` as they were, and perhaps more after them.
+    pub fn only_adds_to(&self, earlier: &Self) -> bool {
+        let (own, old) = (&self.project, &earlier.project);
+        own.tools.starts_with(&old.tools)
+            && own.checks.starts_with(&old.checks)
+            && own.without_tools() == old.without_tools()
+            && self.imported.starts_with(&earlier.imported)
+            && self.sources.starts_with(&earlier.sources)
+    }
+
     /// Refuses to go on to `next` if that changes a schema whose JSON tab holds unfinished text. The text
     /// would bring the old schema back as soon as it was fixed.
     pub fn check_unfinished_json(&self, next: &Project) -> Result<(), Error> {

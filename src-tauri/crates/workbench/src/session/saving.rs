@@ -203,14 +203,10 @@ fn conclude(
         return written;
     }
     (project.saver.concluded, project.saver.reloaded) = (revision, None);
-    let mut tell_reloaded = |what: &str| {
-        app.notices.push(format!("{what} changed outside and was reloaded. Undo brings back what was here."))
-    };
     project.saver.state = match (outside, &written) {
         (Some(ExternalChange::Changed(theirs)), _) if known == project.document.project => {
-            if reload(project, Some(*theirs), outside_origins)? {
-                tell_reloaded(PROJECT_FILE);
-            }
+            let outcome = reload(project, Some(*theirs), outside_origins)?;
+            app.notices.extend(outcome.map(|outcome| format!("{PROJECT_FILE} {outcome}")));
             return Ok(());
         }
         (Some(ExternalChange::Changed(_)), _) => {
@@ -223,9 +219,8 @@ fn conclude(
         }
         (None, Err(why)) => SaveState::Failed { message: why.to_string() },
         (None, Ok(())) if outside_origins.is_some() => {
-            if reload(project, None, outside_origins)? {
-                tell_reloaded("The record of what was imported");
-            }
+            let outcome = reload(project, None, outside_origins)?;
+            app.notices.extend(outcome.map(|outcome| format!("The record of what was imported {outcome}")));
             return Ok(());
         }
         (None, Ok(())) if revision == project.saver.revision => SaveState::Saved,
@@ -234,27 +229,32 @@ fn conclude(
     written
 }
 
-/// Takes the files' version as an edit that can be undone. Says whether that changed anything.
+/// Takes the files' version, and says what became of it if that changed anything. Additions, such as the tools that
+/// `toolroom record` finds, simply arrive. Whatever replaces something is an edit that can be undone.
 fn reload(
     project: &mut OpenProject,
     mut file: Option<ProjectFile>,
     origins: Option<OriginsChange>,
-) -> Result<bool, Error> {
+) -> Result<Option<&'static str>, Error> {
     let before = project.document.clone();
-    project.edit(|project| {
-        if let Some(ProjectFile { project: theirs, .. }) = &mut file {
-            theirs.take_ids_from(&project.document.project);
-            // There is no knowing which of their checks is which of ours, and typing must not reach another.
-            if theirs.checks != before.project.checks {
-                Rows::Checks.ids_mut(&mut project.document).replace_all(before.project.checks.len());
-            }
-            project.document.replace_project(theirs.clone());
+    let mut after = before.clone();
+    if let Some(ProjectFile { project: theirs, .. }) = &mut file {
+        theirs.take_ids_from(&before.project);
+        // There is no knowing which of their checks is which of ours, and typing must not reach another.
+        if !theirs.checks.starts_with(&before.project.checks) {
+            Rows::Checks.ids_mut(&mut after).replace_all(before.project.checks.len());
         }
-        if let Some(change) = &origins {
-            change.apply_to(&mut project.document);
-        }
+        after.replace_project(theirs.clone());
+    }
+    if let Some(change) = &origins {
+        change.apply_to(&mut after);
+    }
+    let only_adds = after.only_adds_to(&before);
+    let take = |project: &mut OpenProject| {
+        project.document = after;
         Ok(())
-    })?;
+    };
+    if only_adds { project.receive(take) } else { project.edit(take) }?;
     // That save also removes the copy from an earlier clash, if there was one.
     project.saver.state = SaveState::Pending;
     save_soon(project);
@@ -262,7 +262,12 @@ fn reload(
     saver.concluded = saver.revision;
     saver.reloaded = Some(Arc::new(Reloaded { revision: saver.revision, project: file, origins }));
     let now = &project.document;
-    Ok(now.project != before.project || now.imported != before.imported || now.sources != before.sources)
+    let has_changed =
+        now.project != before.project || now.imported != before.imported || now.sources != before.sources;
+    Ok(has_changed.then_some(match only_adds {
+        true => "was added to outside, and was reloaded.",
+        false => "changed outside and was reloaded. Undo brings back what was here.",
+    }))
 }
 
 /// Settles a clash. Whichever version is chosen, undo reaches the other if it could be read.

@@ -188,3 +188,16 @@ fn every_unfiled_project_is_listed() {
     }
     assert_eq!(window.restarted().view("/project/otherUnfiled").as_array().unwrap().len(), 12);
 }
+
+#[test]
+fn a_tool_that_a_command_adds_beside_the_window_is_no_undo_step() {
+    let (window, _model) = connected();
+    window.set_system("Mine.");
+    window.workbench.flush().unwrap();
+    let mut stored: Value = serde_json::from_str(&window.read("toolroom.json")).unwrap();
+    stored["tools"].as_array_mut().unwrap().push(json!({"name": "get_wind", "schema": {"type": "object"}}));
+    fs::write(window.path("toolroom.json"), stored.to_string()).unwrap();
+    window.wait_until(|| window.view("/sidebar/tools/1/name") == "get_wind");
+    window.undo();
+    assert_eq!((window.system(), window.view("/sidebar/tools/1/name")), (String::new(), json!("get_wind")));
+}
