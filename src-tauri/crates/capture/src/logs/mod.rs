@@ -9,7 +9,6 @@
 mod exchange;
 mod formats;
 mod listing;
-mod messages;
 mod records;
 mod taking;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use toolroom_dialect::SentRequest;
-use toolroom_json::{Json, object};
+use toolroom_json::{Account, Json, object};
 use toolroom_model::catalog::Dialect;
 
 use super::{Format, Found, LogReader};
@@ -20,8 +20,14 @@ pub(super) static FORMAT: Format = Format {
 struct Batch(IndexMap<String, String>);
 
 impl LogReader for Batch {
-    fn read(&mut self, record: &Json, found: &mut Found) {
-        let id = record["custom_id"].text_or_json();
+    fn read(&mut self, record: &Json, account: &Account, found: &mut Found) {
+        let response = &record["response"];
+        let fields = ["method", "url", "body", "error"].map(|key| &record[key]);
+        fields
+            .into_iter()
+            .chain([&response["body"], &response["status_code"]])
+            .for_each(|field| _ = account.take(field));
+        let id = account.take(&record["custom_id"]).text_or_json();
         match self.0.swap_remove(&id).and_then(|line| Json::parse(&line).ok()) {
             Some(other) if other.has("body") && !record.has("body") => join(&other, record, found),
             Some(other) if record.has("body") && !other.has("body") => join(record, &other, found),
@@ -61,7 +67,8 @@ fn join(input: &Json, output: &Json, found: &mut Found) {
     } else {
         Exchange::sent_to(input["url"].text(), input["body"].clone())
     };
-    if let Some(exchange) = exchange {
-        found.add(exchange.answered(response["status_code"].as_u32(), &reply));
+    match exchange {
+        Some(exchange) => found.add(exchange.answered(response["status_code"].as_u32(), &reply)),
+        None => found.skip_other_request(),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use toolroom_dialect::SentRequest;
-use toolroom_json::{Json, object};
+use toolroom_json::{Account, Json, object};
 use toolroom_model::catalog::Dialect;
 
 use super::{Format, Found, LogReader};
@@ -36,8 +36,16 @@ struct Session {
 }
 
 impl LogReader for Session {
-    fn read(&mut self, line: &Json, found: &mut Found) {
+    fn read(&mut self, line: &Json, account: &Account, found: &mut Found) {
         let (kind, id) = (line["type"].text(), line["uuid"].text());
+        let read: &[_] = match kind {
+            "user" | "assistant" => {
+                &["type", "uuid", "parentUuid", "message", "timestamp", "isApiErrorMessage"]
+            }
+            "api-request-shape" | "api-request" => &["type", "shapeHash", "shape", "params"],
+            _ => &[],
+        };
+        read.iter().for_each(|key| _ = account.take(&line[key]));
         if kind == "api-request-shape" {
             self.shapes.insert(line["shapeHash"].text().to_owned(), line["shape"].clone());
         } else if kind == "api-request" {
@@ -58,6 +66,10 @@ impl LogReader for Session {
             _ => {}
         }
         self.places.insert(id.to_owned(), place);
+    }
+
+    fn expects(&self, line: &Json) -> bool {
+        line["type"].text().starts_with("api-request")
     }
 
     fn finish(&mut self, found: &mut Found) {

@@ -1,7 +1,7 @@
 //! Codex's session logs, which it calls rollouts. They have the items of OpenAI's Responses API, one to a line.
 
 use toolroom_dialect::SentRequest;
-use toolroom_json::{Json, object};
+use toolroom_json::{Account, Json, object};
 use toolroom_model::catalog::Dialect;
 
 use super::{Format, Found, LogReader};
@@ -43,28 +43,40 @@ struct Session {
 }
 
 impl LogReader for Rollout {
-    fn read(&mut self, line: &Json, found: &mut Found) {
+    fn read(&mut self, line: &Json, account: &Account, found: &mut Found) {
+        let take = |value: &Json| account.take(value).clone();
         let payload = &line["payload"];
         match line["type"].text() {
             "session_meta" => {
                 self.finish(found);
                 let instructions =
                     payload["base_instructions"].get("text").unwrap_or(&payload["instructions"]);
-                self.session.request = object! { "instructions": instructions.clone(), "tools": payload["dynamic_tools"].clone() };
+                self.session.request =
+                    object! { "instructions": take(instructions), "tools": take(&payload["dynamic_tools"]) };
             }
-            "turn_context" => self.session.request.set("model", payload["model"].clone()),
+            "turn_context" => self.session.request.set("model", take(&payload["model"])),
             "event_msg" if payload["type"].text() == "token_count" => {
-                self.session.add_usage(&payload["info"])
+                self.session.add_usage(&account.take(payload)["info"])
             }
             "compacted" => {
                 found.notes.add("Codex compacted the history. It is shown whole, as it was before.")
             }
             "response_item" => {
                 self.session.time = line["timestamp"].clone();
-                self.add_item(payload.without(&["internal_chat_message_metadata_passthrough"]), found);
+                self.add_item(
+                    account.take(payload).without(&["internal_chat_message_metadata_passthrough"]),
+                    found,
+                );
             }
             _ => {}
         }
+        if account.has_read(line) {
+            [&line["type"], &line["timestamp"]].into_iter().for_each(|field| _ = account.take(field));
+        }
+    }
+
+    fn expects(&self, line: &Json) -> bool {
+        line.has("payload") && line.has("type")
     }
 
     fn finish(&mut self, found: &mut Found) {

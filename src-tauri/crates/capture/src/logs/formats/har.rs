@@ -3,7 +3,8 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use toolroom_json::Json;
+use toolroom_dialect::Framing;
+use toolroom_json::{Account, Json};
 use toolroom_model::secret::{Secrets, credentials};
 
 use super::{Format, Found, LogReader};
@@ -19,7 +20,7 @@ pub(super) static FORMAT: Format = Format {
 struct Har;
 
 impl LogReader for Har {
-    fn read(&mut self, record: &Json, found: &mut Found) {
+    fn read(&mut self, record: &Json, account: &Account, found: &mut Found) {
         let mut entries: Vec<_> = record["log"]["entries"].items().iter().collect();
         entries.sort_by_key(|entry| entry["startedDateTime"].text());
         for entry in entries {
@@ -27,7 +28,14 @@ impl LogReader for Har {
             let secrets = secrets(request);
             let blanked = |text: &str| secrets.blank(text).into_owned();
             let body = Json::parse(&blanked(request["postData"]["text"].text())).unwrap_or_default();
-            let Some(exchange) = Exchange::sent_to(request["url"].text(), body) else { continue };
+            let Some(exchange) = Exchange::sent_to(request["url"].text(), body) else {
+                account.take(entry);
+                found.skip_other_request();
+                continue;
+            };
+            let read =
+                [&request["postData"], &response["content"], &response["status"], &entry["startedDateTime"]];
+            read.into_iter().for_each(|field| _ = account.take(field));
             let reply = content(&response["content"]);
             if reply.is_empty() {
                 found
@@ -45,10 +53,29 @@ impl LogReader for Har {
 
 fn content(content: &Json) -> Vec<u8> {
     let text = content["text"].text();
-    if content["encoding"].text() != "base64" {
-        return text.into();
+    match content["encoding"].text() {
+        "base64" => BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_default(),
+        _ if Framing::of_body(text.as_bytes()) == Some(Framing::Aws) => frames_in_text(text),
+        _ => text.into(),
     }
-    BASE64_STANDARD.decode(text).unwrap_or_default()
+}
+
+/// Some programs save Bedrock's binary stream as if it were text. Latin-1 keeps every byte. Any other decoding spoils
+/// the frames' lengths and checksums, but not the type and the JSON of each event, which are then given as a list.
+fn frames_in_text(text: &str) -> Vec<u8> {
+    let event = |frame: &str| {
+        let kind = frame.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
+        let kind = &kind[..kind.find(|c: char| !c.is_ascii_alphabetic())?];
+        let mut rest =
+            serde_json::Deserializer::from_str(&frame[frame.find('{')?..]).into_iter::<serde_json::Value>();
+        Some(serde_json::json!({kind: rest.next()?.ok()?}))
+    };
+    let latin_1 = text.chars().map(|c| u8::try_from(c).ok()).collect::<Option<Vec<_>>>();
+    latin_1.unwrap_or_else(|| {
+        serde_json::Value::from_iter(text.split(":event-type").skip(1).filter_map(event))
+            .to_string()
+            .into_bytes()
+    })
 }
 
 fn secrets(request: &Json) -> Secrets {

@@ -1,11 +1,12 @@
 //! The bodies of requests, one to a record. A reply stands beside its request or in the next record. OpenAI's
 //! fine-tuning files are this too: each line is a request whose history ends with the reply to learn.
 
-use toolroom_json::Json;
+use toolroom_json::{Account, Json};
 
+use super::generation::Generation;
+use super::messages::{are_a_frameworks, decoded};
 use super::{Format, Found, LogReader};
 use crate::logs::exchange::{Exchange, dialect_of_reply};
-use crate::logs::messages::decoded;
 
 pub(super) static WITH_REPLIES: Format = Format {
     name: "a log of requests and responses",
@@ -23,6 +24,11 @@ pub(super) static BARE: Format = Format {
 
 const REQUEST: [&str; 3] = ["request", "request_body", "requestBody"];
 const RESPONSE: [&str; 3] = ["response", "response_body", "responseBody"];
+const BODY: [&str; 3] = ["body", "body_raw", "sse"];
+/// The fields that a log has beside the bodies, and that are read.
+const OWN: [&str; 6] = ["url", "status", "status_code", "sse", "timestamp", "time"];
+const WITHOUT_TOOLS: &str = "Some tools are called but never defined, so their calls cannot be checked. Put `tools` \
+    beside `messages`, or import the tools on their own.";
 
 fn is_request(body: &Json) -> bool {
     matches!(body.any(&["messages", "contents"]), Json::Array(_)) || body.has("input") && body.has("model")
@@ -30,7 +36,7 @@ fn is_request(body: &Json) -> bool {
 
 /// A request or a response may be its body, or have its body beside its address and headers.
 fn body(message: &Json) -> Json {
-    decoded(Some(message.any(&["body", "body_raw", "sse"])).filter(|body| !body.is_null()).unwrap_or(message))
+    decoded(part(message, &BODY))
 }
 
 #[derive(Default)]
@@ -40,16 +46,28 @@ struct Requests {
 }
 
 impl LogReader for Requests {
-    fn read(&mut self, record: &Json, found: &mut Found) {
-        let has_response = !record.any(&RESPONSE).is_null() || record.has("sse");
-        if is_request(record) || !record.any(&REQUEST).is_null() {
+    fn read(&mut self, record: &Json, account: &Account, found: &mut Found) {
+        let (request, response) = (record.any(&REQUEST), record.any(&RESPONSE));
+        if is_request(record) || !request.is_null() {
             self.finish(found);
-            if has_response { add(record, record, found) } else { self.waiting = Some(record.clone()) }
-        } else if let Some(request) = self.waiting.take_if(|_| has_response || is_reply(record)) {
+            account.take(part(part(record, &REQUEST), &BODY));
+            if has_response(record) {
+                add(record, record, found)
+            } else {
+                self.waiting = Some(record.clone())
+            }
+        } else if let Some(request) = self.waiting.take() {
+            account.take(part(part(record, &RESPONSE), &BODY));
             add(&request, record, found);
-        } else {
-            found.notes.add("Records that are neither a request nor its response are left out.");
         }
+        let own = [record, request, response].into_iter().flat_map(|one| OWN.map(|key| &one[key]));
+        own.chain([&record["model"], part(response, &BODY)]).for_each(|field| _ = account.take(field));
+    }
+
+    fn expects(&self, record: &Json) -> bool {
+        let is_response =
+            || has_response(record) || record.has("error") || dialect_of_reply(record).is_some();
+        is_request(record) || !record.any(&REQUEST).is_null() || self.waiting.is_some() && is_response()
     }
 
     fn finish(&mut self, found: &mut Found) {
@@ -59,8 +77,8 @@ impl LogReader for Requests {
     }
 }
 
-fn is_reply(record: &Json) -> bool {
-    record.has("error") || dialect_of_reply(record).is_some()
+fn has_response(record: &Json) -> bool {
+    !record.any(&RESPONSE).is_null() || record.has("sse")
 }
 
 /// The first of `keys` in a record, or else the record itself.
@@ -72,10 +90,14 @@ fn add(asking: &Json, answering: &Json, found: &mut Found) {
     let (request, response) = (part(asking, &REQUEST), part(answering, &RESPONSE));
     let (mut sent, reply) = (body(request), body(response));
     // Where the log's own fields stand beside the request's, they must not be kept as extra fields of the body.
-    let own = ["url", "headers", "status", "status_code", "sse", "timestamp", "time"];
-    sent = sent.without(&[&own[..], &RESPONSE].concat());
+    found.leave_out("", Vec::from_iter(sent.has("headers").then(|| "headers".to_owned())));
+    sent = sent.without(&[&OWN[..], &RESPONSE, &["headers"]].concat());
     if !sent.has("model") && asking.has("model") {
         sent.set("model", asking["model"].clone());
+    }
+    // No provider would have answered these, so they are an example in a data set.
+    if reply.is_null() && are_a_frameworks(&sent["messages"]) {
+        return add_example(&sent, found);
     }
     let status =
         [response, answering].into_iter().find_map(|one| one.any(&["status_code", "status"]).as_u32());
@@ -89,6 +111,16 @@ fn add(asking: &Json, answering: &Json, found: &mut Found) {
             time: asking.any(&["timestamp", "time"]).as_str().map(str::to_owned),
             ..exchange.answered(status, &reply)
         }),
-        None => found.notes.add("Requests that do not ask a model for a reply are left out."),
+        None => found.skip_other_request(),
     }
+}
+
+fn add_example(example: &Json, found: &mut Found) {
+    let account = Account::of(example);
+    let [model, system, messages, tools] =
+        ["model", "system", "messages", "tools"].map(|key| account.take(&example[key]).clone());
+    found.leave_out("", account.rest());
+    let exchange =
+        Generation { model, system, messages, tools, ..Generation::default() }.rebuild(WITHOUT_TOOLS, found);
+    exchange.into_iter().for_each(|exchange| found.add(exchange));
 }
