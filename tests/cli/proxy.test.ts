@@ -15,7 +15,7 @@ import { agent, post, recording } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { filesHolding, project, scratch } from "../support/files";
 import { frames, openFrames } from "../support/frames";
-import { json, openStream, provider, sse, steadyProvider } from "../support/provider";
+import { json, longStream, openStream, provider, sse, steadyProvider } from "../support/provider";
 import { forms, reply } from "../support/replies";
 
 const CHAT = "openai-chat";
@@ -206,6 +206,23 @@ test("a request or a reply past the limit passes on unrecorded, with a note", as
   const { err } = await proxy.stop();
   expect(err.match(/not recorded.*over the limit of 64 MiB/g), err).toHaveLength(2);
   expect(filesHolding(proxy.folder, "Oversized")).toEqual([]);
+});
+
+test("events that arrive together go on together", async () => {
+  const events = longStream(forms[CHAT], 2000);
+  const server = await provider((response) => {
+    openStream(response).cork();
+    for (const event of events) response.write(sse([event]));
+    response.end();
+  });
+  const sending = request((await recordingOf(server.url)).chat, { method: "POST" });
+  const [response] = await once(sending.end(JSON.stringify({ ...question, stream: true })), "response");
+  const pieces = [];
+  await once(
+    response.on("data", (piece) => pieces.push(piece)),
+    "end",
+  );
+  expect([pieces.join("") === sse(events), pieces.length < 200]).toEqual([true, true]);
 });
 
 test("what came before a stream broke off reaches the agent", async () => {

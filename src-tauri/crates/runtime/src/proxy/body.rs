@@ -1,13 +1,11 @@
 //! Bodies on their way through the proxy.
 
-use std::pin::{Pin, pin};
-use std::task::{Context, Poll};
-
 use bytes::{Bytes, BytesMut};
-use futures_util::{FutureExt, StreamExt, stream};
+use futures_util::{StreamExt, stream};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, BodyStream, StreamBody};
-use hyper::body::{Frame, SizeHint};
+use hyper::body::Frame;
+use tokio::sync::mpsc::{self, error::SendError};
 
 pub(super) type Failed = Box<dyn std::error::Error + Send + Sync>;
 pub(super) type Body = UnsyncBoxBody<Bytes, Failed>;
@@ -38,60 +36,44 @@ pub(super) async fn read_up_to(mut body: Body, limit: usize) -> Result<Read, Fai
 }
 
 /// Joins the pieces that have already arrived, so that a burst of events costs one write. It waits for no others.
-pub(super) fn coalesced(body: Body) -> Body {
-    boxed(Coalesced { body, joined: BytesMut::new(), has_yielded: false, last: None })
+pub(super) fn coalesced(mut body: Body) -> Body {
+    // With room for one, the server has written a piece before it meets an error, at which it drops what it holds.
+    let (pieces, mut received) = mpsc::channel(1);
+    tokio::spawn(async move {
+        tokio::select! {
+            () = pieces.closed() => {}
+            _ = join_pieces(&mut body, &pieces) => {}
+        }
+    });
+    boxed(StreamBody::new(stream::poll_fn(move |context| received.poll_recv(context))))
 }
 
-type Next = Option<Result<Frame<Bytes>, Failed>>;
+type Piece = Result<Frame<Bytes>, Failed>;
 
-struct Coalesced {
-    body: Body,
-    joined: BytesMut,
-    /// The upstream's connection has had its turn since the last piece.
-    has_yielded: bool,
-    /// The end, the error or the trailers that come after `joined`.
-    last: Option<Next>,
-}
-
-impl hyper::body::Body for Coalesced {
-    type Data = Bytes;
-    type Error = Failed;
-
-    fn poll_frame(self: Pin<&mut Self>, context: &mut Context) -> Poll<Next> {
-        let this = self.get_mut();
-        while this.last.is_none() && this.joined.len() < JOINED_BYTES {
-            match Pin::new(&mut this.body).poll_frame(context) {
-                Poll::Ready(Some(Ok(frame))) if frame.is_data() => {
-                    this.joined.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-                    this.has_yielded = false;
-                }
-                Poll::Ready(last) => this.last = Some(last),
-                Poll::Pending if this.joined.is_empty() => return Poll::Pending,
-                Poll::Pending if this.has_yielded => break,
-                Poll::Pending => return this.yield_turn(context),
+async fn join_pieces(body: &mut Body, pieces: &mpsc::Sender<Piece>) -> Result<(), SendError<Piece>> {
+    let mut joined = BytesMut::new();
+    loop {
+        let next = tokio::select! {
+            biased;
+            next = body.frame(), if joined.len() < JOINED_BYTES => next,
+            // The upstream's connection is another task, which hands over one piece in each of its turns. This
+            // finishes once it has had a turn and had none to give.
+            () = tokio::task::yield_now(), if !joined.is_empty() => {
+                pieces.send(Ok(Frame::data(joined.split().freeze()))).await?;
+                continue;
             }
+        };
+        if let Some(Ok(frame)) = &next
+            && let Some(data) = frame.data_ref()
+        {
+            joined.extend_from_slice(data);
+            continue;
         }
-        if !this.joined.is_empty() {
-            this.has_yielded = false;
-            return Poll::Ready(Some(Ok(Frame::data(this.joined.split().freeze()))));
+        // After the data come only trailers, an error or the end.
+        let rest = (!joined.is_empty()).then(|| Ok(Frame::data(joined.freeze())));
+        for piece in rest.into_iter().chain(next) {
+            pieces.send(piece).await?;
         }
-        // At an error the server drops what it has not written yet.
-        if matches!(this.last, Some(Some(Err(_)))) && !this.has_yielded {
-            return this.yield_turn(context);
-        }
-        Poll::Ready(this.last.take().flatten())
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        if self.joined.is_empty() { self.body.size_hint() } else { SizeHint::new() }
-    }
-}
-
-impl Coalesced {
-    /// The upstream's connection is another task, which hands over one piece in each of its turns. This asks to be
-    /// polled again once every task that is ready has run.
-    fn yield_turn(&mut self, context: &mut Context) -> Poll<Next> {
-        self.has_yielded = true;
-        pin!(tokio::task::yield_now()).poll_unpin(context).map(|()| None)
+        return Ok(());
     }
 }
