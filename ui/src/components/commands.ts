@@ -13,6 +13,7 @@ export type CommandName =
   | "check"
   | "run-on"
   | "agent"
+  | "repository"
   | "servers"
   | "serve"
   | "add-checks"

@@ -4,7 +4,7 @@ import { AgentBar } from "../features/agent";
 import { BudgetView } from "../features/budget";
 import { CheckView, useJobDialog } from "../features/check";
 import { DesignView, SentAs } from "../features/design";
-import { LiveCalls, ToolsChanged } from "../features/mcp";
+import { LiveCalls } from "../features/mcp";
 import { usePreviews } from "../features/previews";
 import { ChangedSource, useSourceDialogs } from "../features/sources";
 import { StepView } from "../features/step";
@@ -29,7 +29,6 @@ export function App() {
       <ChangedSource />
       <AgentBar />
       <LiveCalls />
-      <ToolsChanged />
       <Panes sidebar={<Sidebar key={serial} />} inspector={<Inspector key={serial} />}>
         <main key={serial} className="column">
           <SentAs />

@@ -49,6 +49,7 @@ export function Sidebar() {
 const additions = (): Entry[] => [
   { label: "New tool", run: () => run("new-tool") },
   { label: "Paste or open tools…", run: () => run("import") },
+  { label: "From a repository…", run: () => run("repository") },
   { label: "From an MCP server…", run: () => run("servers") },
   { label: "A provider's tool…", hint: "Web search, bash…", run: () => run("gallery") },
   { label: "Structured output", hint: "A schema for the answer", run: () => run("output") },

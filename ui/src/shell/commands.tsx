@@ -17,7 +17,7 @@ import {
   withShownTool,
 } from "../features/design";
 import { ServeDialog, ServersDialog } from "../features/mcp";
-import { writeToCode } from "../features/sources";
+import { readRepository, writeToCode } from "../features/sources";
 import { asksModel, newConversation, SettingsDialog, sendAndFocus } from "../features/step";
 import { chooseTargets } from "../features/targets";
 import type { Intent, StepView, View } from "../ipc/bindings";
@@ -95,6 +95,7 @@ export const COMMANDS: Record<CommandName, Action> = {
     run: () => sendAndFocus(inStep(step({ type: "runOn" }), () => false)),
   },
   agent: { label: "Connect an agent…", run: connectAgent },
+  repository: { label: "Import the tools of a repository…", run: readRepository },
   servers: { label: "MCP servers…", run: () => openDialog(<ServersDialog />) },
   serve: { label: "Serve this project to an agent…", run: () => openDialog(<ServeDialog />) },
   "add-checks": { label: "Add checks…", run: () => openDialog(<AddChecksDialog />) },

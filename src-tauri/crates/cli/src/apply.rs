@@ -6,7 +6,8 @@ use anyhow::Result;
 use toolroom_formats::diff;
 use toolroom_formats::diff::Line;
 use toolroom_json::names::counted;
-use toolroom_runtime::sources;
+use toolroom_runtime::home::Home;
+use toolroom_runtime::sources::{self, Applied};
 use toolroom_sync::write_back::WritePlan;
 
 use crate::terminal;
@@ -16,9 +17,9 @@ use crate::verdict::Verdict;
 pub(crate) struct Arguments {
     /// The project's folder
     project: PathBuf,
-    /// The folder or the file that the tools are defined in
+    /// The folder or the file that the tools are defined in, if the project does not know it
     #[arg(long, value_name = "PATH")]
-    source: PathBuf,
+    source: Option<PathBuf>,
     /// Show the change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -26,9 +27,11 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(Arguments { project, source, dry_run, json }: &Arguments) -> Result<Verdict> {
-    let plan = sources::apply(project, source, *dry_run)?;
+pub(crate) async fn run(Arguments { project, source, dry_run, json }: &Arguments) -> Result<Verdict> {
+    let Applied { plan, notes, .. } =
+        sources::apply(&Home::find()?, project, source.as_deref(), *dry_run).await?;
     if *json { terminal::json(&plan) } else { for_people(&plan, *dry_run) }?;
+    notes.iter().for_each(terminal::note);
     Ok(Verdict::faulty_if(!plan.left.is_empty()))
 }
 

@@ -8,7 +8,7 @@ use toolroom_formats::diff::{Diff, Difference, Passage, diff};
 use toolroom_runtime::home::Home;
 use toolroom_tokens::Counter;
 
-use crate::source::Source;
+use crate::source::{Mcp, Source};
 use crate::terminal;
 use crate::verdict::Verdict;
 
@@ -16,8 +16,11 @@ use crate::verdict::Verdict;
 pub(crate) struct Arguments {
     /// The earlier tools. Alone, it is a project, and is compared with what it imported
     old: PathBuf,
+    #[arg(conflicts_with = "mcp")]
     new: Option<PathBuf>,
-    /// Allow a source file to be run, to read its tools
+    #[command(flatten)]
+    mcp: Mcp,
+    /// Allow a source file or a repository to be run, to read its tools
     #[arg(long)]
     run: bool,
     /// The model to count tokens for
@@ -43,10 +46,10 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
-    let read = |path: &PathBuf| Source::at(path, arguments.run).read();
-    let first = read(&arguments.old)?;
-    let (old, new) = match &arguments.new {
-        Some(path) => (first.project.tools, read(path)?),
+    let first = Source::at(Some(&arguments.old), arguments.run).read()?;
+    let has_second = arguments.new.is_some() || arguments.mcp.server().is_some();
+    let (old, new) = match has_second.then(|| Source::at(arguments.new.as_deref(), arguments.run)) {
+        Some(second) => (first.project.tools, second.read_with(&arguments.mcp, None)?),
         None if first.is_folder => (first.imported.to_vec(), first),
         None => bail!("Give two sets of tools, or one project"),
     };

@@ -13,14 +13,17 @@ use toolroom_model::request::Request;
 use toolroom_model::target::{Target, TargetKind, server_name};
 use toolroom_model::tool::{Tool, to_mcp};
 
-use crate::source::NextRequest;
+use crate::source::{Mcp, NextRequest};
 use crate::verdict::Verdict;
 use crate::{source, terminal};
 
 #[derive(Args)]
+#[command(mut_arg("input", Mcp::or_input))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     next: NextRequest,
+    #[command(flatten)]
+    mcp: Mcp,
     /// A dialect, mcp, an MCP client such as codex, or code that runs the cycle: python, typescript, rust or curl.
     /// For one tool: fastmcp, openai-agents, pydantic, vercel-ai or mcp-sdk
     #[arg(long, value_name = "FORMAT", value_parser = format)]
@@ -70,7 +73,7 @@ fn format(name: &str) -> Result<Format, String> {
 }
 
 pub(crate) fn run(
-    Arguments { next, to, request: whole, dialect, strict, server, tool }: &Arguments,
+    Arguments { next, mcp, to, request: whole, dialect, strict, server, tool }: &Arguments,
 ) -> Result<Verdict> {
     let dialect = match *to {
         Format::Framework(_) if *whole || server.is_some() => {
@@ -93,7 +96,7 @@ pub(crate) fn run(
         Format::Dialect(named) => Some(named),
         Format::Mcp | Format::Client(_) | Format::Code(_) => *dialect,
     };
-    let mut input = next.source.read()?;
+    let mut input = next.source.read_with(mcp, None)?;
     // A request and its code go as the project sends them, but a list of tools is the project's own.
     if !*whole && !matches!(to, Format::Code(_)) {
         input.project = input.project.as_written();

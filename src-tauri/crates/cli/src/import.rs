@@ -12,42 +12,39 @@ use toolroom_model::catalog::Dialect;
 use toolroom_project::Clash;
 use toolroom_runtime::home::Home;
 use toolroom_runtime::input::{Log, Opened};
-use toolroom_runtime::reader::ToolCommand;
-use toolroom_runtime::sources::Report;
-use toolroom_runtime::{input, mcp, sources};
+use toolroom_runtime::sources::{Reading, TypedServer, Way};
+use toolroom_runtime::{input, sources};
+use toolroom_sync::links::Report;
 
+use crate::source::{self, Mcp};
 use crate::terminal;
 use crate::verdict::Verdict;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A file of tools or checks, a source file, a request, an agent's log, an OpenAPI document, a project, or - for standard input
-    #[arg(required_unless_present_any = ["mcp", "command", "refresh"])]
+    /// A file of tools or checks, a source file, a repository, a request, an agent's log, an OpenAPI document, a project, or - for standard input
+    #[arg(required_unless_present_any = ["mcp", "command", "refresh"], conflicts_with = "mcp")]
     input: Option<PathBuf>,
-    /// Allow a source file to be run, to read its tools
+    /// Allow a source file or a repository to be run, to read its tools
     #[arg(long)]
     run: bool,
     /// Take the tools that this command prints. Typing it here allows it
     #[arg(long, conflicts_with_all = ["input", "mcp", "from", "last"])]
     command: Option<String>,
     /// Merge in the changes of every source, or of the one that is given, and keep the project's edits
-    #[arg(long, conflicts_with_all = ["mcp", "only", "on_clash", "last"])]
+    #[arg(long, conflicts_with_all = ["only", "on_clash", "last"])]
     refresh: bool,
+    /// With --refresh: the tool OLD, which its source no longer has, is the new tool NEW
+    #[arg(long, value_name = "OLD=NEW", requires = "refresh", value_parser = renamed)]
+    renamed: Vec<(String, String)>,
     /// The dialect of a request body that could be in several
-    #[arg(long, value_name = "DIALECT")]
+    #[arg(long, value_name = "DIALECT", conflicts_with = "mcp")]
     from: Option<Dialect>,
-    /// Take the tools of a live MCP server, or refresh them. Typing the command here allows it
-    #[arg(long, value_name = "COMMAND_OR_URL", conflicts_with_all = ["input", "from", "only", "on_clash", "last"])]
-    mcp: Option<String>,
-    /// For an MCP address. In the value, ${env:NAME} stands for a variable
-    #[arg(long, value_name = "NAME: VALUE", requires = "mcp")]
-    header: Vec<String>,
+    #[command(flatten)]
+    mcp: Mcp,
     /// For an MCP address: sign in through the browser first. The tokens stay in the keychain
     #[arg(long, requires = "mcp")]
     sign_in: bool,
-    /// For an MCP command: the folder to run it in
-    #[arg(long, value_name = "DIR", requires = "mcp")]
-    cwd: Option<PathBuf>,
     /// The project's folder
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -58,7 +55,7 @@ pub(crate) struct Arguments {
     #[arg(long, default_value = "rename", value_parser = PossibleValuesParser::new(["rename", "replace", "skip"]).map(clash))]
     on_clash: Clash,
     /// Of a log, take only the latest N conversations
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", conflicts_with = "mcp")]
     last: Option<NonZeroUsize>,
 }
 
@@ -70,17 +67,14 @@ fn clash(name: String) -> Clash {
     }
 }
 
+fn renamed(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(old, new)| (old.to_owned(), new.to_owned())).ok_or("write it as OLD=NEW")
+}
+
 pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
-    let (folder, file) = (&arguments.output, arguments.input.as_deref());
-    if let Some(target) = &arguments.mcp {
-        let (headers, directory) = (&arguments.header, arguments.cwd.as_deref());
-        let sign_in = arguments.sign_in.then_some(show_sign_in_page as fn(&str));
-        let server = mcp::TypedServer { target, headers, directory, sign_in };
-        return report("Brought", mcp::import_from(&Home::find()?, server, folder).await?, folder);
-    }
-    let reader = arguments.command.as_deref().map(ToolCommand::typed).transpose()?;
-    let imported = match (reader.or_else(|| ToolCommand::of_file(file?).filter(|_| arguments.run)), file) {
-        (Some(reader), _) => sources::run(&Home::find()?, &reader, file).await?,
+    let (folder, only) = (&arguments.output, &arguments.only);
+    let mut reading = match (read_by_running(arguments).await?, &arguments.input) {
+        (Some(reading), _) => reading,
         (None, None) => return refresh(None, arguments).await,
         (None, Some(path)) => match input::open_file(path, arguments.from)? {
             Opened::Log(_) if arguments.refresh => {
@@ -93,17 +87,47 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
             Opened::Tools(_) if arguments.last.is_some() => {
                 bail!("--last is for a log, and {} is not one", path.display())
             }
-            Opened::Tools(imported) => *imported,
+            Opened::Tools(imported) => match Reading::of_document(&imported) {
+                Some(reading) => reading,
+                None if arguments.refresh => {
+                    bail!("Only a file of tools, a command or a server can be refreshed from")
+                }
+                None => {
+                    return report(
+                        "Added",
+                        input::import_into(picked(*imported, only)?, arguments.on_clash, folder)?,
+                        folder,
+                    );
+                }
+            },
         },
     };
     if arguments.refresh {
-        return refresh(Some(imported), arguments).await;
+        return refresh(Some(reading), arguments).await;
     }
-    report(
-        "Added",
-        input::import_into(picked(imported, &arguments.only)?, arguments.on_clash, folder)?,
-        folder,
-    )
+    reading.imported = picked(reading.imported, only)?;
+    // A second import of a whole server is a refresh, so the tools that were deleted stay so.
+    let is_whole_server =
+        reading.way.server().is_some() && only.is_empty() && arguments.on_clash == Clash::Rename;
+    let taken = sources::import_into(&Home::find()?, reading, arguments.on_clash, is_whole_server, folder)?;
+    report(if is_whole_server { "Brought" } else { "Added" }, taken, folder)
+}
+
+/// Reads a server, a command, a repository, or a source file that may be run.
+async fn read_by_running(arguments: &Arguments) -> Result<Option<Reading>> {
+    let preferences = || Home::find()?.preferences();
+    if let Some(server) = arguments.mcp.server() {
+        let sign_in = arguments.sign_in.then_some(show_sign_in_page as fn(&str));
+        return Ok(Some(TypedServer { sign_in, ..server }.read(&preferences()?, &[]).await?));
+    }
+    match (&arguments.command, &arguments.input) {
+        (Some(command), _) => {
+            let preferences = preferences()?;
+            Ok(Some(Way::of_command(command, &preferences)?.read(&preferences).await?))
+        }
+        (None, Some(path)) => source::read_code(path, arguments.run, &[]).await,
+        (None, None) => Ok(None),
+    }
 }
 
 fn report(verb: &str, (count, notes): (usize, Vec<String>), folder: &Path) -> Result<Verdict> {
@@ -112,12 +136,27 @@ fn report(verb: &str, (count, notes): (usize, Vec<String>), folder: &Path) -> Re
     Ok(Verdict::Fine)
 }
 
-async fn refresh(given: Option<Imported>, arguments: &Arguments) -> Result<Verdict> {
-    let reports = sources::refresh(&Home::find()?, &arguments.output, given, arguments.run).await?;
-    for Report { name, tools, notes } in &reports {
+async fn refresh(given: Option<Reading>, arguments: &Arguments) -> Result<Verdict> {
+    let Arguments { output, run, renamed, .. } = arguments;
+    let reports = sources::refresh(&Home::find()?, output, given, *run, renamed).await?;
+    for Report { source, tools, notes, untaken } in &reports {
         notes.iter().for_each(terminal::note);
-        tools.iter().flat_map(|tool| tool.describe(&format!("In {name}"))).try_for_each(terminal::line)?;
-        terminal::line(format!("Refreshed from {name}."))?;
+        for tool in tools {
+            tool.describe(source).into_iter().try_for_each(terminal::line)?;
+            for new in &tool.may_be {
+                terminal::note(format!(
+                    "If it is now `{new}`, refresh again with --renamed {}={new}.",
+                    tool.name
+                ));
+            }
+        }
+        if !untaken.is_empty() {
+            terminal::note(format!(
+                "{source} also has {}, which the project lacks. To take one, import the source again with --only NAME.",
+                names::listed(untaken)
+            ));
+        }
+        terminal::line(format!("Refreshed from {source}."))?;
     }
     Ok(Verdict::faulty_if(
         reports.iter().flat_map(|report| &report.tools).any(|tool| !tool.conflicts.is_empty()),

@@ -46,7 +46,7 @@ const EXIT_CODES: &str = "Exit 0: fine. Exit 1: it ran, and found errors, a budg
 enum Command {
     /// Open the window
     Open {
-        /// A project folder, or a file to import
+        /// A project folder, or a file or a repository to import
         input: Option<PathBuf>,
     },
     /// Make a project, or add tools to one
@@ -91,7 +91,7 @@ impl Command {
             Self::Import(arguments) => import::run(&arguments).await,
             Self::Lint(arguments) => lint::run(&arguments),
             Self::Diff(arguments) => diff::run(&arguments),
-            Self::Apply(arguments) => apply::run(&arguments),
+            Self::Apply(arguments) => apply::run(&arguments).await,
             Self::Export(arguments) => export::run(&arguments),
             Self::Tokens(arguments) => tokens::run(&arguments).await,
             Self::Validate(arguments) => validate::run(&arguments),
@@ -102,10 +102,10 @@ impl Command {
             Self::Improve(arguments) => improve::run(&arguments).await,
             Self::Record(arguments) => record::run(arguments).await,
             Self::Serve { source } => {
-                if source.input == Path::new("-") {
+                if source.input() == Path::new("-") {
                     bail!("Standard input is for the agent, so the tools must come from a file");
                 }
-                mcp::serve(Home::find()?, &source.input, source.read()?.project).await?;
+                mcp::serve(Home::find()?, source.input(), source.read()?.project).await?;
                 Ok(Verdict::Fine)
             }
             Self::Completions { shell } => {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
-use clap::{ArgMatches, Args, FromArgMatches};
+use anyhow::{Context, Result};
+use clap::{Arg, ArgMatches, Args, FromArgMatches};
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use toolroom_dialect::Encoded;
@@ -14,18 +14,19 @@ use toolroom_model::setup::{Provider, Setup};
 use toolroom_model::target::Target;
 use toolroom_runtime::home::Home;
 use toolroom_runtime::input::Input;
-use toolroom_runtime::reader::ToolCommand;
+use toolroom_runtime::sources::{self, Reading, TypedServer, Way};
 
 use crate::terminal;
 
 #[derive(Args, Clone)]
 pub(crate) struct Source {
-    /// A project folder, a file of tools, a source file, a request body, or - for standard input
-    pub(crate) input: PathBuf,
+    /// A project folder, a file of tools, a source file, a repository, a request body, or - for standard input
+    #[arg(required = true)]
+    input: Option<PathBuf>,
     /// The dialect of a request body that could be in several
     #[arg(long, value_name = "DIALECT")]
     pub(crate) from: Option<Dialect>,
-    /// Allow a source file to be run, to read its tools
+    /// Allow a source file or a repository to be run, to read its tools
     #[arg(long)]
     pub(crate) run: bool,
     #[command(flatten)]
@@ -58,32 +59,96 @@ impl Args for KeyFlags {
 }
 
 impl Source {
-    pub(crate) fn at(input: &Path, run: bool) -> Self {
-        Self { input: input.to_owned(), from: None, run, key_flags: KeyFlags(Vec::new()) }
+    pub(crate) fn at(input: Option<&Path>, run: bool) -> Self {
+        Self { input: input.map(Path::to_owned), from: None, run, key_flags: KeyFlags(Vec::new()) }
+    }
+
+    /// It is empty where `--mcp` stands for the input.
+    pub(crate) fn input(&self) -> &Path {
+        self.input.as_deref().unwrap_or(Path::new(""))
     }
 
     pub(crate) fn read(&self) -> Result<Input> {
-        let input = match ToolCommand::of_file(&self.input).filter(|_| self.run) {
-            Some(reader) => {
-                let own_keys =
-                    [Home::find()?.preferences()?.key_variables(), self.key_flags.0.clone()].concat();
-                Input::of(block_in_place(|| Handle::current().block_on(reader.run(&own_keys)))?)
-            }
-            None => Input::read(&self.input, self.from)?,
-        };
-        input.notes.iter().for_each(terminal::note);
-        Ok(input)
+        noted(match wait_for(read_code(self.input(), self.run, &self.key_flags.0))? {
+            Some(reading) => Input::of(reading.imported),
+            None => Input::read(self.input(), self.from)?,
+        })
     }
 
-    /// Reads it, and puts the tools of another input in place of its own if one is given.
-    pub(crate) fn read_with_tools(&self, tools: Option<&Path>) -> Result<Input> {
-        let mut input = self.read()?;
-        if let Some(path) = tools {
-            input
-                .project
-                .replace_tools(&Self { input: path.to_owned(), ..self.clone() }.read()?.project.tools);
+    /// Reads it, and puts the tools of a server or of another input in place of its own if one is given.
+    pub(crate) fn read_with(&self, mcp: &Mcp, tools: Option<&Path>) -> Result<Input> {
+        let own = self.input.is_some().then(|| self.read()).transpose()?;
+        let other = match (mcp.server(), tools) {
+            (Some(server), _) => {
+                let preferences = Home::find()?.preferences()?;
+                Some(noted(Input::of(wait_for(server.read(&preferences, &self.key_flags.0))?.imported))?)
+            }
+            (None, Some(path)) => Some(Self { input: Some(path.to_owned()), ..self.clone() }.read()?),
+            (None, None) => None,
+        };
+        match (own, other) {
+            (Some(mut own), Some(other)) => {
+                own.project.replace_tools(&other.project.tools);
+                Ok(own)
+            }
+            (own, other) => own.or(other).context("Give an input, or --mcp"),
         }
-        Ok(input)
+    }
+}
+
+fn noted(input: Input) -> Result<Input> {
+    input.notes.iter().for_each(terminal::note);
+    Ok(input)
+}
+
+fn wait_for<T>(work: impl Future<Output = T>) -> T {
+    block_in_place(|| Handle::current().block_on(work))
+}
+
+/// Reads a repository, or a source file that `may_run`. For any other input it gives nothing.
+pub(crate) async fn read_code(path: &Path, may_run: bool, withheld: &[String]) -> Result<Option<Reading>> {
+    let is_repository = sources::is_repository(path);
+    if !is_repository && !may_run {
+        return Ok(None);
+    }
+    let preferences = Home::find()?.preferences()?;
+    if is_repository {
+        return Ok(Some(
+            sources::read_repository(path, &preferences, may_run, withheld, |line| terminal::note(line))
+                .await?,
+        ));
+    }
+    let Some(way) = Way::running(path, &preferences) else { return Ok(None) };
+    Ok(Some(way.allowed().withholding(withheld).read(&preferences).await?.with_tools()?))
+}
+
+/// A live MCP server to take the tools from.
+#[derive(Args)]
+pub(crate) struct Mcp {
+    /// Take the tools from this live MCP server. Typing the command here allows it
+    #[arg(long, value_name = "COMMAND_OR_URL")]
+    mcp: Option<String>,
+    /// For an MCP address. In the value, ${env:NAME} stands for a variable
+    #[arg(long, value_name = "NAME: VALUE", requires = "mcp")]
+    header: Vec<String>,
+    /// For an MCP command: the folder to run it in
+    #[arg(long, value_name = "DIR", requires = "mcp")]
+    cwd: Option<PathBuf>,
+}
+
+impl Mcp {
+    pub(crate) fn server(&self) -> Option<TypedServer<'_>> {
+        Some(TypedServer {
+            target: self.mcp.as_ref()?,
+            headers: &self.header,
+            directory: self.cwd.as_deref(),
+            sign_in: None,
+        })
+    }
+
+    /// For the `INPUT` of a command where the server can stand for it.
+    pub(crate) fn or_input(input: Arg) -> Arg {
+        input.required(false).required_unless_present("mcp")
     }
 }
 

@@ -14,16 +14,19 @@ use toolroom_runtime::home::Home;
 use toolroom_tokens::{Count, Counter, Kind};
 
 use crate::server::{Reached, Server, explain};
-use crate::source::{NextRequest, SendAs};
+use crate::source::{Mcp, NextRequest, SendAs};
 use crate::verdict::Verdict;
 use crate::{source, terminal};
 
 #[derive(Args)]
+#[command(mut_arg("input", Mcp::or_input))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     next: NextRequest,
+    #[command(flatten)]
+    mcp: Mcp,
     /// Use the tools of this input in place of the project's, which is left as it is
-    #[arg(long, value_name = "INPUT")]
+    #[arg(long, value_name = "INPUT", conflicts_with = "mcp")]
     tools: Option<PathBuf>,
     /// Ask the provider's count endpoint, through --connection or --base-url
     #[arg(long)]
@@ -52,11 +55,11 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
 }
 
 async fn count(
-    Arguments { next, tools, send_as, server, exact, .. }: &Arguments,
+    Arguments { next, mcp, tools, send_as, server, exact, .. }: &Arguments,
 ) -> Result<(Count, Budgets)> {
     // The vocabulary loads while the input is read.
     std::thread::spawn(toolroom_tokens::warm_up);
-    let input = send_as.applied_to(next.source.read_with_tools(tools.as_deref())?)?;
+    let input = send_as.applied_to(next.source.read_with(mcp, tools.as_deref())?)?;
     let (home, mut counter) = (Home::find()?, Counter::default());
     counter.calibrations = home.preferences()?.calibrations;
     let (setup, steps, budgets) = if *exact || server.is_given() {

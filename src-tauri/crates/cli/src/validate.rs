@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { source, tool: name, arguments_file }: &Arguments) -> Result<Verdict> {
-    if [&source.input, arguments_file] == [Path::new("-"); 2] {
+    if [source.input(), arguments_file.as_path()] == [Path::new("-"); 2] {
         bail!("Only one of the tools and the arguments can come from standard input");
     }
     let project = source.read()?.project;

@@ -17,9 +17,7 @@ use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::check::Check;
 use toolroom_project::{Project, Rename, Source};
 use toolroom_schema::RowIds;
-use toolroom_sync::mcp;
-use toolroom_sync::refresh::Refreshed;
-use toolroom_sync::write_back::Rewording;
+use toolroom_sync::links::Links;
 
 use crate::files;
 
@@ -194,88 +192,21 @@ impl Document {
         }
     }
 
-    /// Takes `tools` for the imported versions of their names.
-    pub(crate) fn remember_import(&mut self, tools: &[Arc<Tool>]) {
-        let mut new: HashMap<_, _> = tools.iter().map(|tool| (&tool.name, tool)).collect();
-        let mut all: Vec<_> = self
-            .imported
-            .iter()
-            .map(|old| old.remote.is_none().then(|| new.remove(&old.name)).flatten().unwrap_or(old).clone())
-            .collect();
-        all.extend(tools.iter().filter(|tool| new.contains_key(&tool.name)).cloned());
-        self.imported = all.into();
+    /// The tools with their imported versions and their sources.
+    pub fn links(&mut self) -> Links<'_> {
+        Links { project: &mut self.project, imported: &mut self.imported, sources: &mut self.sources }
     }
 
     /// For a project that has no record of its imports, as when a first import was interrupted: takes the `listed`
     /// tools that it has for their imported versions. Whatever differs is then the project's own edit.
     pub(crate) fn recover_import(&mut self, listed: &[Arc<Tool>]) {
         if self.imported.is_empty() {
-            let present =
-                listed.iter().zip(self.project.differs_from(listed)).filter(|(_, differs)| differs.is_some());
-            self.imported = present.map(|(tool, _)| tool.clone()).collect();
+            let version = |tool: &Arc<Tool>| {
+                let link = self.project.tool_named(&tool.name)?.link.clone();
+                Some(Arc::new(Tool { link, ..Tool::clone(tool) }))
+            };
+            self.imported = listed.iter().filter_map(version).collect();
         }
-    }
-
-    /// Notes that the `taken` tools came from `source`, which has so far ignored all of them.
-    pub(crate) fn remember_source(&mut self, source: &Source, taken: &[Arc<Tool>]) {
-        let is_taken = |name: &String| taken.iter().any(|tool| tool.name == *name);
-        self.sources.iter_mut().for_each(|other| other.tools.retain(|name| !is_taken(name)));
-        let own = self.source_mut(source);
-        own.tools.extend(taken.iter().map(|tool| tool.name.clone()));
-        own.ignored = source.ignored.iter().filter(|name| !own.tools.contains(name)).cloned().collect();
-        self.sources.retain(|source| !source.tools.is_empty());
-    }
-
-    /// It is added, with no tools, if the project does not have it yet.
-    fn source_mut(&mut self, source: &Source) -> &mut Source {
-        let position = self.sources.iter().position(|known| known.is(source)).unwrap_or_else(|| {
-            let name = names::free(&source.name, |name| self.sources.iter().any(|other| other.name == name));
-            self.sources.push(Source { name, path: source.path.clone(), ..Source::default() });
-            self.sources.len() - 1
-        });
-        &mut self.sources[position]
-    }
-
-    /// Takes in what a source has now. One that is new to the project takes over the imported tools of those names.
-    pub fn refresh_from(
-        &mut self,
-        source: &Source,
-        listed: &[Arc<Tool>],
-    ) -> Result<(Vec<Refreshed>, Vec<String>), Error> {
-        if !self.sources.iter().any(|known| known.is(source)) {
-            self.recover_import(listed);
-            let is_listed =
-                |tool: &&Arc<Tool>| tool.remote.is_none() && listed.iter().any(|same| same.name == tool.name);
-            let own: Vec<_> = self.imported.iter().filter(is_listed).cloned().collect();
-            self.remember_source(&Source { ignored: Vec::new(), ..source.clone() }, &own);
-        }
-        let (mut project, mut imported) = (self.project.clone(), self.imported.to_vec());
-        let outcome = toolroom_sync::refresh::refresh_source(
-            self.source_mut(source),
-            &mut project,
-            &mut imported,
-            listed,
-        )?;
-        (self.project, self.imported) = (project, imported.into());
-        Ok(outcome)
-    }
-
-    /// Call this with what was written to the code, which is the imported version from then on.
-    pub fn reword_imported(&mut self, rewordings: impl IntoIterator<Item = Rewording>) {
-        let mut imported = self.imported.to_vec();
-        rewordings.into_iter().for_each(|rewording| rewording.apply_to(&mut imported));
-        self.imported = imported.into();
-    }
-
-    /// Takes in what a server lists now.
-    pub fn refresh(
-        &mut self,
-        server: &str,
-        listed: &[Arc<Tool>],
-    ) -> Result<(Vec<Refreshed>, Vec<String>), Error> {
-        let mut imported = self.imported.to_vec();
-        mcp::refresh(&mut self.project, &mut imported, server, listed)
-            .inspect(|_| self.imported = imported.into())
     }
 
     /// Adds a conversation that has taken `steps`, and shows it.

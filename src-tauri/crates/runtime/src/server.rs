@@ -146,6 +146,13 @@ impl Server {
         }
     }
 
+    /// The words of a command, and the folder that it runs in. An address has neither.
+    pub(crate) fn command(&self) -> Option<(Vec<String>, PathBuf)> {
+        let folder =
+            self.directory().map_or_else(|| std::env::current_dir().ok(), |own| existing_folder(own).ok());
+        self.words().ok().filter(|_| !self.is_remote()).zip(folder)
+    }
+
     fn pairs(&self) -> Result<Vec<(String, String)>, Error> {
         let (sign, form) = if self.is_remote() { (':', "Name: value") } else { ('=', "NAME=value") };
         let pair = |(line, number): (&str, usize)| match line.split_once(sign) {

@@ -135,6 +135,11 @@ impl Preferences {
         })
     }
 
+    /// An id for a new server of this name.
+    pub(crate) fn free_server_id(&self, name: &str) -> String {
+        toolroom_json::names::free(&files::slug(name), |id| self.server(id).is_ok())
+    }
+
     /// What `project`'s tools call this server, which is its id unless they are already linked by its name.
     pub fn link_name(&self, server: &Server, project: &Project) -> String {
         let mut links = project.tools.iter().filter_map(|tool| Some(&tool.remote.as_ref()?.server));

@@ -16,7 +16,7 @@ use toolroom_model::tool::Tool;
 use toolroom_project::Project;
 use toolroom_project::check::{Check, OwnRequest, RequestTool};
 
-use crate::merge::merge;
+use crate::merge::json::merge;
 
 /// The project's tools, by the names that they had when they were imported or recorded.
 pub struct Counterparts<'a>(HashMap<&'a str, Counterpart<'a>>);

@@ -34,7 +34,7 @@ use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
-use crate::session::{Session, agent, check, news, opening, run_on, saving, sources, writer};
+use crate::session::{Session, agent, check, news, opening, run_on, saving, writer};
 use crate::view::Reviews;
 
 pub use intent::Intent;
@@ -113,7 +113,8 @@ impl Workbench {
         if !Arc::ptr_eq(&settings, &session.app.settings) {
             session::sync_settings(&mut session);
         }
-        sources::watch(&mut session);
+        session::watching::keep_up(&mut session);
+        session::write_back::keep_up(&mut session);
         let Session { app, project, .. } = &mut *session;
         check::load_when_shown(project, app);
         writer::load_when_needed(project, app);

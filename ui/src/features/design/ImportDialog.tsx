@@ -25,7 +25,7 @@ export function ImportDialog() {
         className="input mono"
         rows={14}
         aria-label="Tools as JSON"
-        placeholder="Paste JSON, YAML or code here, or drop a file anywhere in the window. A .py, .ts or .js file is run, once you allow it."
+        placeholder="Paste JSON, YAML or code here, or drop a file or a repository anywhere in the window. Code is run only once you allow it."
         spellCheck={false}
         value={text}
         onChange={({ target }) => setText(target.value)}

@@ -4,5 +4,4 @@ export { LiveCalls } from "./LiveCalls";
 export { OnServer } from "./OnServer";
 export { ServersDialog } from "./ServersDialog";
 export { ServeDialog } from "./Serving";
-export { ToolsChanged } from "./ToolsChanged";
 export { Traffic, TrafficPicker } from "./Traffic";

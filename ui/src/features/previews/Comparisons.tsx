@@ -52,14 +52,16 @@ export function ChangeDialog(change: Change) {
   );
 }
 
-export function RefreshedDialog({ server, tools }: Extract<PreviewContent, { type: "refreshed" }>) {
+export function RefreshedDialog({
+  label,
+  source,
+  tools,
+  notes,
+  untaken,
+}: Extract<PreviewContent, { type: "refreshed" }>) {
   return (
-    <Dialog
-      wide
-      title={`Refreshed from ${server}`}
-      about="Its changes are taken in, and your edits are kept."
-    >
-      {tools.map(({ name, theirs, mine, conflicts }) => (
+    <Dialog wide title={`Refreshed from ${label}`} about="Its changes are taken in, and your edits are kept.">
+      {tools.map(({ name, theirs, mine, conflicts, mayBe }) => (
         <section key={name} className="card">
           <h3 className="mono">{name}</h3>
           <div className="pair">
@@ -73,8 +75,33 @@ export function RefreshedDialog({ server, tools }: Extract<PreviewContent, { typ
           {conflicts.map((at) => (
             <Conflict key={at} tool={name} at={at} />
           ))}
+          {mayBe.length > 0 && (
+            <p className="callout row">
+              <span className="grow">
+                If it was renamed there, it can keep its edits, results and checks.
+              </span>
+              {mayBe.map((next) => (
+                <Button key={next} onClick={() => send(toSource({ type: "relink", tool: name, new: next }))}>
+                  It is now {next}
+                </Button>
+              ))}
+            </p>
+          )}
         </section>
       ))}
+      {notes.length > 0 && (
+        <p className="prose hint">
+          <Words text={notes.join("\n")} />
+        </p>
+      )}
+      {untaken.length > 0 && (
+        <footer>
+          <span className="grow muted">It has {counted(untaken.length, "tool")} that the project lacks.</span>
+          <Button onClick={() => send(toSource({ type: "offer", name: source }))}>
+            Add its other tools…
+          </Button>
+        </footer>
+      )}
     </Dialog>
   );
 }

@@ -1,5 +1,5 @@
-// The code that tools came from: reading it, and writing back to it.
+// Wherever the tools came from: reading it, and writing back to it.
 
-export { writeToCode } from "./actions";
-export { useSourceDialogs } from "./SourceDialogs";
+export { readRepository, writeToCode } from "./actions";
+export { useSourceDialogs } from "./dialogs";
 export { ChangedSource, SourceRows } from "./Sources";

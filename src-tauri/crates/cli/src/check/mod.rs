@@ -17,20 +17,23 @@ use toolroom_runtime::{checks, files};
 use toolroom_tokens::Counter;
 
 use crate::server::Server;
-use crate::source::{SendAs, Source};
+use crate::source::{Mcp, SendAs, Source};
 use crate::verdict::Verdict;
 use crate::{interrupt, terminal};
 
 #[derive(Args)]
+#[command(mut_arg("input", Mcp::or_input))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    mcp: Mcp,
     #[command(flatten)]
     send_as: SendAs,
     #[command(flatten)]
     server: Server,
     /// Use the tools of this input in place of the project's, which is left as it is
-    #[arg(long, value_name = "INPUT")]
+    #[arg(long, value_name = "INPUT", conflicts_with = "mcp")]
     tools: Option<PathBuf>,
     /// Overrides the input's model; give it once for each
     #[arg(long = "model", value_name = "MODEL")]
@@ -73,7 +76,9 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         bail!("--threshold is a rate from 0 to 1, such as 0.9");
     }
     let (input, preferences) = (
-        arguments.send_as.applied_to(arguments.source.read_with_tools(arguments.tools.as_deref())?)?,
+        arguments
+            .send_as
+            .applied_to(arguments.source.read_with(&arguments.mcp, arguments.tools.as_deref())?)?,
         Home::find()?.preferences()?,
     );
     let (models, mut counter) = (preferences.models(), Counter::default());
@@ -96,7 +101,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
         return Ok(Verdict::Fine);
     }
     terminal::note(format!("The run takes {estimate}"));
-    let runs = folder_of(&arguments.source.input).map(|folder| Runs::in_project(&folder));
+    let runs = folder_of(arguments.source.input()).map(|folder| Runs::in_project(&folder));
     let run = if arguments.resume {
         let latest = runs.as_ref().and_then(|runs| Some((runs, runs.numbers().pop()?)));
         let (runs, number) = latest.context("There is no run to resume")?;

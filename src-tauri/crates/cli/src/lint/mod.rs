@@ -15,14 +15,17 @@ use toolroom_runtime::home::Home;
 use toolroom_runtime::{files, input};
 use toolroom_schema::Severity;
 
-use crate::source::Source;
+use crate::source::{Mcp, Source};
 use crate::terminal;
 use crate::verdict::Verdict;
 
 #[derive(Args)]
+#[command(mut_arg("input", Mcp::or_input))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    mcp: Mcp,
     /// Judge for this dialect, host or MCP client, in place of the project's targets; give it once for each
     #[arg(long = "for", value_name = "TARGET")]
     targets: Vec<Target>,
@@ -36,7 +39,7 @@ pub(crate) struct Arguments {
     #[arg(long, conflicts_with = "fix")]
     converted: bool,
     /// Apply the fixes that keep the same arguments valid, in the project or the JSON file
-    #[arg(long)]
+    #[arg(long, conflicts_with = "mcp")]
     fix: bool,
     /// What a host puts before each name, such as mcp__server__
     #[arg(long, value_name = "TEXT")]
@@ -68,7 +71,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     let checklist = arguments.checklist.then(|| report::open_points(&project));
     let findings = narrowed(findings, arguments.error.as_deref());
     let findings: Vec<_> = findings.into_iter().map(Arc::unwrap_or_clone).collect();
-    let path = input::file_of(&arguments.source.input);
+    let path = input::file_of(arguments.source.input());
     let text = || path.is_file().then(|| files::read_text(&path).ok()).flatten().unwrap_or_default();
     match if arguments.json { Format::Json } else { arguments.format } {
         Format::Text => terminal::text(report::for_people(&findings, checklist.as_deref())),
@@ -82,12 +85,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
 }
 
 fn judge(arguments: &Arguments) -> Result<(Project, Vec<Arc<LintFinding>>)> {
-    let (input, models) = (arguments.source.read()?, Home::find()?.preferences()?.models());
+    let (input, models) =
+        (arguments.source.read_with(&arguments.mcp, None)?, Home::find()?.preferences()?.models());
     let history = Some(History { steps: &input.written, models: &models, repairs: &input.repairs });
     let scope = Scope { strict: arguments.strict, targets: &arguments.targets, history };
     let (mut linter, mut project) = (Linter::default(), input.project.clone());
     if arguments.fix {
-        let fixed = input::fix_in_place(&arguments.source.input, &mut project, |project| {
+        let fixed = input::fix_in_place(arguments.source.input(), &mut project, |project| {
             linter.fix_safely(project, scope).len()
         })?;
         terminal::note(format!("Fixed {}.", names::counted(fixed, "finding")));

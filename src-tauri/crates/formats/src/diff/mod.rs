@@ -70,13 +70,21 @@ impl Difference {
     }
 }
 
-/// For each new tool, the position of the old one that it stands for. That is the tool of the same name, or else
-/// one that is gone and differs in nothing but its name.
+/// For each new tool, the position of the old one that it stands for. That is the tool with the same link, or else
+/// the one of the same name, or else one that is gone and differs in nothing but its name.
 pub(crate) fn counterparts(old: &[Arc<Tool>], new: &[Arc<Tool>]) -> Vec<Option<usize>> {
     let body = |tool: &Tool| (tool.description.clone(), tool.json_text());
-    let mut unmatched: HashMap<_, _> =
-        old.iter().enumerate().map(|(index, tool)| (&tool.name, index)).collect();
-    let by_name: Vec<_> = new.iter().map(|tool| unmatched.remove(&tool.name)).collect();
+    let mut by_link: HashMap<_, _> =
+        old.iter().enumerate().rev().filter_map(|(index, tool)| Some((tool.link.as_ref()?, index))).collect();
+    let linked: Vec<_> = new.iter().map(|tool| by_link.remove(tool.link.as_ref()?)).collect();
+    let taken: HashSet<_> = linked.iter().flatten().copied().collect();
+    let open = old.iter().enumerate().filter(|(index, _)| !taken.contains(index));
+    let mut unmatched: HashMap<_, _> = open.map(|(index, tool)| (&tool.name, index)).collect();
+    let by_name: Vec<_> = new
+        .iter()
+        .zip(linked)
+        .map(|(tool, linked)| linked.or_else(|| unmatched.remove(&tool.name)))
+        .collect();
     let mut gone: Vec<_> = unmatched.into_values().collect();
     gone.sort_unstable();
     let mut by_body: HashMap<_, _> = gone.iter().map(|&index| (body(&old[index]), index)).collect();
@@ -95,7 +103,8 @@ pub fn match_with_renames(old: &[Arc<Tool>], new: &[Arc<Tool>]) -> Vec<Option<us
     };
     let mut found = counterparts(old, new);
     for (index, tool) in found.iter_mut().zip(new) {
-        index.take_if(|&mut index| old[index].name != tool.name && !is_alike(&old[index], tool));
+        let is_known = |old: &Tool| old.name == tool.name || old.link.is_some() && old.link == tool.link;
+        index.take_if(|&mut index| !is_known(&old[index]) && !is_alike(&old[index], tool));
     }
     let matched: HashSet<_> = found.iter().flatten().copied().collect();
     let mut gone: Vec<_> = (0..old.len()).filter(|index| !matched.contains(index)).collect();

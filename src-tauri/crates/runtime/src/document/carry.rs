@@ -30,7 +30,7 @@ impl Document {
         let mut now = self.clone();
         make_way(&mut now.project, &from.project, &to.project);
         let all = [from, to, &now];
-        let imported_key = |tool: &Arc<Tool>| (tool.name.clone(), tool.remote.clone());
+        let imported_key = |tool: &Arc<Tool>| (tool.name.clone(), tool.link.clone());
         let drafts = all.map(|one| Vec::from_iter(one.tool_drafts.clone()));
         carried!(all, Document {
             writer_work, renames, news;

@@ -2,7 +2,6 @@
 
 mod log;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -148,7 +147,9 @@ pub fn open_file(path: &Path, from: Option<Dialect>) -> Result<Opened, Error> {
 
 /// Standard input and a pipe cannot be read again, so they are no source.
 pub fn source_at(path: &Path) -> Option<Source> {
-    let path = dunce::canonicalize(path).ok().filter(|real| real.is_file() && path != Path::new("-"))?;
+    let path = dunce::canonicalize(path)
+        .ok()
+        .filter(|real| (real.is_file() || real.is_dir()) && path != Path::new("-"))?;
     Some(Source { name: path.file_name()?.to_str()?.to_owned(), path: Some(path), ..Source::default() })
 }
 
@@ -231,15 +232,19 @@ pub fn file_of(path: &Path) -> PathBuf {
 
 pub fn new_document(
     Imported { project, steps, notes, source, .. }: Imported,
-) -> (Document, Trees, Vec<String>) {
+) -> Result<(Document, Trees, Vec<String>), Error> {
     let (mut document, mut trees) = (Document::default(), Trees::new());
-    document.selection.tool = project.tools.first().map(|tool| tool.id);
     add_history(&mut document, &mut trees, steps, &project);
-    document.remember_import(&project.tools);
-    source.iter().for_each(|source| document.remember_source(source, &project.tools));
-    document.project = project;
+    document.links().take(
+        source.as_ref(),
+        &Project { checks: Vec::new(), ..project.clone() },
+        Clash::Rename,
+    )?;
+    document.project = Project { tools: std::mem::take(&mut document.project.tools), ..project };
+    document.project.take_ids_from(&Project::default());
+    document.selection.tool = document.project.tools.first().map(|tool| tool.id);
     document.tidy(&mut trees);
-    (document, trees, notes)
+    Ok((document, trees, notes))
 }
 
 /// Adds the tools and the history. The rest of a request is taken only by a project that has nothing yet.
@@ -257,18 +262,8 @@ pub fn add_import(
                 .to_owned(),
         );
     }
-    // An interrupted import may have added a tool and not its imported version.
-    let remembered: HashSet<_> = document.imported.iter().map(|tool| &tool.name).collect();
-    let present = project.tools.iter().zip(document.project.differs_from(&project.tools));
-    let mut linked: Vec<_> = present
-        .filter(|(tool, differs)| *differs == Some(false) && !remembered.contains(&tool.name))
-        .map(|(tool, _)| tool.clone())
-        .collect();
-    let (taken, about_names) = document.project.absorb(&project, clash)?;
+    let (taken, about_names) = document.links().take(source.as_ref(), &project, clash)?;
     notes.extend(about_names);
-    linked.extend_from_slice(&taken);
-    document.remember_import(&linked);
-    source.iter().for_each(|source| document.remember_source(source, &linked));
     document.selection.tool = taken.first().map(|tool| tool.id).or(document.selection.tool);
     add_history(document, trees, steps, &project);
     Ok((taken.len(), notes))

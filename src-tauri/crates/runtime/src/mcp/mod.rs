@@ -5,7 +5,6 @@ mod client;
 mod config;
 mod connect;
 mod http;
-mod import;
 pub mod live;
 mod oauth;
 mod process;
@@ -15,7 +14,6 @@ mod traffic;
 
 pub use client::{Listing, Session, count_instructions};
 pub use config::from_config;
-pub use import::{TypedServer, import_from};
 pub use oauth::SignIn;
 pub use serve::serve;
 pub use traffic::TrafficEntry;

@@ -1,5 +1,7 @@
 //! Reads tools by running code, since only a run gives a function's or a zod schema's true JSON Schema.
 
+pub(crate) mod advice;
+
 use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::time::Duration;
@@ -22,61 +24,82 @@ const QUOTED_LINES: usize = 25;
 /// A command that prints tools. The user's settings hold those that are allowed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCommand {
-    words: Vec<String>,
-    pub directory: PathBuf,
+    pub(crate) words: Vec<String>,
+    pub(crate) directory: PathBuf,
     /// Which of Toolroom's own scripts the command gets on standard input.
-    script: Option<Script>,
+    pub(crate) script: Option<Script>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Script {
+pub(crate) enum Script {
     Python,
     Node,
 }
 
+impl Script {
+    /// The one that can read this file.
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "py" => Some(Self::Python),
+            "js" | "mjs" | "cjs" => Some(Self::Node),
+            _ => is_typescript(path).then_some(Self::Node),
+        }
+    }
+}
+
 pub fn is_code(path: &Path) -> bool {
-    path.extension().is_some_and(|own| {
-        ["py", "ts", "mts", "cts", "tsx", "js", "mjs", "cjs"].iter().any(|known| own == *known)
-    })
+    Script::of(path).is_some()
+}
+
+pub(crate) fn is_typescript(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["ts", "mts", "cts", "tsx"].iter().any(|known| own == *known))
+}
+
+/// The first of `places` that there is in `folder`, or else in the nearest folder above it.
+pub(crate) fn nearest(folder: &Path, places: &[&str]) -> Option<PathBuf> {
+    folder
+        .ancestors()
+        .flat_map(|folder| places.iter().map(|place| folder.join(place)))
+        .find(|found| found.exists())
+}
+
+/// The interpreter of the nearest virtual environment.
+pub(crate) fn own_python(folder: &Path) -> Option<PathBuf> {
+    nearest(
+        folder,
+        &[".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"],
+    )
+}
+
+pub(crate) fn python(folder: &Path) -> String {
+    let on_path = if cfg!(windows) { "python" } else { "python3" };
+    own_python(folder).map_or_else(|| on_path.to_owned(), |own| own.display().to_string())
 }
 
 impl ToolCommand {
     /// There is none unless the file is Python, TypeScript or JavaScript.
     pub fn of_file(path: &Path) -> Option<Self> {
-        let path = dunce::canonicalize(path).ok().filter(|path| path.is_file() && is_code(path))?;
-        let (directory, name) = (path.parent()?.to_owned(), path.file_name()?.to_str()?);
-        let nearest = |places: &[&str]| {
-            let mut all =
-                directory.ancestors().flat_map(|folder| places.iter().map(|place| folder.join(place)));
-            all.find(|found| found.exists()).map(|found| found.display().to_string())
-        };
-        let python = || {
-            let own = nearest(&[
-                ".venv/bin/python",
-                "venv/bin/python",
-                ".venv/Scripts/python.exe",
-                "venv/Scripts/python.exe",
-            ]);
-            own.unwrap_or_else(|| if cfg!(windows) { "python" } else { "python3" }.to_owned())
-        };
-        let node = |flags: &[&str]| {
-            ["node"]
-                .iter()
-                .chain(flags)
-                .chain(&["--input-type=module"])
-                .map(|&word| word.to_owned())
-                .collect()
-        };
-        let (mut words, script): (Vec<_>, _) = match path.extension()?.to_str()? {
-            "py" => (vec![python()], Script::Python),
-            "ts" | "mts" | "cts" | "tsx" if nearest(&["node_modules/tsx"]).is_some() => {
-                (node(&["--import", "tsx"]), Script::Node)
+        let path = dunce::canonicalize(path).ok().filter(|path| path.is_file())?;
+        Self::of_files(path.parent()?, std::slice::from_ref(&path))
+    }
+
+    /// The files are in or under `directory`, and in one language.
+    pub(crate) fn of_files(directory: &Path, paths: &[PathBuf]) -> Option<Self> {
+        let script = Script::of(paths.first()?)?;
+        let has_tsx = || nearest(directory, &["node_modules/tsx"]).is_some();
+        let mut words = match script {
+            Script::Python => vec![python(directory)],
+            Script::Node if paths.iter().any(|path| is_typescript(path)) && has_tsx() => {
+                ["node", "--import", "tsx", "--input-type=module"].map(str::to_owned).into()
             }
-            _ => (node(&[]), Script::Node),
+            Script::Node => ["node", "--input-type=module"].map(str::to_owned).into(),
         };
-        words.extend(["-".to_owned(), format!("./{name}")]);
-        Some(Self { words, directory, script: Some(script) })
+        words.push("-".to_owned());
+        for path in paths {
+            words.push(format!("./{}", files::with_slashes(path.strip_prefix(directory).ok()?)));
+        }
+        Some(Self { words, directory: directory.to_owned(), script: Some(script) })
     }
 
     /// It runs in the current folder, and with no shell.
@@ -116,38 +139,37 @@ impl ToolCommand {
         ))
     }
 
-    /// `own_keys` names the user's own variables for keys. Dropping the future ends the program.
-    pub async fn run(&self, own_keys: &[String]) -> Result<Imported, Error> {
+    /// Under Toolroom's reader, the variables in `stand_ins` hold a placeholder. Dropping the future ends the program.
+    pub(crate) async fn run(&self, stand_ins: &[String]) -> Result<Imported, Error> {
         let command = self.command();
-        let Output { status, stdout: output, stderr: errors } = match self.output(own_keys).await {
+        let Output { status, stdout: output, stderr: errors } = match self.output(stand_ins).await {
             Ok(output) => output,
             Err(Unfinished::Failed(why)) => return Err(why),
             Err(Unfinished::OutOfTime) => bail!(
-                "`{command}` did not end within two minutes. Code that starts a server or an agent must do so only when it is the main program"
+                "`{command}` did not end within two minutes. Code that starts a server or an agent must do so only when it is the main program. To ask a server as a client does, use --mcp"
             ),
         };
-        if !status.success() {
+        if !status.success() || self.script.is_some() && output.is_empty() {
             let errors = String::from_utf8_lossy(&errors);
-            // In a traceback, these are the frames of Toolroom's reader and of Python's importer.
-            let is_users = |line: &&str| !line.starts_with("  File \"<");
+            // In a traceback, these are the frames of Toolroom's reader and of the importers.
+            let is_users = |line: &&str| !line.starts_with("  File \"<") && !line.contains("node:internal/");
             let lines: Vec<_> = errors.trim_end().lines().filter(is_users).collect();
+            let otherwise = match self.script {
+                Some(_) => "Fix that, or import the file's folder to see the other ways to read it",
+                None => "Fix the error above, and try again",
+            };
             bail!(
                 "`{command}` failed:\n{}\n{}",
                 lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n"),
-                advice(&errors)
-            );
-        }
-        if self.script.is_some() && output == b"[]" {
-            bail!(
-                "The file ran, and has no tools at its top level. In JavaScript they must be exported. If a function makes them, import the running server with --mcp, or print them for --command"
+                advice::for_errors(&errors, &self.directory).as_deref().unwrap_or(otherwise)
             );
         }
         files::decode(&output)
-            .and_then(|text| import(&text, None))
+            .and_then(|text| if self.script.is_some() { from_script(&text) } else { import(&text, None) })
             .map_err(|why| why.within(format!("What `{command}` printed")))
     }
 
-    async fn output(&self, own_keys: &[String]) -> Result<Output, Unfinished> {
+    async fn output(&self, stand_ins: &[String]) -> Result<Output, Unfinished> {
         let command = Command::new(&self.words[0], &self.words[1..]).in_directory(Some(&self.directory));
         let script = match self.script {
             Some(Script::Python) => include_str!("read_tools.py"),
@@ -157,20 +179,21 @@ impl ToolCommand {
         // Many agents make a client when they are imported. With these it starts, and can bill nothing.
         let of_hosts = catalog::hosts().iter().filter_map(|host| host.key_variable.as_deref());
         let earlier = child::variables();
-        let variables = offline_variables(of_hosts.chain(own_keys.iter().map(String::as_str)), &earlier);
-        command.with_variables(variables).output(script.as_bytes(), LIMITS).await
+        let variables = offline_variables(of_hosts.chain(stand_ins.iter().map(String::as_str)), &earlier);
+        // `tsx` looks for the aliases of imports only in the folder that it runs in.
+        let aliases =
+            nearest(&self.directory, &["tsconfig.json"]).filter(|_| !earlier.contains_key(TSCONFIG));
+        let aliases = aliases.map(|path| (TSCONFIG.to_owned(), path.display().to_string()));
+        command.with_variables(variables).with_variables(aliases).output(script.as_bytes(), LIMITS).await
     }
 }
 
-fn advice(errors: &str) -> &'static str {
-    let has = |signs: &[&str]| signs.iter().any(|sign| errors.contains(sign));
-    if has(&["ModuleNotFoundError"]) {
-        "Install that package in a `.venv` beside or above the file, or activate the environment that has it"
-    } else if has(&["ERR_UNKNOWN_FILE_EXTENSION", "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX"]) {
-        "To run TypeScript, add `tsx` to the project with `npm install --save-dev tsx`"
-    } else if has(&["MODULE_NOT_FOUND"]) {
-        "Install the project's packages, as with `npm install`. TypeScript that imports other files needs `tsx` among them"
-    } else {
-        "Fix the error above, and try again"
-    }
+const TSCONFIG: &str = "TSX_TSCONFIG_PATH";
+
+/// Toolroom's readers print a line of notes, and then the tools, of which there may be none.
+fn from_script(text: &str) -> Result<Imported, Error> {
+    let (notes, tools) = text.trim_end().split_once('\n').unwrap_or(("[]", text));
+    let notes: Vec<String> = serde_json::from_str(notes).map_err(|why| Error::new(why.to_string()))?;
+    let imported = if tools == "[]" { Imported::default() } else { import(tools, None)? };
+    Ok(Imported { notes: [notes, imported.notes].concat(), ..imported })
 }

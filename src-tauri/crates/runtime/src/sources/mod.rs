@@ -1,149 +1,140 @@
-//! The loop between a project and the code that its tools live in: importing by a run, refreshing and writing back.
+//! The loop between a project and wherever its tools live: finding a way to read them, importing, refreshing, watching
+//! and writing back. A file, a folder, a command and an MCP server differ only in their [`Way`].
 
+mod changes;
+mod check;
+mod place;
+mod repository;
+mod scan;
+mod servers;
+mod typed;
+mod watch;
+mod way;
 mod writing;
 
 use std::path::Path;
-use std::sync::Arc;
 
-use toolroom_formats::import::Imported;
-use toolroom_json::{Error, bail, names};
-use toolroom_model::tool::Tool;
-use toolroom_project::Source;
-use toolroom_sync::refresh::Refreshed;
+use toolroom_json::{Error, bail};
+use toolroom_project::Clash;
+use toolroom_sync::links::Report;
 
+use crate::document::{Document, Trees};
 use crate::home::Home;
-use crate::input::Opened;
-use crate::reader::ToolCommand;
-use crate::settings::Preferences;
-use crate::store::Store;
-use crate::{input, mcp, store};
+use crate::{input, store};
 
-pub use writing::{apply, plan, replace_files};
+pub use changes::FileChanges;
+pub use check::Written;
+pub use place::ways_to;
+pub use repository::{is_repository, read_repository, ways_into};
+pub use typed::TypedServer;
+pub use watch::Watched;
+pub use way::{Reading, Way};
+pub use writing::{Applied, Writing, apply, done_when};
 
-/// How a source's tools can be had now.
-pub enum Access {
-    Read(Box<Imported>),
-    Run { reader: ToolCommand, is_allowed: bool },
-}
-
-pub fn access(source: &Source, preferences: &Preferences) -> Result<Access, Error> {
-    let allowed = preferences.readers.get(&permission_key(source));
-    let Some(path) = &source.path else {
-        let Some(reader) = allowed.cloned() else {
-            bail!(
-                "`{}` is a command that your settings do not have. Give it again with --refresh --command",
-                source.name
-            )
-        };
-        return Ok(Access::Run { reader, is_allowed: true });
-    };
-    // A file that holds only a literal can be read as it is, unless the user chose to run it.
-    if let Some(reader) = ToolCommand::of_file(path).filter(|reader| allowed == Some(reader)) {
-        return Ok(Access::Run { reader, is_allowed: true });
-    }
-    match input::open_file(path, None)? {
-        Opened::Tools(imported) => Ok(Access::Read(imported)),
-        Opened::Code(reader) => Ok(Access::Run { reader, is_allowed: false }),
-        Opened::Log(log) => {
-            bail!("{}: This is now {}, and not a list of tools", path.display(), log.format_name())
+/// Makes a project in `folder`, or adds to the one there. With `only_changes`, a source that the project knows is
+/// refreshed instead. It gives how many tools came in, and notes.
+pub fn import_into(
+    home: &Home,
+    mut reading: Reading,
+    clash: Clash,
+    only_changes: bool,
+    folder: &Path,
+) -> Result<(usize, Vec<String>), Error> {
+    let preferences = home.preferences()?;
+    let (count, mut notes) = store::change_or_create(folder, |document, trees| {
+        reading.recognise(&document.sources, &preferences, false);
+        reading.count_instructions(&document.project.setup(&preferences.models(), None, None));
+        if only_changes && reading.is_known(&document.sources) {
+            let Report { source, tools, notes, .. } = reading.refresh(document)?;
+            let changes = tools.iter().flat_map(|tool| tool.describe(&source));
+            return Ok((reading.imported.project.tools.len(), notes.into_iter().chain(changes).collect()));
         }
-    }
+        reading.add(document, trees, clash)
+    })?;
+    notes.extend(reading.note_on_instructions());
+    notes.extend(remember(home, &reading));
+    Ok((count, notes))
 }
 
-fn permission_key(source: &Source) -> String {
-    source.path.as_ref().map_or_else(|| source.name.clone(), |path| path.display().to_string())
-}
-
-impl Preferences {
-    pub fn allow(&mut self, source: &Source, reader: &ToolCommand) {
-        self.readers.insert(permission_key(source), reader.clone());
-    }
-}
-
-/// Runs a source file or, without one, a command. The user typed it, so it is remembered as allowed.
-pub async fn run(home: &Home, reader: &ToolCommand, file: Option<&Path>) -> Result<Imported, Error> {
-    let source = match file {
-        Some(file) => input::source_at(file).unwrap_or_default(),
-        None => {
-            let known = home.preferences()?.readers;
-            let name =
-                names::free(&reader.name(), |name| known.get(name).is_some_and(|other| other != reader));
-            Source { name, ..Source::default() }
-        }
-    };
-    let mut imported = reader.run(&home.preferences()?.key_variables()).await?;
-    let remembered = home.update(|preferences| {
-        if reader.holds_secret() {
-            bail!("It holds a secret, which the settings may not");
-        }
-        preferences.allow(&source, reader);
-        Ok(())
-    });
-    imported
-        .notes
-        .extend(remembered.err().map(|why| format!("The command is not remembered for a refresh. {why}.")));
-    Ok(imported.coming_from(source))
-}
-
-/// What one refresh brought.
-pub struct Report {
-    /// The source's or the server's.
-    pub name: String,
-    pub tools: Vec<Refreshed>,
-    pub notes: Vec<String>,
-}
-
-/// Merges in the changes of every source and server, or of the one that `given` came from. All are read first, so
-/// that a failure changes nothing.
+/// Merges in the changes of every source, or of the one that is `given`. All are read first, so that a failure changes
+/// nothing. Each of `renamed` is a tool that its source no longer has, with the new tool that it has become.
 pub async fn refresh(
     home: &Home,
     folder: &Path,
-    given: Option<Imported>,
+    given: Option<Reading>,
     may_run: bool,
+    renamed: &[(String, String)],
 ) -> Result<Vec<Report>, Error> {
-    let (document, preferences) = (Store::open(folder)?.document, home.preferences()?);
-    let (mut sources, mut servers) = (Vec::new(), Vec::<(String, Vec<Arc<Tool>>)>::new());
-    if let Some(imported) = given {
-        let Some(source) = imported.source.clone() else {
-            bail!("Only a file of tools or a command can be refreshed from")
-        };
-        sources.push((source, imported));
-    } else {
+    let preferences = home.preferences()?;
+    let mut readings = Vec::from_iter(given);
+    if readings.is_empty() {
         for source in store::read_sources(folder)? {
-            let imported = match access(&source, &preferences)? {
-                Access::Read(imported) => *imported,
-                Access::Run { reader, is_allowed: true } => reader.run(&preferences.key_variables()).await?,
-                Access::Run { reader, .. } if may_run => run(home, &reader, source.path.as_deref()).await?,
-                Access::Run { reader, .. } => return Err(reader.needs_permission().within(&source.name)),
-            };
-            sources.push((source, imported));
-        }
-        for link in document.project.tools.iter().filter_map(|tool| Some(&tool.remote.as_ref()?.server)) {
-            if servers.iter().all(|(listed, _)| listed != link) {
-                let load = async {
-                    mcp::Session::new(|| ())
-                        .load(preferences.server(link)?, &Default::default(), &preferences)
-                        .await
-                };
-                servers.push((link.clone(), load.await.map_err(|why| why.within(link))?.tools));
-            }
+            let way = Way::to(&source, &preferences)?;
+            let way = if may_run && source.server.is_none() { way.allowed() } else { way };
+            readings.push(way.read(&preferences).await.map_err(|why| why.within(&source.name))?);
         }
     }
-    if sources.is_empty() && servers.is_empty() {
+    if readings.is_empty() {
         bail!(
             "The project does not know where its tools came from. Name the file too, as in `import FILE --refresh`"
         );
     }
-    store::change_folder(folder, |document, _| {
+    let mut reports = store::change_folder(folder, |document, _| {
         let mut reports = Vec::new();
-        for (source, imported) in sources {
-            let (tools, notes) = document.refresh_from(&source, &imported.project.tools)?;
-            reports.push(Report { name: source.name, tools, notes });
+        for reading in &mut readings {
+            reading.recognise(&document.sources, &preferences, true);
+            reading.count_instructions(&document.project.setup(&preferences.models(), None, None));
+            reports.push(reading.refresh(document)?);
         }
-        for (name, listed) in servers {
-            let (tools, notes) = document.refresh(&name, &listed)?;
-            reports.push(Report { name, tools, notes });
+        for (old, new) in renamed {
+            let Report { source, tools, .. } = document.links().relink(old, new)?;
+            for report in reports.iter_mut().filter(|report| report.source == source) {
+                report.tools.retain(|tool| tool.name != *old && tool.name != *new);
+                report.tools.extend_from_slice(&tools);
+            }
         }
         Ok(reports)
-    })
+    })?;
+    for (report, reading) in reports.iter_mut().zip(&readings) {
+        report.notes.extend(remember(home, reading));
+    }
+    Ok(reports)
+}
+
+/// Keeps in the settings what was allowed, or gives a note on why not.
+fn remember(home: &Home, reading: &Reading) -> Option<String> {
+    let remembered =
+        reading.way.runs_something().then(|| home.update(|preferences| reading.way.remember_in(preferences)));
+    remembered?.err().map(|why| format!("{why}."))
+}
+
+impl Reading {
+    /// Merges it into `document`, in place of the source that it succeeds if there is one.
+    pub fn refresh(&self, document: &mut Document) -> Result<Report, Error> {
+        let moved = self.relocate(document);
+        let mut report = document.links().refresh(&self.way.source, &self.imported.project.tools)?;
+        // What a document's reading leaves out was said at the import. A run may have something new to say.
+        let own = self.imported.notes.iter().filter(|_| self.way.runs_something()).cloned();
+        report.notes.splice(..0, moved.into_iter().chain(own));
+        Ok(report)
+    }
+
+    /// Adds its tools to `document`. It gives how many came in, and notes.
+    pub fn add(
+        &self,
+        document: &mut Document,
+        trees: &mut Trees,
+        clash: Clash,
+    ) -> Result<(usize, Vec<String>), Error> {
+        let moved = self.relocate(document);
+        let (count, notes) = input::add_import(document, trees, self.imported.clone(), clash)?;
+        Ok((count, moved.into_iter().chain(notes).collect()))
+    }
+
+    fn relocate(&self, document: &mut Document) -> Option<String> {
+        let (old, new) = (self.succeeds.as_ref()?, &self.way.source);
+        document.links().relocate(old, new);
+        let place = new.path.as_ref().map_or_else(|| new.name.clone(), |path| path.display().to_string());
+        Some(format!("The tools that came from {old} now come from {place}."))
+    }
 }

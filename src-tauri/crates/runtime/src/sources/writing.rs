@@ -1,34 +1,69 @@
-//! Writes edited descriptions into the files of a source folder.
+//! Works out what writing a project's edits would change, in each place where its tools are defined.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use ignore::{DirEntry, WalkBuilder};
-use toolroom_json::{Error, bail, limits};
+use toolroom_json::{Error, bail};
+use toolroom_model::tool::Tool;
+use toolroom_project::Source;
+use toolroom_sync::links::{self, Pair};
 use toolroom_sync::write_back;
-use toolroom_sync::write_back::{EXTENSIONS, SourceFile, WritePlan};
+use toolroom_sync::write_back::WritePlan;
 
+use super::{Way, place, scan};
 use crate::document::Document;
 use crate::files::at;
+use crate::home::Home;
+use crate::settings::Preferences;
 use crate::store::Store;
-use crate::{files, input, store};
+use crate::{files, input, server, store};
 
-/// The most that is searched in one folder.
-const MOST_BYTES: usize = 512 << 20;
-const BYTE_ORDER_MARK: char = '\u{feff}';
+const NO_PLACE: &str = "The project does not know where its code is";
+
+/// A write that is planned and not yet made.
+#[derive(Clone, Default)]
+pub struct Writing {
+    pub(super) parts: Vec<Part>,
+}
+
+/// The share of one folder or document.
+#[derive(Clone, Default)]
+pub(super) struct Part {
+    /// Absent for the tools whose code is not known.
+    pub(super) place: Option<PathBuf>,
+    /// Each with the way to read it, or why there is none.
+    pub(super) sources: Vec<(Source, Result<Way, Error>)>,
+    /// These two run in parallel, under the names that the sources have.
+    pub(super) imported: Vec<Arc<Tool>>,
+    pub(super) tools: Vec<Arc<Tool>>,
+    pub(super) plan: WritePlan,
+}
+
+/// What `toolroom apply` did, or would do.
+pub struct Applied {
+    /// An edit that was put back is among those that are left.
+    pub plan: WritePlan,
+    /// How the check went.
+    pub notes: Vec<String>,
+    /// The edits that are left, as Markdown.
+    pub task: String,
+}
 
 /// `toolroom apply`. What is written becomes the project's imported version.
-pub fn apply(project: &Path, source: &Path, is_dry_run: bool) -> Result<WritePlan, Error> {
+pub async fn apply(
+    home: &Home,
+    project: &Path,
+    source: Option<&Path>,
+    is_dry_run: bool,
+) -> Result<Applied, Error> {
     let Some(folder) = store::folder_of(project) else {
         bail!("{} is not a project's folder", project.display())
     };
-    let mut document = Store::open(&folder)?.document;
-    let mut in_source = Vec::new();
-    if document.imported.is_empty()
-        && source.is_file()
-        && let Ok(imported) = input::import_file(source, None)
-    {
-        in_source = imported.project.tools;
-    }
+    let (mut document, preferences) = (Store::open(&folder)?.document, home.preferences()?);
+    let in_source = source.filter(|path| document.imported.is_empty() && path.is_file());
+    let in_source =
+        in_source.and_then(|path| input::import_file(path, None).ok()).unwrap_or_default().project.tools;
     document.recover_import(&in_source);
     if document.imported.is_empty() {
         bail!(
@@ -37,77 +72,136 @@ pub fn apply(project: &Path, source: &Path, is_dry_run: bool) -> Result<WritePla
             project.display()
         );
     }
-    let (root, plan) = plan(&document, source)?;
+    let writing = Writing::of(&document, source, &preferences)?;
+    let (mut plan, mut notes) = (writing.plan(), Vec::new());
     if !is_dry_run && !plan.written.is_empty() {
-        store::change_folder(&folder, |document, _| {
+        let written = writing.carry_out(&preferences).await?;
+        let recorded = store::change_folder(&folder, |document, _| {
             document.recover_import(&in_source);
-            document.reword_imported(plan.written.iter().map(|edit| edit.rewording.clone()));
-            replace_files(&root, &plan.files)
-        })?;
-    }
-    Ok(plan)
-}
-
-/// What would be written under `source`, which is a folder or one file, and the folder that the paths start at.
-pub fn plan(document: &Document, source: &Path) -> Result<(PathBuf, WritePlan), Error> {
-    let source = dunce::canonicalize(source).map_err(at(source))?;
-    let root = source.parent().filter(|_| source.is_file()).unwrap_or(&source).to_owned();
-    let has_edits = write_back::has_edits(&document.imported, &document.project.tools);
-    let files = if has_edits { read_files(&source, &root)? } else { Vec::new() };
-    Ok((root, write_back::plan(&document.imported, &document.project.tools, &files)))
-}
-
-/// No symbolic link is followed, so nothing outside the folder is read or written.
-fn read_files(source: &Path, root: &Path) -> Result<Vec<SourceFile>, Error> {
-    let is_users = |entry: &DirEntry| {
-        let is_installed = entry.file_name() == "node_modules" || entry.path().join("pyvenv.cfg").exists();
-        !is_installed && !store::is_project_file(entry.path())
-    };
-    let mut walk = WalkBuilder::new(source);
-    // The rules of a folder further up may ignore the source itself, as they would a package in `node_modules`.
-    walk.require_git(false).parents(source.ancestors().any(|folder| folder.join(".git").exists()));
-    let (mut files, mut bytes) = (Vec::new(), 0);
-    for entry in walk.filter_entry(is_users).sort_by_file_name(Ord::cmp).build().flatten() {
-        let is_searched =
-            entry.path().extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own == *known));
-        if !is_searched || !entry.file_type().is_some_and(|kind| kind.is_file()) {
-            continue;
-        }
-        // A file in another encoding could not be written back byte for byte.
-        let text = files::read_bytes(entry.path(), limits::FILE_BYTES)
-            .ok()
-            .and_then(|bytes| String::from_utf8(bytes).ok());
-        let (Some(text), Ok(path)) = (text, entry.path().strip_prefix(root)) else { continue };
-        bytes += text.len();
-        limits::check_size(&format!("The code under {}", source.display()), bytes, MOST_BYTES)?;
-        files.push(SourceFile {
-            path: files::with_slashes(path),
-            text: text.trim_start_matches(BYTE_ORDER_MARK).to_owned(),
+            written.record_in(document);
+            Ok(())
         });
+        recorded.or_else(|why| written.files.reversed().make().and(Err(why)))?;
+        (plan, notes) = (written.plan, written.notes);
     }
-    Ok(files)
+    if !writing.has_place() && !plan.left.is_empty() {
+        notes.push(format!("{NO_PLACE}. Give its folder with --source."));
+    }
+    Ok(Applied {
+        task: write_back::task(&plan.left, &done_when(&folder, &document, &preferences)),
+        plan,
+        notes,
+    })
 }
 
-/// Makes each file's first version its second. If any has changed meanwhile or cannot be written, none is changed.
-pub fn replace_files(root: &Path, changes: &[[SourceFile; 2]]) -> Result<(), Error> {
-    let mut versions = Vec::new();
-    for [before, after] in changes {
-        let path = root.join(&before.path);
-        let now = String::from_utf8(files::read_own(&path).map_err(at(&path))?).map_err(at(&path))?;
-        let mark = now.strip_suffix(&before.text).filter(|mark| mark.chars().all(|c| c == BYTE_ORDER_MARK));
-        let Some(mark) = mark.filter(|_| dunce::canonicalize(&path).is_ok_and(|real| real == path)) else {
-            bail!("{} has changed meanwhile, so nothing was written", before.path)
+/// The command that succeeds once the code has all of the project's edits.
+pub fn done_when(folder: &Path, document: &Document, preferences: &Preferences) -> String {
+    let quoted = |words: &[String]| server::join(words).unwrap_or_default();
+    let project = quoted(&[folder.display().to_string()]);
+    // Only a project that holds just one source's tools, under that source's names, can be compared with it directly.
+    let is_whole = |source: &&Source| {
+        let is_own = |base: &Arc<Tool>| source.name_for(base) == Some(&base.name);
+        links::untaken(source, &document.project).is_empty()
+            && document.imported.iter().all(is_own)
+            && document.project.tools.iter().all(|tool| tool.link.is_some())
+    };
+    match document
+        .sources
+        .first()
+        .filter(is_whole)
+        .and_then(|source| Way::to(source, preferences).ok()?.arguments())
+    {
+        Some(source) => format!("toolroom diff {project} {} --exit-code", quoted(&source)),
+        None if document.sources.is_empty() => {
+            format!("toolroom diff {project} FILE_WITH_THE_TOOLS --run --exit-code")
+        }
+        None => format!("toolroom import --refresh -o {project}; toolroom diff {project} --exit-code"),
+    }
+}
+
+impl Writing {
+    /// With `chosen`, all is written there, wherever the project knows its sources to be. This runs nothing.
+    pub fn of(document: &Document, chosen: Option<&Path>, preferences: &Preferences) -> Result<Self, Error> {
+        let chosen = chosen.map(|path| dunce::canonicalize(path).map_err(at(path))).transpose()?;
+        let mut pairs = links::pairs(&document.imported, &document.project.tools);
+        // The engine must know who else uses a text, also among the tools that the user has deleted.
+        let present: HashSet<_> = document.project.tools.iter().map(|tool| &tool.link).collect();
+        let deleted: Vec<_> = document
+            .imported
+            .iter()
+            .filter(|base| base.link.is_some() && !present.contains(&base.link))
+            .cloned()
+            .collect();
+        pairs.extend(links::pairs(&deleted, &deleted));
+
+        let mut parts = BTreeMap::<_, Part>::new();
+        for source in &document.sources {
+            let way = Way::to(source, preferences);
+            let place = chosen
+                .clone()
+                .or_else(|| place::of(source, way.as_ref().ok()).map(|place| files::real_path(&place)));
+            let part = parts.entry(place).or_default();
+            part.add(pairs.extract_if(.., |pair| source.name_for(&pair.imported).is_some()));
+            part.sources.push((source.clone(), way));
+        }
+        parts.entry(chosen).or_default().add(pairs);
+        let planned = |(place, part): (_, Part)| Part { place, ..part }.planned();
+        let edited = parts.into_iter().filter(|(_, part)| write_back::has_edits(&part.imported, &part.tools));
+        Ok(Self { parts: edited.map(planned).collect::<Result<_, _>>()? })
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = &PathBuf> {
+        self.parts.iter().filter_map(|part| part.place.as_ref())
+    }
+
+    pub fn has_place(&self) -> bool {
+        self.places().next().is_some()
+    }
+
+    /// That of all the places together.
+    pub fn plan(&self) -> WritePlan {
+        let mut whole = WritePlan::default();
+        for WritePlan { written, left, files } in self.parts.iter().map(|part| part.plan.clone()) {
+            whole.written.extend(written);
+            whole.left.extend(left);
+            whole.files.extend(files);
+        }
+        whole
+    }
+}
+
+impl Part {
+    fn add(&mut self, pairs: impl IntoIterator<Item = Pair>) {
+        for Pair { imported, tool } in pairs {
+            self.imported.push(imported);
+            self.tools.push(tool);
+        }
+    }
+
+    /// The folder that the plan's paths start at.
+    pub(super) fn root(&self) -> PathBuf {
+        let place = self.place.clone().unwrap_or_default();
+        place.parent().filter(|_| place.is_file()).unwrap_or(&place).to_owned()
+    }
+
+    pub(super) fn planned(mut self) -> Result<Self, Error> {
+        let all_left = |why: &str| WritePlan {
+            left: WritePlan::leave_all(&self.imported, &self.tools, why),
+            ..WritePlan::default()
         };
-        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-            bail!("{} is read-only, so nothing was written", before.path);
-        }
-        versions.push((format!("{mark}{}", after.text), now, path));
+        self.plan = match &self.place {
+            None => all_left(NO_PLACE),
+            Some(place) if !place.exists() => all_left(&place::missing(place).to_string()),
+            Some(place) => {
+                let entries: Vec<_> =
+                    self.sources.iter().flat_map(|(_, way)| way.iter().flat_map(Way::entries)).collect();
+                write_back::plan(
+                    &self.imported,
+                    &self.tools,
+                    &scan::read_files(place, &self.root(), &entries)?,
+                )
+            }
+        };
+        Ok(self)
     }
-    for (count, (new, _, path)) in versions.iter().enumerate() {
-        if let Err(why) = files::replace(path, new) {
-            versions[..count].iter().try_for_each(|(_, old, path)| files::replace(path, old))?;
-            return Err(why);
-        }
-    }
-    Ok(())
 }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use toolroom_json::{Error, bail};
 use toolroom_model::conversation::log::Log;
-use toolroom_project::Project;
+use toolroom_project::{Project, Source};
 
 use crate::document::{Document, Trees};
 use crate::files;
@@ -26,7 +26,6 @@ use crate::folder_lock::FolderLock;
 pub(crate) use change::{change_folder, change_or_create};
 pub(crate) use conversations::{SingleConversation, has_recordings};
 pub use origins::OriginsChange;
-pub(crate) use sources::read as read_sources;
 
 pub const PROJECT_FILE: &str = "toolroom.json";
 pub(crate) const RUNS_FOLDER: &str = "runs";
@@ -101,6 +100,12 @@ pub fn read_project(path: &Path) -> Result<(Project, Vec<String>), Error> {
     parse(path, &files::read_own(path).map_err(at(path))?)
 }
 
+/// Unlike opening the project, this refuses a `sources.json` that cannot be read.
+pub(crate) fn read_sources(folder: &Path) -> Result<Vec<Source>, Error> {
+    let opened = Store::open_without_conversations(folder)?;
+    sources::read(folder).map(|_| opened.document.sources)
+}
+
 fn parse(path: &Path, bytes: &[u8]) -> Result<(Project, Vec<String>), Error> {
     files::decode(bytes).and_then(|text| Project::parse(&text)).map_err(at(path))
 }
@@ -134,13 +139,11 @@ impl Store {
         let path = folder.join(PROJECT_FILE);
         let bytes = files::read_own(&path).map_err(at(&path))?;
         let (project, mut notes) = parse(&path, &bytes)?;
-        let mut document = Document { project: project.clone(), ..Document::default() };
-        let store = Self {
-            folder: folder.to_owned(),
-            known: ProjectFile { bytes, project },
-            origins: origins::Known::read(folder, &mut document, &mut notes),
-            ..Self::default()
-        };
+        let mut document = Document { project, ..Document::default() };
+        let origins = origins::Known::read(folder, &mut document, &mut notes);
+        // Links that were worked out just now are no reason to save.
+        let known = ProjectFile { bytes, project: document.project.clone() };
+        let store = Self { folder: folder.to_owned(), known, origins, ..Self::default() };
         Ok(Opened { store, document, trees: Trees::new(), notes })
     }
 

@@ -50,7 +50,7 @@ impl OriginsChange {
 
     fn joined_with(&self, mine: &Origins) -> Origins {
         let all = [&self.before, mine, &self.after.origins];
-        let tool_key = |tool: &Arc<Tool>| (tool.name.clone(), tool.remote.clone());
+        let tool_key = |tool: &Arc<Tool>| (tool.name.clone(), tool.link.clone(), tool.remote.clone());
         Origins {
             imported: merge::by_key(all.map(|one| &one.imported[..]), tool_key).into(),
             sources: merge::by_key(all.map(|one| &one.sources[..]), |source| source.name.clone()),
@@ -59,7 +59,7 @@ impl OriginsChange {
 }
 
 impl Known {
-    /// Reads both into `document`. One that cannot be read gets a note.
+    /// Reads both into `document`, and links its tools to them. One that cannot be read gets a note.
     pub(super) fn read(folder: &Path, document: &mut Document, notes: &mut Vec<String>) -> Self {
         let fingerprint = fingerprint(folder);
         match imported::read(folder) {
@@ -74,6 +74,7 @@ impl Known {
                 "{why}. The file is left as it is, and no source can be refreshed until it is fixed."
             )),
         }
+        document.links().mend();
         Self { origins: Origins::of(document), fingerprint }
     }
 

@@ -75,6 +75,29 @@ pub struct LeftEdit {
     pub instruction: String,
 }
 
+impl WritePlan {
+    /// The imported versions, with the written edits made.
+    pub fn applied_to(&self, imported: &[Arc<Tool>]) -> Vec<Arc<Tool>> {
+        let mut tools = imported.to_vec();
+        self.written.iter().for_each(|edit| edit.rewording.apply_to(&mut tools));
+        tools
+    }
+
+    /// Every edit of these tools, as left for one reason.
+    pub fn leave_all(imported: &[Arc<Tool>], tools: &[Arc<Tool>], why: &str) -> Vec<LeftEdit> {
+        plan(imported, tools, &[])
+            .left
+            .into_iter()
+            .map(|edit| LeftEdit { why: why.to_owned(), ..edit })
+            .collect()
+    }
+}
+
+/// The edits that are left, as a task that is done once `command` succeeds.
+pub fn task(left: &[LeftEdit], command: &str) -> String {
+    left.iter().map(|edit| format!("{}\n\n", edit.instruction)).collect::<String>() + command
+}
+
 /// Whether any tool differs from its imported version in a way that its source should follow.
 pub fn has_edits(imported: &[Arc<Tool>], tools: &[Arc<Tool>]) -> bool {
     let (rewordings, others) = edits::between(imported, tools);

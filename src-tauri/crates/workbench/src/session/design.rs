@@ -121,6 +121,11 @@ fn edit_project(document: &mut Document, edit: &ProjectEdit) -> Result<Edited, E
     if let ProjectEdit::Tool { tool, edit: ToolEdit::Schema { edit: SchemaEdit::Infer { sample } } } = edit {
         document.tool_draft(*tool).arguments = arguments::first_in(sample)?.into();
     }
+    if let ProjectEdit::Tool { tool, edit: ToolEdit::Rename { name } } = edit
+        && document.project.tool(*tool).is_some_and(|own| own.name != name.trim())
+    {
+        document.links().pin(*tool);
+    }
     rows::follow_project_edit(document, edit);
     let Document { project, selection, .. } = document;
     let shown = project.tools.iter().position(|tool| Some(tool.id) == selection.tool);

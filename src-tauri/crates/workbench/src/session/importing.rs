@@ -5,16 +5,17 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use toolroom_formats::import::Imported;
-use toolroom_json::{Error, ErrorKind, bail, names};
-use toolroom_project::{Clash, Edited, Source};
+use toolroom_json::{Error, ErrorKind, names};
+use toolroom_project::{Clash, Edited};
 use toolroom_runtime::document::ViewName;
 use toolroom_runtime::input::{Log, Opened};
 use toolroom_runtime::locked::Locked;
-use toolroom_runtime::sources::Access;
+use toolroom_runtime::sources::{Reading, Way, is_repository, ways_into};
 use toolroom_runtime::tasks::{Task, blocking};
 use toolroom_runtime::{files, input};
 
 use super::findings::PastedRequest;
+use super::sources::Purpose;
 use super::{OpenProject, Session, logs, preview, sources};
 use crate::app::App;
 
@@ -38,7 +39,10 @@ enum Contents {
     /// With the tokens of each.
     Tools(Box<Imported>, Vec<Option<i64>>),
     Log(Log),
-    Code(Source, Access),
+    /// A file that is one of the project's sources, perhaps in a new place.
+    Known(Box<Reading>),
+    /// Code or a repository, by its name.
+    Ways(String, Vec<Way>),
     ClientConfig {
         text: String,
         path: Option<PathBuf>,
@@ -97,24 +101,35 @@ fn reading(
     input: Input,
 ) -> impl FnOnce() -> Result<Contents, Error> + Send + use<> {
     let (setup, settings, caches) = (project.setup(app), app.settings.clone(), app.caches.clone());
+    let known = project.document.sources.clone();
     move || {
+        let name = |path: &Path| {
+            files::real_path(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+        };
+        if let Input::File(path) = &input
+            && is_repository(path)
+        {
+            return Ok(Contents::Ways(name(path), ways_into(path, &settings.preferences)?));
+        }
         let opened = match &input {
             Input::Text(text) => input::open_text(text),
             Input::File(path) => input::open_file(path, None),
         };
         Ok(match (opened, input) {
             (Ok(Opened::Tools(imported)), _) => {
+                if let Some(mut reading) = Reading::of_document(&imported) {
+                    reading.recognise(&known, &settings.preferences, false);
+                    if reading.is_known(&known) {
+                        return Ok(Contents::Known(Box::new(reading)));
+                    }
+                }
                 let tokens = preview::tokens_of(&imported, &setup, &mut caches.lock().counter);
                 Contents::Tools(imported, tokens)
             }
             (Ok(Opened::Log(log)), _) => Contents::Log(log),
             (Ok(Opened::Code(reader)), Input::Text(_)) => return Err(reader.needs_permission()),
             (Ok(Opened::Code(_)), Input::File(path)) => {
-                let Some(source) = input::source_at(&path) else {
-                    bail!("{} is no longer there", path.display())
-                };
-                let access = toolroom_runtime::sources::access(&source, &settings.preferences)?;
-                Contents::Code(source, access)
+                Contents::Ways(name(&path), vec![Way::of_path(&path, &settings.preferences)?])
             }
             (Err(why), _) if why.kind != ErrorKind::ClientConfig => return Err(why),
             (Err(_), Input::Text(text)) => Contents::ClientConfig { text, path: None },
@@ -136,7 +151,8 @@ fn offer(project: &mut OpenProject, app: &mut App, contents: Contents) -> Result
             project.preview = Some(preview::of_import(project, *imported, tokens));
         }
         Contents::Log(log) => logs::open(project, log),
-        Contents::Code(source, access) => sources::read(project, app, source, access)?,
+        Contents::Known(reading) => sources::take(project, app, *reading, Purpose::Import)?,
+        Contents::Ways(name, ways) => sources::offer_ways(project, app, name, ways, Purpose::Import),
         Contents::ClientConfig { text, path } => {
             project.preview = Some(preview::of_client_config(app, &text, path.as_deref())?)
         }

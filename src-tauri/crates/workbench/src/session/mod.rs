@@ -31,6 +31,7 @@ pub(crate) mod shown;
 pub(crate) mod sources;
 pub(crate) mod step;
 pub(crate) mod undone;
+pub(crate) mod watching;
 pub(crate) mod wire;
 pub(crate) mod write_back;
 pub(crate) mod writer;

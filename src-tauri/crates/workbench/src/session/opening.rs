@@ -13,7 +13,7 @@ use toolroom_runtime::locked::Locked;
 use toolroom_runtime::ownership::{OtherWindow, Ownership};
 use toolroom_runtime::reader::is_code;
 use toolroom_runtime::store::{Opened, Store};
-use toolroom_runtime::{files, input, store};
+use toolroom_runtime::{files, input, sources, store};
 
 use super::findings::PastedRequest;
 use super::saving::{self, SaveState};
@@ -25,7 +25,7 @@ use crate::app::App;
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum ProjectIntent {
     New,
-    /// A project folder, or a file to import into a new project.
+    /// A project folder, or a file or a repository to import into a new project.
     Open {
         path: PathBuf,
     },
@@ -51,7 +51,7 @@ pub struct AlreadyOpen(PathBuf);
 pub(crate) fn handle(session: &mut Locked<Session>, intent: ProjectIntent) -> Result<(), Error> {
     match intent {
         ProjectIntent::New => {
-            let (document, trees, _) = input::new_document(Imported::default());
+            let (document, trees, _) = input::new_document(Imported::default())?;
             open_copy(session, "untitled", document, trees)
         }
         ProjectIntent::Open { path } => open(session, &path),
@@ -73,7 +73,12 @@ pub(crate) fn open_first(session: &mut Locked<Session>, input: Option<&Path>) ->
     let last = session.app.preferences().recent.first().cloned();
     for path in input.into_iter().chain(last.as_deref()) {
         let owner = Owner::of(session);
-        session.unlocked(|| store::folder_of(path).map(|folder| owner.take_or_raise(&folder)).transpose())?;
+        session.unlocked(|| {
+            store::folder_of(path)
+                .filter(|folder| !sources::is_repository(folder))
+                .map(|folder| owner.take_or_raise(&folder))
+                .transpose()
+        })?;
         match open(session, path) {
             Ok(()) => return Ok(()),
             Err(why) => session.app.notices.push(format!("{why}.")),
@@ -86,15 +91,20 @@ pub(crate) fn open_first(session: &mut Locked<Session>, input: Option<&Path>) ->
 }
 
 fn open(session: &mut Locked<Session>, path: &Path) -> Result<(), Error> {
-    if let Some(folder) = session.unlocked(|| store::folder_of(path)) {
+    // A folder that has no way to be read is refused before the open project is left.
+    let settings = session.app.settings.clone();
+    let ways = || sources::is_repository(path).then(|| sources::ways_into(path, &settings.preferences));
+    let is_repository = session.unlocked(ways).transpose()?.is_some();
+    if let Some(folder) = session.unlocked(|| store::folder_of(path)).filter(|_| !is_repository) {
         return open_folder(session, &folder);
     }
-    let needs_run = is_code(path)
-        && session.unlocked(|| matches!(input::open_file(path, None), Ok(input::Opened::Code(_))));
+    let needs_run = is_repository
+        || is_code(path)
+            && session.unlocked(|| matches!(input::open_file(path, None), Ok(input::Opened::Code(_))));
     let imported =
         if needs_run { Imported::default() } else { session.unlocked(|| input::import_file(path, None))? };
     let pasted = PastedRequest::of(&imported, &imported.project, session.app.models());
-    let (document, trees, notes) = input::new_document(imported);
+    let (document, trees, notes) = input::new_document(imported)?;
     open_copy(session, &path.file_stem().unwrap_or_default().to_string_lossy(), document, trees)?;
     session.project.pasted = pasted;
     session.app.notify_of(&notes);

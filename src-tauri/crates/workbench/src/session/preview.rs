@@ -17,7 +17,7 @@ use toolroom_project::Project;
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::server::Server;
 use toolroom_runtime::{input, mcp};
-use toolroom_sync::refresh::Refreshed;
+use toolroom_sync::links::Report;
 use toolroom_tokens::Counter;
 
 use super::findings::{self, Gap};
@@ -97,8 +97,10 @@ pub(crate) enum PreviewContent {
         tools: Vec<ComparedTool>,
     },
     Refreshed {
-        server: String,
-        tools: Vec<Refreshed>,
+        /// What the user calls the source.
+        label: String,
+        #[serde(flatten)]
+        report: Report,
     },
     Changes {
         since: String,

@@ -249,6 +249,9 @@ fn reload(
     if let Some(change) = &origins {
         change.apply_to(&mut after);
     }
+    after.links().mend();
+    // Links that were worked out just now are no reason to write the file.
+    file.iter_mut().for_each(|file| file.project.tools.clone_from(&after.project.tools));
     let only_adds = after.only_adds_to(&before);
     let take = |project: &mut OpenProject| {
         project.document = after;

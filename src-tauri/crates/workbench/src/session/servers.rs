@@ -7,15 +7,16 @@ use serde::Deserialize;
 use toolroom_json::{Error, bail, names};
 use toolroom_model::conversation::StepId;
 use toolroom_model::tool::{Answer, Remote};
+use toolroom_project::Clash;
 use toolroom_runtime::document::{NewsKind, ViewName};
 use toolroom_runtime::locked::Locked;
-use toolroom_runtime::mcp::{Listing, SignIn};
+use toolroom_runtime::mcp::SignIn;
 use toolroom_runtime::server::{Instructions, Secrets, Server};
+use toolroom_runtime::sources::{Reading, Way};
 use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{files, mcp};
 
-use super::preview::{self, PreviewContent};
-use super::{OpenProject, Session, news, run_on, step};
+use super::{OpenProject, Session, news, run_on, sources, step};
 use crate::app::{App, Status, servers};
 
 /// It has no `Debug`, since a server may come with secrets.
@@ -191,47 +192,37 @@ fn begin_sign_in(project: &mut OpenProject, app: &mut App, id: String) -> Result
 }
 
 fn load_tools(project: &mut OpenProject, app: &mut App, id: String) -> Result<(), Error> {
-    let (server, settings, setup) =
-        (app.preferences().server(&id)?.clone(), app.settings.clone(), project.setup(app));
-    app.servers.disconnect(&id);
-    let session = servers::session(app, &id);
-    let work = async move {
-        let listing = session.load(&server, &Secrets::new(), &settings.preferences).await?;
-        Ok((mcp::count_instructions(&listing.instructions, &setup), listing))
-    };
+    let (server, known) = (app.preferences().server(&id)?.clone(), project.document.sources.clone());
+    let read = sources::reading(project, app, Some(server.id.clone()));
+    let work = async move { read(Way::of_server(server), known).await };
     wait_for(project, (id, Stage::LoadingTools), work, take_tools);
     Ok(())
 }
 
-fn take_tools(
-    project: &mut OpenProject,
-    app: &mut App,
-    id: String,
-    (instructions, listing): (Option<Instructions>, Listing),
-) -> Result<(), Error> {
-    let server = app.preferences().server(&id)?.clone();
-    let link = app.preferences().link_name(&server, &project.document.project);
+/// The first time, all of them come in.
+fn take_tools(project: &mut OpenProject, app: &mut App, id: String, reading: Reading) -> Result<(), Error> {
     let before = project.document.project.tools.len();
-    let (tools, notes) = project.edit(|OpenProject { document, .. }| {
-        let unrefreshed = document.clone();
-        let outcome = document.refresh(&link, &listing.tools)?;
-        unrefreshed.check_unfinished_json(&document.project)?;
-        if let Some(first) = document.project.tools.get(before) {
-            (document.selection.view, document.selection.tool) = (ViewName::Design, Some(first.id));
-        }
-        document.forget_typed_json();
-        Ok(outcome)
-    })?;
-    let added = project.document.project.tools.len() - before;
-    let listed = names::counted(listing.tools.len(), "tool");
-    let summary = format!("It speaks MCP {} and lists {listed}; {added} came in.", listing.revision);
-    let lines: Vec<_> = [summary].into_iter().chain(notes).chain(listing.notes).collect();
-    if !tools.is_empty() {
-        project.preview = Some(PreviewContent::Refreshed { server: server.name().to_owned(), tools }.into());
-    }
-    if instructions != server.instructions {
+    let instructions = reading.way.server().and_then(|server| server.instructions.clone());
+    if instructions != app.preferences().server(&id)?.instructions {
         servers::change(app, &id, |server| server.instructions = instructions)?;
     }
+    let notes = if reading.is_known(&project.document.sources) {
+        let mut report = sources::merge(project, |document| reading.refresh(document))?;
+        let notes = std::mem::take(&mut report.notes);
+        project.sources.watching.mark_read(&report.source);
+        project.preview = (!report.tools.is_empty()).then(|| sources::show(project, app, report));
+        notes
+    } else {
+        project.edit(|OpenProject { document, trees, .. }| {
+            document.selection.view = ViewName::Design;
+            Ok(reading.add(document, trees, Clash::Rename)?.1)
+        })?
+    };
+    let added = project.document.project.tools.len() - before;
+    let listed = names::counted(reading.imported.project.tools.len(), "tool");
+    let revision = reading.listing.map(|listing| listing.revision).unwrap_or_default();
+    let summary = format!("It speaks MCP {revision} and lists {listed}; {added} came in.");
+    let lines: Vec<_> = [summary].into_iter().chain(notes).collect();
     app.servers.statuses.insert(id, Status::Worked { message: lines.join("\n"), models: Vec::new() });
     Ok(())
 }

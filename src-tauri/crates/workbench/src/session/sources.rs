@@ -1,34 +1,37 @@
-//! The project's sources in the window: running code to read its tools, and refreshing.
+//! The project's sources in the window: choosing and allowing a way to read one, and taking in what it has.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::pin::Pin;
 
 use serde::{Deserialize, Serialize};
-use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail};
 use toolroom_project::{Edited, Source};
+use toolroom_runtime::document::Document;
 use toolroom_runtime::locked::Locked;
-use toolroom_runtime::reader::ToolCommand;
-use toolroom_runtime::sources::Access;
+use toolroom_runtime::sources;
+use toolroom_runtime::sources::{Reading, Way};
 use toolroom_runtime::tasks::Task;
-use toolroom_runtime::{files, sources};
-use toolroom_sync::refresh;
+use toolroom_sync::links::Report;
 
-use super::preview::{self, PreviewContent};
+use super::preview::{self, Preview, PreviewContent};
+use super::watching::Watching;
 use super::write_back::{self, WriteBack};
 use super::{OpenProject, Session};
-use crate::app::App;
-
-const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+use crate::app::{App, servers};
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum SourceIntent {
-    /// Allows the command on show, and runs it.
-    Run,
+    /// Allows the way at this position among those on show, and reads through it.
+    Run {
+        way: usize,
+    },
     Refresh {
+        name: String,
+    },
+    /// Offers those of its tools that the project lacks.
+    Offer {
         name: String,
     },
     /// Leaves a change to the source unread.
@@ -44,9 +47,14 @@ pub enum SourceIntent {
         tool: String,
         at: String,
     },
-    /// Works out what writing to this file or folder would change.
+    /// Says that a tool which its source no longer has is the one that came in as `new`.
+    Relink {
+        tool: String,
+        new: String,
+    },
+    /// Works out what writing to this file or folder would change. Without one, that is wherever the sources are.
     PreviewWrite {
-        path: PathBuf,
+        path: Option<PathBuf>,
     },
     Write,
     UndoWrite,
@@ -57,182 +65,257 @@ pub enum SourceIntent {
 pub(crate) struct Sources {
     pub(crate) run: Option<Run>,
     pub(crate) write_back: Option<WriteBack>,
-    /// The files that have changed since they were last read.
-    pub(crate) changed: BTreeSet<PathBuf>,
-    watching: Option<(Vec<PathBuf>, Task)>,
+    pub(crate) watching: Watching,
 }
 
-/// A command that waits for permission, is running or has failed.
+/// Why a source is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// It was opened or dropped. If the project knows it and nothing has changed, its other tools are offered.
+    Import,
+    Refresh,
+    Offer,
+}
+
+/// The ways to read one source, while they wait for permission, run or have failed.
 pub(crate) struct Run {
-    source: Source,
-    reader: ToolCommand,
-    task: Option<Task>,
+    name: String,
+    /// Each with its last failure.
+    ways: Vec<(Way, Option<String>)>,
+    purpose: Purpose,
+    running: Option<(usize, Task)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+pub(crate) struct SourceRunView {
+    name: String,
+    ways: Vec<WayView>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct WayView {
+    about: String,
+    command: String,
+    kind: WayKind,
+    is_running: bool,
     failure: Option<String>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct SourceRunView {
-    name: String,
-    command: String,
-    directory: String,
-    is_running: bool,
-    failure: Option<String>,
+enum WayKind {
+    Document,
+    Code,
+    Server,
+    Address,
 }
 
 impl Run {
-    pub(crate) fn view(&self) -> SourceRunView {
-        SourceRunView {
-            name: self.source.name.clone(),
-            command: self.reader.command(),
-            directory: self.reader.directory.display().to_string(),
-            is_running: self.task.is_some(),
-            failure: self.failure.clone(),
-        }
+    /// Reading a known document asks nothing of the user, and so shows only if it fails.
+    pub(crate) fn view(&self) -> Option<SourceRunView> {
+        let running = self.running.as_ref().map(|(index, _)| *index);
+        let view = |(index, (way, failure)): (usize, &(Way, Option<String>))| WayView {
+            about: way.about.clone(),
+            command: way.shown(),
+            kind: match way.server() {
+                Some(server) if server.is_remote() => WayKind::Address,
+                Some(_) => WayKind::Server,
+                None if way.runs_something() => WayKind::Code,
+                None => WayKind::Document,
+            },
+            is_running: running == Some(index),
+            failure: failure.clone(),
+        };
+        let is_quiet = running.is_some()
+            && matches!(&self.ways[..], [(way, _)] if !way.runs_something() && way.about.is_empty());
+        (!is_quiet).then(|| SourceRunView {
+            name: self.name.clone(),
+            ways: self.ways.iter().enumerate().map(view).collect(),
+        })
     }
 }
 
 pub(crate) fn handle(session: &mut Locked<Session>, intent: SourceIntent) -> Result<Edited, Error> {
     let Session { app, project, .. } = &mut **session;
-    let named = |name: &str| {
-        let found = project.document.sources.iter().find(|source| source.name == name);
-        found.cloned().ok_or_else(|| Error::new("That source is no longer in the project"))
-    };
+    let mut notice = None;
     match intent {
-        SourceIntent::Run => {
-            let Some(Run { source, reader, .. }) = &project.sources.run else {
-                bail!("No command is on show")
-            };
-            app.change_preferences(|preferences| {
-                preferences.allow(source, reader);
-                Ok(())
-            })?;
-            start(project, app);
-        }
-        SourceIntent::Refresh { name } => {
-            let (source, settings) = (named(&name)?, app.settings.clone());
-            let access = session.unlocked(|| sources::access(&source, &settings.preferences))?;
-            let Session { app, project, .. } = &mut **session;
-            read(project, app, source, access)?;
-        }
-        SourceIntent::Dismiss { name } => {
-            let source = named(&name)?;
-            project.sources.mark_read(source.path.as_deref());
-        }
+        SourceIntent::Run { way } => start(project, app, way),
+        SourceIntent::Refresh { name } => read(session, &name, Purpose::Refresh)?,
+        SourceIntent::Offer { name } => read(session, &name, Purpose::Offer)?,
+        SourceIntent::Dismiss { name } => project.sources.watching.mark_read(&name),
         SourceIntent::Forget { name } => {
-            project.edit(|project| {
-                project.document.sources.retain(|source| source.name != name);
+            notice = Some(format!("The project no longer follows {}.", label(&named(project, &name)?, app)));
+            merge(project, |document| {
+                document.links().forget(&name);
                 Ok(())
             })?;
-            return Ok(Edited {
-                notice: Some(format!("The project no longer follows {name}.")),
-                ..Edited::default()
-            });
         }
-        SourceIntent::TakeTheirs { tool, at } => project.edit(|OpenProject { document, .. }| {
-            let mut changed = document.project.clone();
-            refresh::take_theirs(&mut changed, &document.imported, &tool, &at)?;
-            document.check_unfinished_json(&changed)?;
-            document.replace_project(changed);
-            Ok(())
-        })?,
-        SourceIntent::PreviewWrite { path } => write_back::preview(project, path),
-        SourceIntent::Write => write_back::write(session)?,
-        SourceIntent::UndoWrite => write_back::undo(session)?,
-        SourceIntent::Close => (project.sources.run, project.sources.write_back) = (None, None),
-    }
-    Ok(Edited::default())
-}
-
-/// Takes in a source's tools, or offers to run it for them.
-pub(super) fn read(
-    project: &mut OpenProject,
-    app: &mut App,
-    source: Source,
-    access: Access,
-) -> Result<(), Error> {
-    match access {
-        Access::Read(imported) => return take(project, app, source, *imported),
-        Access::Run { reader, is_allowed } => {
-            project.sources.run = Some(Run { source, reader, task: None, failure: None });
-            if is_allowed {
-                start(project, app);
+        SourceIntent::TakeTheirs { tool, at } => {
+            merge(project, |document| document.links().take_theirs(&tool, &at))?
+        }
+        SourceIntent::Relink { tool, new } => {
+            let relinked = merge(project, |document| document.links().relink(&tool, &new))?;
+            if let Some(PreviewContent::Refreshed { report, .. }) =
+                project.preview.as_ref().map(|shown| &*shown.content)
+            {
+                let mut report = report.clone();
+                report.tools.retain(|other| other.name != tool && other.name != new);
+                report.tools.iter_mut().for_each(|other| other.may_be.retain(|name| *name != new));
+                report.tools.splice(..0, relinked.tools);
+                project.preview = Some(show(project, app, report));
             }
         }
+        SourceIntent::PreviewWrite { path } => write_back::preview(project, app, path),
+        SourceIntent::Write => write_back::write(project, app)?,
+        SourceIntent::UndoWrite => write_back::undo(session)?,
+        SourceIntent::Close => {
+            project.sources.run = None;
+            notice = write_back::close(project);
+        }
     }
+    Ok(Edited { notice, ..Edited::default() })
+}
+
+fn named(project: &OpenProject, name: &str) -> Result<Source, Error> {
+    let found = project.document.sources.iter().find(|source| source.name == name);
+    found.cloned().ok_or_else(|| Error::new("That source is no longer in the project"))
+}
+
+/// What the user calls it.
+pub(crate) fn label(source: &Source, app: &App) -> String {
+    let server = source.server.as_ref().and_then(|link| app.preferences().server(link).ok());
+    server.map_or(&*source.name, |server| server.name()).to_owned()
+}
+
+fn read(session: &mut Locked<Session>, name: &str, purpose: Purpose) -> Result<(), Error> {
+    let (source, settings) = (named(&session.project, name)?, session.app.settings.clone());
+    let ways = session.unlocked(|| sources::ways_to(&source, &settings.preferences))?;
+    let Session { app, project, .. } = &mut **session;
+    project.preview = None;
+    offer_ways(project, app, label(&source, app), ways, purpose);
     Ok(())
 }
 
-fn start(project: &mut OpenProject, app: &App) {
-    let Some(run) = project.sources.run.take() else { return };
-    let (reader, own_keys) = (run.reader.clone(), app.preferences().key_variables());
-    let task = project.spawn(async move { reader.run(&own_keys).await }, |project, app, outcome| {
-        let Some(run) = project.sources.run.take() else { return };
-        if let Err(why) =
-            outcome.flatten().and_then(|imported| take(project, app, run.source.clone(), imported))
-        {
-            project.sources.run = Some(Run { task: None, failure: Some(format!("{why}.")), ..run });
-        }
+/// Shows the ways to read a source. One that is no guess, and is allowed, is taken at once.
+pub(super) fn offer_ways(
+    project: &mut OpenProject,
+    app: &mut App,
+    name: String,
+    ways: Vec<Way>,
+    purpose: Purpose,
+) {
+    let is_settled = matches!(&ways[..], [way] if way.is_allowed() && way.about.is_empty());
+    let ways = ways.into_iter().map(|way| (way, None)).collect();
+    project.sources.run = Some(Run { name, ways, purpose, running: None });
+    if is_settled {
+        start(project, app, 0);
+    }
+}
+
+fn start(project: &mut OpenProject, app: &mut App, index: usize) {
+    let waiting = project.sources.run.as_ref().filter(|run| run.running.is_none());
+    let Some((way, _)) = waiting.and_then(|run| run.ways.get(index)).cloned() else { return };
+    let read = reading(project, app, way.server().map(|server| server.id.clone()));
+    let task =
+        project.spawn(read(way.allowed(), project.document.sources.clone()), move |project, app, outcome| {
+            let Some(mut run) = project.sources.run.take() else { return };
+            if let Err(why) = outcome.flatten().and_then(|reading| take(project, app, reading, run.purpose)) {
+                run.ways[index].1 = Some(format!("{}.", why.to_string().trim_end_matches('.')));
+                project.sources.run = Some(Run { running: None, ..run });
+            }
+        });
+    if let Some(run) = &mut project.sources.run {
+        (run.running, run.ways[index].1) = (Some((index, task)), None);
+    }
+}
+
+type Work = Pin<Box<dyn Future<Output = Result<Reading, Error>> + Send>>;
+
+/// The work that reads through a way, and finds it among the known sources. A `server` of the settings is started
+/// afresh, and stays running for calls.
+pub(super) fn reading(
+    project: &OpenProject,
+    app: &mut App,
+    server: Option<String>,
+) -> impl FnOnce(Way, Vec<Source>) -> Work + Send + use<> {
+    let (settings, setup) = (app.settings.clone(), project.setup(app));
+    let session = server.filter(|id| settings.preferences.server(id).is_ok()).map(|id| {
+        app.servers.disconnect(&id);
+        servers::session(app, &id)
     });
-    project.sources.run = Some(Run { task: Some(task), failure: None, ..run });
+    move |way, known| {
+        Box::pin(async move {
+            let mut reading = match session {
+                Some(session) => way.read_through(session, &settings.preferences).await,
+                None => way.read(&settings.preferences).await,
+            }?;
+            reading.recognise(&known, &settings.preferences, false);
+            reading.count_instructions(&setup);
+            Ok(reading)
+        })
+    }
 }
 
 /// The tools of a new source are offered to pick from, and those of a known one are merged in.
-fn take(project: &mut OpenProject, app: &mut App, source: Source, imported: Imported) -> Result<(), Error> {
-    project.sources.mark_read(source.path.as_deref());
-    if !project.document.sources.iter().any(|known| known.is(&source)) {
-        let tokens = preview::tokens_of(&imported, &project.setup(app), &mut app.caches.lock().counter);
-        project.preview = Some(preview::of_import(project, imported.coming_from(source), tokens));
-        return Ok(());
+pub(super) fn take(
+    project: &mut OpenProject,
+    app: &mut App,
+    reading: Reading,
+    purpose: Purpose,
+) -> Result<(), Error> {
+    let is_known = reading.is_known(&project.document.sources);
+    let mut reading = if is_known { reading } else { reading.with_tools()? };
+    if reading.way.runs_something() {
+        let remembered = app.change_preferences(|preferences| reading.way.remember_in(preferences));
+        reading.imported.notes.extend(remembered.err().map(|why| format!("{why}.")));
     }
-    let (tools, notes) = project.edit(|OpenProject { document, .. }| {
-        let before = document.clone();
-        let outcome = document.refresh_from(&source, &imported.project.tools)?;
-        before.check_unfinished_json(&document.project)?;
-        document.forget_typed_json();
-        Ok(outcome)
-    })?;
-    app.notify_of(&notes);
-    match tools.is_empty() {
-        true => app.notices.push(format!("No tool has changed in {}.", source.name)),
-        false => project.preview = Some(PreviewContent::Refreshed { server: source.name, tools }.into()),
+    if is_known && (purpose != Purpose::Offer || reading.succeeds.is_some()) {
+        let report = merge(project, |document| reading.refresh(document))?;
+        project.sources.watching.mark_read(&report.source);
+        if !report.tools.is_empty() {
+            project.preview = Some(show(project, app, report));
+            return Ok(());
+        }
+        let unchanged = format!("No tool has changed in {}.", label(&reading.way.source, app));
+        app.notify_of(&[vec![unchanged], report.notes].concat());
+        if purpose == Purpose::Refresh || report.untaken.is_empty() {
+            return Ok(());
+        }
     }
+    let (mut imported, document) = (reading.imported, &project.document);
+    if let Some(source) = document.sources.iter().find(|known| known.is(&reading.way.source)) {
+        let present: Vec<_> =
+            document.project.tools.iter().filter_map(|tool| source.name_for(tool)).collect();
+        imported.project.tools.retain(|tool| !present.contains(&&*tool.name));
+        if imported.project.tools.is_empty() {
+            bail!("The project already has every tool of {}", label(source, app));
+        }
+    }
+    let tokens = preview::tokens_of(&imported, &project.setup(app), &mut app.caches.lock().counter);
+    project.preview = Some(preview::of_import(project, imported, tokens));
     Ok(())
 }
 
-impl Sources {
-    /// From now on, only a later change to the file counts.
-    pub(super) fn mark_read(&mut self, path: Option<&Path>) {
-        self.changed.retain(|changed| Some(changed.as_path()) != path);
-        self.watching = None;
-    }
+/// Makes a change that may touch any tool, as one step for undo.
+pub(super) fn merge<T>(
+    project: &mut OpenProject,
+    change: impl FnOnce(&mut Document) -> Result<T, Error>,
+) -> Result<T, Error> {
+    project.edit(|OpenProject { document, .. }| {
+        let before = document.clone();
+        let outcome = change(document)?;
+        before.check_unfinished_json(&document.project)?;
+        document.forget_typed_json();
+        Ok(outcome)
+    })
 }
 
-/// Makes sure that the files of the project's sources, as they now are, are being watched.
-pub(crate) fn watch(session: &mut Locked<Session>) {
-    let project = &session.project;
-    let paths: Vec<_> = project.document.sources.iter().filter_map(|source| source.path.clone()).collect();
-    if project.sources.watching.as_ref().map_or(paths.is_empty(), |(watched, _)| *watched == paths) {
-        return;
-    }
-    let stamped: Vec<_> =
-        session.unlocked(|| paths.iter().map(|path| (path.clone(), files::stamp(path))).collect());
-    let project = &mut session.project;
-    let change = async move {
-        loop {
-            tokio::time::sleep(WATCH_INTERVAL).await;
-            // An editor may remove a file for a moment while it saves.
-            let has_changed = |(path, known): &&(PathBuf, _)| ![None, *known].contains(&files::stamp(path));
-            let changed: Vec<_> = stamped.iter().filter(has_changed).map(|(path, _)| path.clone()).collect();
-            if !changed.is_empty() {
-                return changed;
-            }
-        }
-    };
-    let task = project.spawn(change, |project, _, changed| {
-        project.sources.changed.extend(changed.unwrap_or_default());
-        project.sources.watching = None;
-    });
-    project.sources.watching = Some((paths, task));
+pub(super) fn show(project: &OpenProject, app: &App, report: Report) -> Preview {
+    let label =
+        named(project, &report.source).map_or_else(|_| report.source.clone(), |source| label(&source, app));
+    PreviewContent::Refreshed { label, report }.into()
 }

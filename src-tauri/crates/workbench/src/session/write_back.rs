@@ -1,4 +1,4 @@
-//! “Write to code”: the preview, the writing, reading the tools again, and undoing it.
+//! “Write to code”: the preview, the checked write, and undoing it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,188 +6,185 @@ use std::sync::Arc;
 use serde::Serialize;
 use toolroom_formats::diff;
 use toolroom_formats::diff::Line;
-use toolroom_json::names::{counted, listed};
+use toolroom_json::names::counted;
 use toolroom_json::{Error, bail};
-use toolroom_model::tool::Tool;
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::sources;
-use toolroom_runtime::sources::Access;
+use toolroom_runtime::sources::{FileChanges, Writing, Written};
 use toolroom_runtime::tasks::{Task, blocking};
-use toolroom_sync::write_back::{Rewording, WritePlan};
+use toolroom_sync::write_back;
+use toolroom_sync::write_back::WritePlan;
 
+use super::history::{self, ChangeId, WrittenFiles};
 use super::{OpenProject, Session};
+use crate::app::App;
 
 pub(crate) struct WriteBack {
     pub(crate) view: Arc<WriteView>,
-    /// The folder that the plan's paths start at.
-    root: PathBuf,
+    /// The place that the user chose instead of the sources' own.
+    chosen: Option<PathBuf>,
+    writing: Arc<Writing>,
+    /// The command that says when the task is done.
+    done_when: String,
+    /// The project's latest change when the view was worked out. After a write, that is the write itself.
+    as_of: Option<ChangeId>,
     task: Option<Task>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub(crate) struct WriteView {
-    place: String,
+    places: Vec<PathBuf>,
     stage: WriteStage,
     plan: WritePlan,
     lines: Vec<Line>,
+    /// The edits that are left, as Markdown.
+    task: String,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 enum WriteStage {
+    #[default]
     Searching,
     Failed {
         why: String,
     },
     Proposed,
-    /// The files are written, and the tools are being read from them again.
+    /// The files are being written, and the tools read before and after.
     Checking,
-    /// `matches` is absent if the tools could not be read again.
     Written {
-        message: String,
-        matches: Option<bool>,
+        notes: Vec<String>,
+        outcome: WriteOutcome,
     },
 }
 
+#[derive(Clone, Serialize)]
+#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+enum WriteOutcome {
+    Confirmed,
+    Unchecked,
+    PutBack,
+}
+
 impl WriteBack {
-    fn set_stage(&mut self, stage: WriteStage) {
-        Arc::make_mut(&mut self.view).stage = stage;
+    pub(super) fn is_writing(&self) -> bool {
+        matches!(self.view.stage, WriteStage::Checking)
     }
 
-    fn rewordings(&self) -> Vec<Rewording> {
-        self.view.plan.written.iter().map(|edit| edit.rewording.clone()).collect()
+    fn show(&mut self, stage: WriteStage, plan: WritePlan) {
+        let lines = plan
+            .files
+            .iter()
+            .flat_map(|[old, new]| diff::text_lines(&old.path, &old.text, &new.text))
+            .collect();
+        let (places, task) =
+            (self.writing.places().cloned().collect(), write_back::task(&plan.left, &self.done_when));
+        self.view = Arc::new(WriteView { places, stage, plan, lines, task });
     }
 }
 
-pub(super) fn preview(project: &mut OpenProject, path: PathBuf) {
-    let (document, place) = (project.document.clone(), path.display().to_string());
-    let task = project.spawn(blocking(move || sources::plan(&document, &path)), |project, _, outcome| {
+pub(super) fn preview(project: &mut OpenProject, app: &App, chosen: Option<PathBuf>) {
+    let (document, settings, place) = (project.document.clone(), app.settings.clone(), chosen.clone());
+    let folder = project.saver.folder().map(PathBuf::from).unwrap_or_default();
+    let work = blocking(move || {
+        let writing = Writing::of(&document, place.as_deref(), &settings.preferences)?;
+        Ok::<_, Error>((writing, sources::done_when(&folder, &document, &settings.preferences)))
+    });
+    let task = project.spawn(work, |project, _, outcome| {
         let Some(shown) = &mut project.sources.write_back else { return };
         match outcome.flatten().flatten() {
-            Ok((root, plan)) => {
-                let view = Arc::make_mut(&mut shown.view);
-                view.lines = plan
-                    .files
-                    .iter()
-                    .flat_map(|[old, new]| diff::text_lines(&old.path, &old.text, &new.text))
-                    .collect();
-                (shown.root, view.plan, view.stage) = (root, plan, WriteStage::Proposed);
+            Ok((writing, done_when)) => {
+                (shown.writing, shown.done_when) = (Arc::new(writing), done_when);
+                shown.show(WriteStage::Proposed, shown.writing.plan());
             }
-            Err(why) => shown.set_stage(WriteStage::Failed { why: format!("{why}.") }),
+            Err(why) => shown.show(WriteStage::Failed { why: format!("{why}.") }, WritePlan::default()),
         }
     });
-    let view =
-        WriteView { place, stage: WriteStage::Searching, plan: WritePlan::default(), lines: Vec::new() };
-    project.sources.write_back =
-        Some(WriteBack { view: Arc::new(view), root: PathBuf::new(), task: Some(task) });
+    project.sources.write_back = Some(WriteBack {
+        view: Arc::default(),
+        chosen,
+        writing: Arc::default(),
+        done_when: String::new(),
+        as_of: project.history.latest(),
+        task: Some(task),
+    });
 }
 
-pub(super) fn write(session: &mut Locked<Session>) -> Result<(), Error> {
-    let proposed = session
-        .project
-        .sources
-        .write_back
-        .as_ref()
-        .filter(|shown| matches!(shown.view.stage, WriteStage::Proposed));
+/// Works the preview out again if the project has changed under it, as by undo.
+pub(crate) fn keep_up(Session { app, project, .. }: &mut Session) {
+    let is_outdated = |shown: &&WriteBack| !shown.is_writing() && shown.as_of != project.history.latest();
+    if let Some(chosen) =
+        project.sources.write_back.as_ref().filter(is_outdated).map(|shown| shown.chosen.clone())
+    {
+        preview(project, app, chosen);
+    }
+}
+
+pub(super) fn write(project: &mut OpenProject, app: &App) -> Result<(), Error> {
+    let proposed =
+        project.sources.write_back.as_ref().filter(|shown| matches!(shown.view.stage, WriteStage::Proposed));
     let Some(shown) = proposed else { bail!("No change to the code is on show") };
-    let (rewordings, root, view) = (shown.rewordings(), shown.root.clone(), shown.view.clone());
-    session.unlocked(|| sources::replace_files(&root, &view.plan.files))?;
-    let Session { app, project, .. } = &mut **session;
-    take_as_imported(project, rewordings.clone())?;
-    let own = project
-        .document
-        .sources
-        .iter()
-        .filter(|source| rewordings.iter().any(|one| source.tools.contains(&one.tool)));
-    let (own, settings) = (Vec::from_iter(own.cloned()), app.settings.clone());
-    let own_keys = app.preferences().key_variables();
-    let read_again = async move {
-        let accesses = blocking(move || {
-            Vec::from_iter(own.iter().map(|source| sources::access(source, &settings.preferences)))
-        });
-        let mut tools = Vec::new();
-        for access in accesses.await? {
-            match access? {
-                Access::Read(imported) => tools.extend(imported.project.tools),
-                Access::Run { reader, is_allowed: true } => {
-                    tools.extend(reader.run(&own_keys).await?.project.tools)
-                }
-                Access::Run { .. } => {}
-            }
+    let (writing, settings, chosen) = (shown.writing.clone(), app.settings.clone(), shown.chosen.clone());
+    let work = async move { writing.carry_out(&settings.preferences).await };
+    let task = project.spawn(work, |project, app, outcome| {
+        if let Err(why) = outcome.flatten().and_then(|written| record(project, written)) {
+            app.notices.push(format!("{why}."));
+            preview(project, app, chosen);
         }
-        Ok(tools)
-    };
-    let task = project.spawn(read_again, move |project, _, tools| {
-        let stage = compare(&rewordings, tools.flatten());
-        project.sources.write_back.iter_mut().for_each(|shown| shown.set_stage(stage.clone()));
     });
     if let Some(shown) = &mut project.sources.write_back {
-        shown.set_stage(WriteStage::Checking);
-        shown.task = Some(task);
+        (Arc::make_mut(&mut shown.view).stage, shown.task) = (WriteStage::Checking, Some(task));
     }
     Ok(())
 }
 
-fn compare(rewordings: &[Rewording], read_again: Result<Vec<Arc<Tool>>, Error>) -> WriteStage {
-    let tools = match read_again {
-        Ok(tools) => tools,
-        Err(why) => {
-            return WriteStage::Written {
-                message: format!("The tools could not be read again. {why}."),
-                matches: Some(false),
-            };
-        }
+/// The files and the imported versions become one step for undo.
+fn record(project: &mut OpenProject, written: Written) -> Result<(), Error> {
+    if !written.plan.written.is_empty() {
+        project.edit_with_files(Arc::new(written.files.clone()), |project| {
+            written.record_in(&mut project.document);
+            Ok(())
+        })?;
+    }
+    let outcome = match (written.has_put_back, written.is_confirmed) {
+        (true, _) => WriteOutcome::PutBack,
+        (_, true) => WriteOutcome::Confirmed,
+        _ => WriteOutcome::Unchecked,
     };
-    let those = |found| {
-        rewordings.iter().filter(|one| one.is_in(&tools) == found).map(|one| &one.tool).collect::<Vec<_>>()
-    };
-    let (message, matches) = match (those(Some(true)).len(), those(Some(false)), those(None).len()) {
-        (_, differing, _) if !differing.is_empty() => (
-            format!("The tools were read again, and the text differs in {}.", listed(&differing)),
-            Some(false),
-        ),
-        (0, ..) => (
-            "The tools were not read again, because Toolroom is not allowed to run this code.".to_owned(),
-            None,
-        ),
-        (_, _, 0) => ("The tools were read again, and now match the project.".to_owned(), Some(true)),
-        (matching, _, unread) => (
-            format!(
-                "Read again, {} matched. Toolroom is not allowed to run the source of {unread} more.",
-                counted(matching, "description")
-            ),
-            None,
-        ),
-    };
-    WriteStage::Written { message, matches }
+    if let Some(shown) = &mut project.sources.write_back {
+        shown.as_of = project.history.latest();
+        shown.show(WriteStage::Written { notes: written.notes, outcome }, written.plan);
+    }
+    Ok(())
 }
 
 pub(super) fn undo(session: &mut Locked<Session>) -> Result<(), Error> {
-    let is_written =
-        |shown: &&WriteBack| matches!(shown.view.stage, WriteStage::Checking | WriteStage::Written { .. });
-    let Some(shown) = session.project.sources.write_back.as_ref().filter(is_written) else {
+    let is_written = |shown: &&WriteBack| {
+        matches!(shown.view.stage, WriteStage::Written { .. }) && !shown.view.plan.written.is_empty()
+    };
+    let Some(change) =
+        session.project.sources.write_back.as_ref().filter(is_written).and_then(|shown| shown.as_of)
+    else {
         bail!("Nothing has been written")
     };
-    let reversed: Vec<_> =
-        shown.view.plan.files.iter().map(|[old, new]| [new.clone(), old.clone()]).collect();
-    let (rewordings, root) = (shown.rewordings(), shown.root.clone());
-    session.unlocked(|| sources::replace_files(&root, &reversed))?;
-    let project = &mut session.project;
-    take_as_imported(project, rewordings.iter().map(Rewording::reversed).collect())?;
-    if let Some(shown) = &mut project.sources.write_back {
-        shown.set_stage(WriteStage::Proposed);
-        shown.task = None;
-    }
-    Ok(())
+    history::undo(session, Some(change)).map(drop)
 }
 
-fn take_as_imported(project: &mut OpenProject, rewordings: Vec<Rewording>) -> Result<(), Error> {
-    // The files were changed from here, which is no reason to offer a refresh.
-    project.sources.mark_read(None);
-    project.edit(|project| {
-        project.document.reword_imported(rewordings);
-        Ok(())
-    })
+/// Stopping a write that is not yet checked puts its files back, which gets a notice.
+pub(super) fn close(project: &mut OpenProject) -> Option<String> {
+    let stopped = project.sources.write_back.take().filter(WriteBack::is_writing);
+    stopped.map(|_| "The write is stopped, and the files are as they were.".to_owned())
+}
+
+impl WrittenFiles for FileChanges {
+    fn undo(&self) -> Result<String, Error> {
+        self.reversed().make().map(|()| format!("Put {} back.", counted(self.count(), "file")))
+    }
+
+    fn redo(&self) -> Result<String, Error> {
+        self.make().map(|()| format!("Wrote {} again.", counted(self.count(), "file")))
+    }
 }

@@ -28,7 +28,11 @@ fn what_apply_records_outlasts_the_windows_next_import() {
     let source = import_outside(&window, "theirs");
     window.change_outside("Old.", "New.");
     window.workbench.flush().unwrap();
-    sources::apply(&window.path(""), &source, false).unwrap();
+    let (home, folder) = (Home::within(&window.home), window.path(""));
+    toolroom_runtime::runtime()
+        .unwrap()
+        .block_on(sources::apply(&home, &folder, Some(&source), false))
+        .unwrap();
     design(&window, json!({"type": "importText", "text": tool("mine", "Mine.").to_string()}));
     window.workbench.flush().unwrap();
     assert_eq!(window.view("/project/saving/type"), "saved");

@@ -83,12 +83,12 @@ fn an_edit_is_written_read_again_and_taken_back() {
     let (window, path) = imported();
     let before = fs::read_to_string(&path).unwrap();
     edit(&window, json!({"type": "setDescription", "text": "Mine."}));
-    send(&window, json!({"type": "previewWrite", "path": path}));
+    send(&window, json!({"type": "previewWrite", "path": null}));
     wait_for_stage(&window, "proposed");
     assert_eq!(fs::read_to_string(&path).unwrap(), before);
     send(&window, json!({"type": "write"}));
     wait_for_stage(&window, "written");
-    assert_eq!(window.view("/sources/write/stage/matches"), true);
+    assert_eq!(window.view("/sources/write/stage/outcome"), "confirmed");
     assert_eq!(fs::read_to_string(&path).unwrap(), before.replace("The tide.", "Mine."));
     send(&window, json!({"type": "undoWrite"}));
     wait_for_stage(&window, "proposed");
@@ -96,6 +96,12 @@ fn an_edit_is_written_read_again_and_taken_back() {
     assert_eq!(window.session().project.document.imported[0].description, "The tide.");
     send(&window, json!({"type": "close"}));
     assert_eq!(window.view("/sources/write"), Value::Null);
+
+    for (intent, text) in [("redo", "Mine."), ("undo", "The tide.")] {
+        window.send(json!({"type": intent}));
+        assert_eq!(fs::read_to_string(&path).unwrap(), before.replace("The tide.", text));
+        assert_eq!(window.session().project.document.imported[0].description, text);
+    }
 }
 
 #[test]
@@ -103,9 +109,9 @@ fn code_runs_only_once_it_is_allowed() {
     let code =
         format!("open(__file__ + '.ran', 'w').close()\nTOOLS = [{}]\n", tide("The tide.", "input_schema"));
     let (window, path) = opened("tools.py", &code);
-    window.wait_until(|| window.view("/sources/run/isRunning") == false);
+    window.wait_until(|| window.view("/sources/run/ways/0/isRunning") == false);
     assert!(!path.with_extension("py.ran").exists());
-    send(&window, json!({"type": "run"}));
+    send(&window, json!({"type": "run", "way": 0}));
     pick(&window);
     assert!(path.with_extension("py.ran").exists());
 

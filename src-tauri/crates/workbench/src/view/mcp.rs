@@ -6,7 +6,6 @@ use toolroom_model::conversation::Next;
 use toolroom_runtime::mcp::TrafficEntry;
 use toolroom_runtime::mcp::live::WaitingCall;
 use toolroom_runtime::server::Server;
-use toolroom_sync::mcp;
 
 use super::Context;
 use crate::app::{Status, servers};
@@ -142,7 +141,7 @@ fn calls(Context { app, project, setup, .. }: Context) -> Vec<Option<RemoteCallV
         Some(RemoteCallView {
             server: server.map_or(&*remote.server, Server::name).to_owned(),
             allowed: server.is_some_and(Server::is_allowed),
-            hints: mcp::hints(tool),
+            hints: tool.hints(),
             trusted: servers::trusts(app, remote),
             running: calling.is_some_and(|calling| calling.failure.is_none()),
             failure: calling.and_then(|calling| calling.failure.clone()),

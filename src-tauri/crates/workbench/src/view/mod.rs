@@ -196,7 +196,7 @@ pub(crate) fn build(
         waiting_in_check: writer::waiting(project),
         mcp: mcp::build(context),
         agent: agent::build(project),
-        sources: sources::build(project),
+        sources: sources::build(context),
         trimmer: figures.trimmer.clone(),
         findings: findings::build(context, shown_tool.map(|tool| tool.id)),
         client: figures.client.clone(),

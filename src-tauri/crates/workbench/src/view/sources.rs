@@ -1,14 +1,12 @@
-//! The files and commands that the tools came from, and the dialogs that read from and write to them.
+//! The files, commands and servers that the tools came from, and the dialogs that read from and write to them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_project::Source;
-use toolroom_runtime::reader::is_code;
 
-use crate::session::OpenProject;
-use crate::session::sources::{Run, SourceRunView};
+use super::Context;
+use crate::session::sources::{Run, SourceRunView, label};
 use crate::session::write_back::WriteView;
 
 #[derive(Serialize)]
@@ -24,23 +22,35 @@ pub(super) struct SourcesView {
 #[serde(rename_all = "camelCase")]
 struct SourceItem {
     name: String,
-    /// Where its edits are written: a document itself, or the folder of code, which may import its tools.
-    write_to: Option<PathBuf>,
+    /// What the user calls it.
+    label: String,
+    /// What the project's tools call its MCP server.
+    server: Option<String>,
+    /// Its files have changed since it was read.
     has_changed: bool,
+    /// Its server says that its tools have changed.
+    has_announced: bool,
+    /// Edits are written to its code, and it has not yet been seen to give them.
+    is_unconfirmed: bool,
 }
 
-pub(super) fn build(OpenProject { document, sources, .. }: &OpenProject) -> SourcesView {
-    let item = |Source { name, path, .. }: &Source| SourceItem {
-        name: name.clone(),
-        write_to: path
-            .as_deref()
-            .and_then(|path| if is_code(path) { path.parent() } else { Some(path) })
-            .map(PathBuf::from),
-        has_changed: path.as_ref().is_some_and(|path| sources.changed.contains(path)),
+pub(super) fn build(Context { app, project, .. }: Context) -> SourcesView {
+    let sources = &project.sources;
+    let item = |source: &Source| {
+        let server = source.server.as_ref().and_then(|link| app.preferences().server(link).ok());
+        let session = server.and_then(|server| app.servers.sessions.get(&server.id));
+        SourceItem {
+            name: source.name.clone(),
+            label: label(source, app),
+            server: source.server.clone(),
+            has_changed: sources.watching.changed.contains(&source.name),
+            has_announced: session.is_some_and(|session| session.traffic.tools_changed()),
+            is_unconfirmed: !source.unconfirmed.is_empty(),
+        }
     };
     SourcesView {
-        all: document.sources.iter().map(item).collect(),
-        run: sources.run.as_ref().map(Run::view),
+        all: project.document.sources.iter().map(item).collect(),
+        run: sources.run.as_ref().and_then(Run::view),
         write: sources.write_back.as_ref().map(|shown| shown.view.clone()),
     }
 }

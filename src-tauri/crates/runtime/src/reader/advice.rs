@@ -1,0 +1,51 @@
+//! What to try next when a user's code does not run.
+
+use std::path::Path;
+
+use super::{nearest, own_python};
+use crate::files;
+
+/// `errors` is what the code printed, and `directory` is where it ran. There is no advice for a failure of its own.
+pub(crate) fn for_errors(errors: &str, directory: &Path) -> Option<String> {
+    let has = |signs: &[&str]| signs.iter().any(|sign| errors.contains(sign));
+    Some(if has(&["ModuleNotFoundError"]) {
+        let install = match () {
+            () if nearest(directory, &["uv.lock"]).is_some() => ", as with `uv sync`",
+            () if own_python(directory).is_none() => ", which there is not yet",
+            () => "",
+        };
+        format!(
+            "Install that package in a `.venv` beside or above the file{install}, or activate the environment that has it"
+        )
+    } else if has(&["ERR_UNKNOWN_FILE_EXTENSION", "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX"]) {
+        "To run TypeScript, install the project's packages, with `typescript` or `tsx` among them".to_owned()
+    } else if has(&["MODULE_NOT_FOUND"]) {
+        match (nearest(directory, &["node_modules"]), build_command(directory)) {
+            (None, None) => "Install the project's packages, as with `npm install`".to_owned(),
+            (None, Some(build)) => {
+                format!("Install the project's packages and build it, as with `npm install && {build}`")
+            }
+            (Some(_), build) => format!(
+                "If that is a package, install it. If it is the project's own file, {}add `tsx`, which follows the aliases in tsconfig.json",
+                build.map(|build| format!("build the project with `{build}`, or ")).unwrap_or_default()
+            ),
+        }
+    } else {
+        return None;
+    })
+}
+
+/// The command that builds the package which `folder` is in.
+pub(crate) fn build_command(folder: &Path) -> Option<&'static str> {
+    let manifest =
+        nearest(folder, &["package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt"])?;
+    match manifest.file_name()?.to_str()? {
+        "go.mod" => Some("go build ./..."),
+        "Cargo.toml" => Some("cargo build"),
+        "package.json" => {
+            let package: serde_json::Value = files::read_json(&manifest).ok()?;
+            package["scripts"]["build"].is_string().then_some("npm run build")
+        }
+        _ => None,
+    }
+}
