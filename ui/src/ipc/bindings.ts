@@ -331,6 +331,19 @@ loading: boolean, runs: Array<number>, pinned: number | null, run: RunView | nul
 uncovered: Array<string>, writer: WriterView, };
 
 /**
+ * One point of the checklist.
+ */
+export type ChecklistPoint = {
+/**
+ * It is silenced by this name, as a rule is.
+ */
+name: string, question: string,
+/**
+ * The tool shows a sign of it.
+ */
+met: boolean, };
+
+/**
  * A keyword that is edited in place.
  */
 export type Chip = { keyword: string,
@@ -360,13 +373,17 @@ pointer: string | null, message: string,
 /**
  * It is absent for a harmless change, which is no finding.
  */
-severity: Severity | null, };
+loss: Loss | null, };
 
 export type ClientView = { client: TargetId, tool: number, written: ToolText, seen: ToolText,
 /**
  * Why the model does not get the tool at all, if it does not.
  */
-omitted: string | null, changes: Array<ClientChange>, source: string | null, };
+omitted: string | null, changes: Array<ClientChange>,
+/**
+ * The model finds the tool from its code, as a declaration.
+ */
+declared: boolean, source: string | null, };
 
 export type CodeForm = Framework | Language;
 
@@ -651,17 +668,40 @@ pointer: string, message: string,
  */
 span: Span | null, };
 
-export type FindingGroup = { key: string, rule: Rule, severity: Severity, count: number,
+export type FindingGroup = { key: string, rule: Rule, severity: Severity,
+/**
+ * Of its places.
+ */
+count: number,
 /**
  * Empty while it is folded.
  */
-listed: Array<FindingView>, };
+listed: Array<FindingView>,
+/**
+ * How many statements are not listed.
+ */
+unlisted: number,
+/**
+ * Each kind of fix that several findings have.
+ */
+fixes: Array<FixesView>,
+/**
+ * Writing descriptions settles some of it.
+ */
+describes: boolean, };
 
-export type FindingView = { tool: number | null, name: string | null, pointer: string | null, message: string, place: string | null, targets: Array<TargetId>,
+/**
+ * One statement, and where it holds.
+ */
+export type FindingView = { message: string, targets: Array<TargetId>,
 /**
  * A limit of a host or a client has a source of its own.
  */
-source: string | null, rewritten: Array<Dialect>, fixes: Array<FixView>, other: number | null, };
+source: string | null, rewritten: Array<Dialect>, places: Array<PlaceView>,
+/**
+ * How many places are not listed.
+ */
+unlisted: number, };
 
 export type FindingsIntent = { "type": "unfold", group: string | null, } | { "type": "setError", text: string, } | { "type": "dismissPasted" } | { "type": "viewAs", client: TargetId | null, };
 
@@ -669,13 +709,17 @@ export type FindingsOptions = { unfoldedGroup: string | null, client: TargetId |
 
 export type FindingsView = {
 /**
- * Errors and warnings.
+ * The groups of errors and warnings.
  */
 count: number,
 /**
  * How many a safe fix fixes.
  */
 safe: number, own: Array<FindingGroup>, others: Array<FindingGroup>,
+/**
+ * Of the tool on show.
+ */
+checklist: Array<ChecklistPoint>,
 /**
  * A rule, and the tool that it is silenced for, if only one.
  */
@@ -697,9 +741,20 @@ export type FixId = { rule: string, tool: number | null, pointer: string | null,
 /**
  * What a fix does. The fixes of one finding are all of different kinds.
  */
-export type FixKind = "addKeyword" | "guessKeyword" | "removeKeyword" | "replaceKeyword" | "moveToDescription" | "addProperty" | "removeProperty" | "require" | "makeOptional" | "rename" | "inlineReference" | "wrapReference" | "mapToList" | "turnStrictOff" | "loosen" | "changeSetting";
+export type FixKind = "addKeyword" | "removeKeyword" | "replaceKeyword" | "moveToDescription" | "addProperty" | "require" | "makeOptional" | "rename" | "inlineReference" | "wrapReference" | "mapToList" | "turnStrictOff" | "loosen" | "changeSetting";
 
 export type FixView = { id: FixId, title: string, };
+
+/**
+ * Names every fix of one kind among the findings of one rule, in one tool or in all.
+ */
+export type FixesId = { rule: string,
+/**
+ * The findings are errors, or else none of them is.
+ */
+errors: boolean, tool: number | null, kind: FixKind, };
+
+export type FixesView = { id: FixesId, title: string, count: number, };
 
 export type FlightView = { model: string, connection: string,
 /**
@@ -742,6 +797,23 @@ export type GalleryEntry = { dialect: Dialect, id: string, label: string, hint: 
  * The provider runs it. Otherwise the user writes its results.
  */
 server: boolean, };
+
+/**
+ * A description that is missing, with what its writer needs to see.
+ */
+export type Gap = { tool: number, name: string,
+/**
+ * It is absent for the tool's own description.
+ */
+pointer: string | null,
+/**
+ * The start of the tool's description.
+ */
+about: string,
+/**
+ * The start of the parameter's schema, or of the tool's.
+ */
+schema: string, };
 
 /**
  * What the descriptions are rewritten for.
@@ -983,6 +1055,11 @@ hasError: boolean,
 hasInvalidCall: boolean, };
 
 /**
+ * What the model loses by a client's change.
+ */
+export type Loss = "tool" | "descriptions" | "meaning" | "keyword";
+
+/**
  * From the least pressing to the most.
  */
 export type Mark = "unfinished" | "arrived" | "busy" | "stopped" | "failed";
@@ -1173,12 +1250,14 @@ export type Phase = "done" | "current" | "ahead" | "skipped";
  */
 export type Place = { "type": "system" } | { "type": "toolName" } | { "type": "toolDescription" } | { "type": "parameter", pointer: string, } | { "type": "check", index: number, } | { "type": "composer" };
 
+export type PlaceView = { tool: number | null, name: string | null, pointer: string | null, place: string | null, fixes: Array<FixView>, other: number | null, };
+
 /**
  * Absent, null and empty are three different things on the wire.
  */
 export type Presence = "absent" | "null" | "present";
 
-export type PreviewContent = { "type": "import", tools: Array<OfferedTool>, checks: number, steps: number, notes: Array<string>, } | { "type": "servers", servers: Array<OfferedServer>, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, Array<Standing>]>, } | { "type": "pair", tools: Array<ComparedTool>, } | { "type": "refreshed", server: string, tools: Array<Refreshed>, } | { "type": "changes", since: string, diff: Diff, };
+export type PreviewContent = { "type": "import", tools: Array<OfferedTool>, checks: number, steps: number, notes: Array<string>, } | { "type": "servers", servers: Array<OfferedServer>, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, Array<Standing>]>, } | { "type": "undescribed", gaps: Array<Gap>, } | { "type": "pair", tools: Array<ComparedTool>, } | { "type": "refreshed", server: string, tools: Array<Refreshed>, } | { "type": "changes", since: string, diff: Diff, };
 
 /**
  * The cycle that began with the latest question.
@@ -1665,7 +1744,7 @@ fresh: boolean, };
 /**
  * What to look at.
  */
-export type Subject = { "type": "fix", fix: FixId, } | { "type": "safeFixes" } | { "type": "grid" } | { "type": "pair", tools: [number, number], } | { "type": "changes", path: string | null, };
+export type Subject = { "type": "fix", fix: FixId, } | { "type": "fixes", fixes: FixesId, } | { "type": "safeFixes" } | { "type": "undescribed", tool: number | null, } | { "type": "grid" } | { "type": "pair", tools: [number, number], } | { "type": "changes", path: string | null, };
 
 export type SuggestedResult = { source: ResultSource,
 /**
@@ -1818,7 +1897,11 @@ recall: number | null, };
  */
 export type ToolStatus = "open" | "accepted" | "outdated";
 
-export type ToolText = { name: string, description: string, schema: string,
+export type ToolText = { name: string, description: string,
+/**
+ * It is empty where the description declares the parameters.
+ */
+schema: string,
 /**
  * They are counted for the project's model, so that the two sides compare.
  */
