@@ -25,7 +25,8 @@ export function useColumns(outline: Row) {
     [outline],
   );
   return useCallback(
-    (editor: HTMLElement) => {
+    (editor: HTMLElement | null) => {
+      if (!editor) return;
       editor.style.setProperty("--names", `${names}px`);
       const observer = new ResizeObserver(() =>
         editor.toggleAttribute("data-stacked", editor.clientWidth < names + BESIDE_THE_NAMES),
