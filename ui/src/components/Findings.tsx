@@ -1,6 +1,8 @@
 import { CircleX, Lightbulb, TriangleAlert } from "lucide-react";
+import { useState } from "react";
 import type { Finding, Note, Severity } from "../ipc/bindings";
 import * as css from "./Findings.module.css";
+import { ShowMore } from "./LongList";
 import { counted } from "./numbers";
 import { Words } from "./Words";
 
@@ -37,10 +39,11 @@ const LEVELS = {
 
 /** Lists the ways in which a request differs from what the user wrote, or will fail. */
 export function Notes({ notes, named = true }: { notes: Note[]; named?: boolean }) {
+  const [most, setMost] = useState(MOST_SHOWN);
   if (notes.length === 0) return null;
   return (
     <ul className="notes">
-      {notes.map(({ level, message, tools }) => (
+      {notes.slice(0, most).map(({ level, message, tools }) => (
         <li key={message}>
           <span className={`badge ${LEVELS[level][0]}`}>{LEVELS[level][1]}</span> <Words text={message} />
           {named && tools.length > 0 && (
@@ -51,6 +54,11 @@ export function Notes({ notes, named = true }: { notes: Note[]; named?: boolean 
           )}
         </li>
       ))}
+      {notes.length > most && (
+        <li>
+          <ShowMore hidden={notes.length - most} onClick={() => setMost(most * 4)} />
+        </li>
+      )}
     </ul>
   );
 }

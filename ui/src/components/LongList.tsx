@@ -24,10 +24,14 @@ export function LongList<T extends { id: RowId }>({ items, isWanted, children }:
   });
   const hidden = drawn.filter((row) => row === false).length;
   if (hidden === 0) return drawn;
-  const more = (
-    <Button key="more" className="quiet show-more" onClick={() => setFirst(first * 4)}>
+  const more = <ShowMore key="more" hidden={hidden} onClick={() => setFirst(first * 4)} />;
+  return drawn.with(drawn.indexOf(false), more);
+}
+
+export function ShowMore({ hidden, onClick }: { hidden: number; onClick: () => void }) {
+  return (
+    <Button className="quiet show-more" onClick={onClick}>
       Show more ({figure(hidden)} hidden)
     </Button>
   );
-  return drawn.with(drawn.indexOf(false), more);
 }

@@ -1,19 +1,17 @@
 // What each tool costs beside what it is worth. The table sorts and filters, and acts on the ticked tools at once.
 
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useState } from "react";
 import { Button, Checkbox } from "../../components/controls";
 import { Name } from "../../components/Name";
 import { counted, figure, wholePercent } from "../../components/numbers";
+import { type Measured, RowsInSight } from "../../components/RowsInSight";
 import { useToolNames } from "../../components/toolNames";
 import type { ToolRow } from "../../ipc/bindings";
 import { toBudget } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { useView } from "../../ipc/store";
 import * as css from "./budget.module.css";
-
-const ROW_HEIGHT = 27;
 
 interface Column {
   title: string;
@@ -77,20 +75,11 @@ export function ToolTable() {
   const [order, setOrder] = useState<Order>({ column: COLUMNS[0], descending: true });
   const [ticked, setTicked] = useState<number[]>([]);
   const { shared } = useToolNames();
-  const scroller = useRef<HTMLDivElement>(null);
+  if (rows.length === 0) return null;
   const listed = sorted(
     rows.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase())),
     order,
   );
-  const inSight = useVirtualizer({
-    count: listed.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
-  });
-  if (rows.length === 0) return null;
-  const items = inSight.getVirtualItems();
-  const [first, end] = [items[0]?.index ?? 0, (items.at(-1)?.index ?? -1) + 1];
   // A column in which no tool has a value would only take room from the names.
   const columns = COLUMNS.filter(({ value }) => rows.some((row) => value(row) !== null));
   const chosen = listed.filter(({ id }) => ticked.includes(id));
@@ -122,7 +111,7 @@ export function ToolTable() {
         <span className="grow" />
         <Actions chosen={chosen} />
       </header>
-      <div className="scroll" ref={scroller}>
+      <div className="scroll">
         <table className="table" aria-rowcount={listed.length + 1}>
           <thead>
             <tr>
@@ -137,28 +126,24 @@ export function ToolTable() {
               {columns.map((column) => heading(column.title, column))}
             </tr>
           </thead>
-          <tbody>
-            <Gap rows={first} />
-            {listed.slice(first, end).map((row) => (
+          <RowsInSight rows={listed} usualHeight={27}>
+            {(row, measured) => (
               <Row
                 key={row.id}
+                {...measured}
                 row={row}
                 shared={shared.get(row.name)}
                 columns={columns}
                 isTicked={ticked.includes(row.id)}
                 tick={(on) => setTicked(on ? [...ticked, row.id] : ticked.filter((id) => id !== row.id))}
               />
-            ))}
-            <Gap rows={listed.length - end} />
-          </tbody>
+            )}
+          </RowsInSight>
         </table>
       </div>
     </section>
   );
 }
-
-/** It takes the place of rows that are out of sight. */
-const Gap = ({ rows }: { rows: number }) => rows > 0 && <tr style={{ height: rows * ROW_HEIGHT }} />;
 
 const tick = (tools: number[]) => send(toBudget({ type: "tick", tools }), "tick");
 
@@ -196,7 +181,7 @@ function Actions({ chosen }: { chosen: ToolRow[] }) {
   );
 }
 
-interface RowProps {
+interface RowProps extends Measured {
   row: ToolRow;
   shared: number | undefined;
   columns: Column[];
@@ -204,10 +189,10 @@ interface RowProps {
   tick: (on: boolean) => void;
 }
 
-function Row({ row, shared, columns, isTicked, tick }: RowProps) {
+function Row({ row, shared, columns, isTicked, tick, ...measured }: RowProps) {
   const { id, name, off, deferred, strict } = row;
   return (
-    <tr className={off ? "muted" : ""} style={{ height: ROW_HEIGHT }}>
+    <tr className={off ? "muted" : ""} {...measured}>
       <td>
         <Checkbox label={`Tick ${name}`} checked={isTicked} onChange={tick} />
       </td>

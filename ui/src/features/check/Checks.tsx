@@ -7,6 +7,7 @@ import { Button, Checkbox, IconButton } from "../../components/controls";
 import { FormDialog, openDialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
 import { counted } from "../../components/numbers";
+import { type Measured, RowsInSight } from "../../components/RowsInSight";
 import { type AtRow, useAtRow } from "../../components/rows";
 import type { Cell, CheckRow, CheckView, ProjectEdit } from "../../ipc/bindings";
 import { checking, design, editProject, withPath } from "../../ipc/intents";
@@ -35,6 +36,7 @@ const imports = () => [
   { label: "From a file…", hint: "CSV or BFCL", run: importFile },
   { label: "From conversations", hint: "What real models did", run: offerConversations },
 ];
+const showMore = () => send(checking({ type: "showMore" }));
 const add = () => openDialog(<AddChecksDialog />);
 
 export function CheckTable({ view, models }: { view: CheckView; models: string[] }) {
@@ -88,13 +90,10 @@ export function CheckTable({ view, models }: { view: CheckView; models: string[]
             <td className={css.end} />
           </tr>
         </thead>
-        <tbody>
-          {rows.map((row) => (
-            <Row key={row.id} at={at} row={row} models={models.length} />
-          ))}
-        </tbody>
+        <RowsInSight rows={rows} usualHeight={53} onEnd={hasMoreRows ? showMore : undefined}>
+          {(row, measured) => <Row key={row.id} {...measured} at={at} row={row} models={models.length} />}
+        </RowsInSight>
       </table>
-      {hasMoreRows && <Button onClick={() => send(checking({ type: "showMore" }))}>Show more</Button>}
     </section>
   );
 }
@@ -110,18 +109,18 @@ function Uncovered({ tools }: { tools: string[] }) {
   );
 }
 
-interface RowProps {
+interface RowProps extends Measured {
   at: AtRow;
   row: CheckRow;
   models: number;
 }
 
-const Row = memo(({ at, row, models }: RowProps) => {
+const Row = memo(({ at, row, models, ...measured }: RowProps) => {
   const edit = (make: (check: number) => ProjectEdit) =>
     at(row.id, (position) => editProject(make(currentView().check?.rows[position]?.index ?? row.index)));
   const { index, cells } = row;
   return (
-    <tr>
+    <tr {...measured}>
       <td>
         <CheckFields
           row={row}
