@@ -1,9 +1,14 @@
-//! An outside agent's conversations. [`agent`] reads and answers its requests, [`logs`] reads its logs, [`matching`]
-//! sorts both into conversations, and [`traffic`] says how the tools were used. This crate knows nothing of sockets.
+//! An outside agent's traffic. [`agent`] reads and edits its requests, [`logs`] reads its logs, [`recording`] keeps
+//! both and works out their conversations, [`replay`] answers from them, and [`traffic`] says how the tools were used.
+//! This crate knows nothing of sockets.
 
 pub mod agent;
 pub mod logs;
+pub mod marks;
 pub mod matching;
+pub mod recording;
+pub mod replay;
 #[cfg(test)]
 mod tests;
 pub mod traffic;
+pub mod volatile;

@@ -13,13 +13,11 @@ use toolroom_model::tool::Outcome;
 use toolroom_testing::{calls, encode, message, results, tide_project};
 
 use crate::agent::Received;
-use crate::logs::{Format, Listing};
 
 /// The steps of the one conversation in a log.
 fn steps_in(log: &Value) -> Vec<Step> {
-    let text = log.to_string();
-    let listing = Listing::of(Format::of(&mut text.as_bytes()).unwrap(), &mut text.as_bytes()).unwrap();
-    let (_, tree) = listing.take(&mut text.as_bytes(), &[0]).unwrap().conversations.remove(0);
+    let taken = crate::logs::tests::take(&log.to_string());
+    let tree = &taken.recording.conversations()[0].tree;
     tree.steps(tree.newest()).iter().map(|step| Step::clone(step)).collect()
 }
 

@@ -1,27 +1,28 @@
 //! How models have used each tool, in the conversations of a project.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toolroom_cycle::review::review_call;
 use toolroom_model::Memo;
 use toolroom_model::conversation::{Call, Reply, Step, Tree};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
-use toolroom_model::tool::{Outcome, Tool};
+use toolroom_model::tool::{Answer, Tool};
 use toolroom_tokens::Counter;
 
 /// The replies that a model wrote, on every branch. Those that the user played are no evidence, and do not count.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Traffic {
-    replies: usize,
+    pub replies: usize,
     /// By the tool's name.
-    uses: HashMap<String, ToolTraffic>,
+    uses: BTreeMap<String, ToolTraffic>,
 }
 
 /// How one tool was used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolTraffic {
@@ -33,7 +34,7 @@ pub struct ToolTraffic {
     results: usize,
     /// Results that were errors.
     errors: usize,
-    /// Of all the results together, as the project's model would count them.
+    /// Of all the results together, as the project's model would count them, or in a recording its own.
     result_tokens: i64,
     largest_result: i64,
 }
@@ -86,14 +87,47 @@ impl Traffic {
         (self.replies > 0).then_some(ToolTraffic { replies: self.replies, ..used })
     }
 
-    fn add_calls(&mut self, step: &Arc<Step>, reply: &Reply, memos: &mut Memos) {
-        self.replies += 1;
-        for (index, call) in reply.calls().enumerate() {
-            let judge = || reply.setup.as_ref().is_some_and(|setup| has_invalid_arguments(call, setup));
-            let used = self.uses.entry(reply.tool_name(call).to_owned()).or_default();
-            used.calls += 1;
-            used.invalid += usize::from(memos.invalid.get(step, index, judge));
+    /// The names of the tools that were called.
+    pub fn called(&self) -> impl Iterator<Item = &str> {
+        self.uses.keys().map(String::as_str)
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.replies = self.replies.saturating_add(other.replies);
+        for (name, more) in &other.uses {
+            let used = self.uses.entry(name.clone()).or_default();
+            used.calls = used.calls.saturating_add(more.calls);
+            used.invalid = used.invalid.saturating_add(more.invalid);
+            used.results = used.results.saturating_add(more.results);
+            used.errors = used.errors.saturating_add(more.errors);
+            used.result_tokens = used.result_tokens.saturating_add(more.result_tokens);
+            used.largest_result = used.largest_result.max(more.largest_result);
         }
+    }
+
+    /// Takes the tool of each of its calls, and whether the arguments were invalid.
+    pub(crate) fn add_reply(&mut self, calls: impl Iterator<Item = (String, bool)>) {
+        self.replies += 1;
+        for (tool, is_invalid) in calls {
+            let used = self.uses.entry(tool).or_default();
+            used.calls += 1;
+            used.invalid += usize::from(is_invalid);
+        }
+    }
+
+    pub(crate) fn add_result(&mut self, tool: &str, answer: &Answer, tokens: i64) {
+        let used = self.uses.entry(tool.to_owned()).or_default();
+        used.results += 1;
+        used.errors += usize::from(answer.is_error());
+        used.result_tokens += tokens;
+        used.largest_result = used.largest_result.max(tokens);
+    }
+
+    fn add_calls(&mut self, step: &Arc<Step>, reply: &Reply, memos: &mut Memos) {
+        self.add_reply(reply.calls().enumerate().map(|(index, call)| {
+            let judge = || reply.setup.as_ref().is_some_and(|setup| has_invalid_arguments(call, setup));
+            (reply.tool_name(call).to_owned(), memos.invalid.get(step, index, judge))
+        }));
     }
 
     fn add_results(
@@ -110,11 +144,7 @@ impl Traffic {
             let Some(call) = calls.get(&result.call) else { continue };
             let count = || counter.result(&call.name, &result.answer, setup).tokens;
             let tokens = memos.tokens.get(step, (setup.model.clone(), index), count);
-            let used = self.uses.entry(reply.tool_name(call).to_owned()).or_default();
-            used.results += 1;
-            used.errors += usize::from(result.answer.outcome == Outcome::Error);
-            used.result_tokens += tokens;
-            used.largest_result = used.largest_result.max(tokens);
+            self.add_result(reply.tool_name(call), &result.answer, tokens);
         }
     }
 }

@@ -171,7 +171,11 @@ fn import_log(log: &Log, arguments: &Arguments) -> Result<Verdict> {
     let listing = log.list()?;
     let latest =
         listing.conversations.iter().rev().take(arguments.last.map_or(usize::MAX, NonZeroUsize::get));
-    let mut taken = log.take(&listing, &Vec::from_iter(latest.map(|conversation| conversation.number)))?;
+    let mut taken = log.take(
+        &listing,
+        &Vec::from_iter(latest.map(|conversation| conversation.number)),
+        &arguments.output,
+    )?;
     taken.imported = picked(taken.imported, &arguments.only)?;
     let (added, notes) = input::import_log_into(taken, arguments.on_clash, &arguments.output)?;
     notes.iter().for_each(terminal::note);

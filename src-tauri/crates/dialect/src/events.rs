@@ -16,7 +16,7 @@ pub enum Framing {
 }
 
 impl Framing {
-    pub(crate) fn media_type(self) -> &'static str {
+    pub fn media_type(self) -> &'static str {
         match self {
             Self::ServerSent => "text/event-stream",
             Self::Aws => "application/vnd.amazon.eventstream",

@@ -56,9 +56,9 @@ impl SentRequest {
         (protocol(self.dialect).serve.delivery)(&self.address, &self.body)
     }
 
-    /// The provider's id of the reply that it follows, if it names one in place of sending the history.
-    pub fn follows(&self) -> Option<String> {
-        self.body[protocol(self.dialect).serve.follows?].as_str().map(str::to_owned)
+    /// It is empty if it is not known, and its query may hold a key.
+    pub fn address(&self) -> &str {
+        &self.address
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads and writes AWS's binary event stream.
 
-use aws_smithy_eventstream::frame::{DecodedFrame, MessageFrameDecoder, write_message_to};
+use aws_smithy_eventstream::frame::{DecodedFrame, MessageFrameDecoder, read_message_from, write_message_to};
 use aws_smithy_types::event_stream::{Header, HeaderValue, Message};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::{Bytes, BytesMut};
@@ -77,4 +77,23 @@ pub(crate) fn write(events: impl Iterator<Item = (String, String)>) -> Result<Ve
         })?;
     }
     Ok(frames)
+}
+
+/// Gives `edit` the JSON of each whole frame, and writes the frames again if it changes any.
+pub(crate) fn rewrite(mut body: &[u8], edit: impl FnOnce(&[&str]) -> Option<Vec<String>>) -> Option<Vec<u8>> {
+    let (mut messages, mut rest) = (Vec::new(), body);
+    while let Ok(message) = read_message_from(&mut body) {
+        let payload = String::from_utf8_lossy(message.payload()).into_owned();
+        let event = unwrapped(&payload).ok().filter(|event| !event.is_empty());
+        messages.push((message, event.is_some(), event.unwrap_or(payload)));
+        rest = body;
+    }
+    let edited = edit(&Vec::from_iter(messages.iter().map(|(.., text)| text.as_str())))?;
+    let mut frames = Vec::new();
+    for ((message, is_wrapped, _), text) in messages.iter().zip(edited) {
+        let payload =
+            if *is_wrapped { json!({"bytes": BASE64_STANDARD.encode(text)}).to_string() } else { text };
+        write_message_to(&Message::new_from_parts(message.headers().to_vec(), payload), &mut frames).ok()?;
+    }
+    Some([&frames, rest].concat())
 }

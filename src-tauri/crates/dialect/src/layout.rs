@@ -51,7 +51,7 @@ pub fn schema_in(dialect: Dialect, declaration: &mut Json) -> Option<&mut Json> 
     first_at(declaration, protocol(dialect).layout.schema_at)
 }
 
-fn first_at<'a>(value: &'a mut Json, paths: &[&[&str]]) -> Option<&'a mut Json> {
+pub(crate) fn first_at<'a>(value: &'a mut Json, paths: &[&[&str]]) -> Option<&'a mut Json> {
     let path = paths.iter().find(|path| !path.iter().fold(&*value, |value, key| &value[key]).is_null())?;
     Some(path.iter().fold(value, |value, key| value.entry(key)))
 }

@@ -15,6 +15,7 @@ mod body;
 mod capabilities;
 mod claude;
 mod code;
+mod comparing;
 mod conversion;
 mod counting;
 mod decode;
@@ -39,7 +40,9 @@ pub mod pasted;
 mod reader;
 mod recognise;
 mod refusals;
+mod rewriting;
 mod serve;
+mod state;
 
 use toolroom_json::Json;
 use toolroom_model::catalog::Dialect;
@@ -50,6 +53,7 @@ pub use anthropic::CODE_CALLER;
 pub use body::{Encoded, Outline};
 pub use capabilities::{Caching, Capabilities, changes_tools, longest_reply, takes_breakpoints};
 pub use code::Code;
+pub use comparing::{Comparable, flags_errors, unwrapped_result};
 pub use conversion::{Conversion, Converted};
 pub use counting::Counting;
 pub use decode::{ALTERNATIVES, Stream, decode};
@@ -67,7 +71,9 @@ pub use openai_chat::compose;
 pub use parameter::{HttpParameter, HttpPlace};
 pub use reader::ParsedRequest;
 pub use recognise::{CHAT_WRAPPER, ToolEntry, declared_tools, dialect_of_request, tool_entries, tool_list};
+pub use rewriting::{Replacement, replaced, rewrite_response};
 pub use serve::{Delivery, Outgoing, Written, error_body, set_results};
+pub use state::{Kept, ProviderState, is_queued};
 
 /// What each dialect's folder provides.
 struct Protocol {

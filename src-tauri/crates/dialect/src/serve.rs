@@ -15,8 +15,6 @@ pub(crate) struct Serve {
     /// How a request with this address and body wants its reply.
     pub(crate) delivery: fn(&str, &Json) -> Delivery,
     pub(crate) error: fn(u16, &str) -> Json,
-    /// The field that names an earlier reply in place of the history, if the provider keeps state.
-    pub(crate) follows: Option<&'static str>,
     /// Whether an item of the history, or a part of one, is a call's result.
     pub(crate) is_result: fn(&Json) -> bool,
     pub(crate) set_result: fn(&mut Json, &Answer),
@@ -43,6 +41,8 @@ pub enum Delivery {
 pub struct Outgoing<'a> {
     pub dialect: Dialect,
     pub reply: &'a Reply,
+    /// The body of the request that it answers.
+    pub request: &'a Json,
     pub model: &'a str,
     /// Letters and digits that no other reply has.
     pub id: &'a str,

@@ -2,11 +2,11 @@
 
 mod carry;
 mod news;
+mod recorded;
 mod renames;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use toolroom_cycle::stepping::Cursor;
@@ -22,11 +22,12 @@ use toolroom_sync::links::Links;
 use crate::files;
 
 pub use news::{News, NewsKind};
+pub use recorded::{recorded_id, recorded_in};
 
 pub const UNTITLED: &str = "New conversation";
 
-/// The id of a conversation that was recorded or taken from a log starts with this, by which git ignores its file.
-/// No title gives an id with a dot.
+/// The id of a copy of a recorded conversation starts with this, as does that of one which an earlier release recorded.
+/// Git ignores its file by that. No title gives an id with a dot.
 pub(crate) const RECORDING_PREFIX: &str = "recording.";
 
 /// Each conversation's steps, by its id. They stand beside the document, so that no snapshot holds them.
@@ -242,13 +243,6 @@ impl Document {
 
 pub fn is_recording(id: &str) -> bool {
     id.starts_with(RECORDING_PREFIX)
-}
-
-/// Ids sort by time, and two programs that record into one project do not pick the same. They say nothing of what
-/// the conversation holds.
-pub(crate) fn new_recording_id() -> String {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    format!("{RECORDING_PREFIX}{}-{:06x}", now.as_millis(), fastrand::u32(..1 << 24))
 }
 
 /// A title from the first words of a question.

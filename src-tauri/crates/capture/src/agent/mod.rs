@@ -2,7 +2,6 @@
 
 mod descriptions;
 mod environment;
-mod replay;
 mod routes;
 #[cfg(test)]
 mod tests;
@@ -22,7 +21,6 @@ use toolroom_project::Project;
 use crate::matching::{AgentRequest, comparable};
 
 pub use environment::{Changes, Outset, offline_variables};
-pub use replay::Replay;
 pub use routes::{Route, Variables};
 
 /// A request from an agent. What can be seen of it has its secrets blanked, and what is sent on has not.
@@ -74,6 +72,16 @@ impl Received {
         self.request.setup.provider.dialect
     }
 
+    /// What is blanked in the copy of this exchange.
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    /// `body`, or else the agent's own, as a recording has it.
+    pub(crate) fn blanked(&self, body: Option<&str>) -> Vec<u8> {
+        self.secrets.blank(body.unwrap_or(&self.body)).into_owned().into()
+    }
+
     /// The body to send in place of the agent's, if anything differs, and the setup that it has.
     ///
     /// `stored` is the history as Toolroom has it, and `is_edited` picks the results that the user wrote there.
@@ -122,7 +130,7 @@ impl Received {
     pub fn answer(&self, reply: &Reply, id: &str, created: u64) -> Result<(Written, Option<String>), Error> {
         let (dialect, model) = (self.dialect(), &self.request.setup.model);
         let reply = &self.blanked_in_reply.get().unwrap_or(&Blanked::default()).restore(reply.clone())?;
-        let outgoing = Outgoing { dialect, reply, model, id, created };
+        let outgoing = Outgoing { dialect, reply, request: &Json::parse(&self.body)?, model, id, created };
         let written = outgoing.write(self.delivery)?;
         let read = Response::read(dialect, 200, &written.body, |text| text).outcome;
         let said = |reply: &Reply| comparable(&Step::Reply(reply.clone()), None);

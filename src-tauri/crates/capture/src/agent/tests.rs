@@ -1,7 +1,7 @@
 use serde_json::json;
 use toolroom_dialect::{Address, Response};
 use toolroom_formats::import::import;
-use toolroom_model::conversation::{Call, Content, Stop, ToolResult, Tree};
+use toolroom_model::conversation::{Call, Content, Stop, ToolResult};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Provider;
 use toolroom_model::tool::Outcome;
@@ -121,30 +121,6 @@ fn an_edited_result_and_the_projects_descriptions_are_all_that_changes() {
         assert_eq!(
             (&*setup.tools[0].description, &setup.alterations[..]),
             ("High water.", &[Alteration::ProjectDescriptions][..])
-        );
-    }
-}
-
-#[test]
-fn offline_a_conversation_answers_in_any_dialect_or_the_first_difference_is_named() {
-    let mut tree = Tree::default();
-    for step in history(at_seven()).into_iter().map(Arc::unwrap_or_clone).chain([Step::Reply(calling(&[]))]) {
-        tree.append(tree.newest(), step);
-    }
-    let replay = Replay::new(vec![("Tides".to_owned(), tree)]);
-    for dialect in Dialect::ALL {
-        let reply_to = |steps: &[_]| {
-            replay.reply_to(&received(dialect, false, steps).request).map(|(reply, _)| reply.calls().count())
-        };
-        assert_eq!(
-            (reply_to(&history(at_seven())[..1]), reply_to(&history(at_seven()))),
-            (Ok(2), Ok(0)),
-            "{dialect}"
-        );
-        assert_eq!(
-            reply_to(&history(Answer::plain(Outcome::Result, "At eight."))).unwrap_err().to_string(),
-            "No conversation matches. At step 3 the request has the result “At six.”, the result “At eight.”, \
-             where “Tides” has the result “At six.”, the result “At seven.”"
         );
     }
 }

@@ -1,23 +1,22 @@
 //! One request in a log with its reply, as a format finds it and as the dialects read it.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-
 use indexmap::IndexSet;
-use toolroom_dialect::{Response, SentRequest, declared_tools};
-use toolroom_formats::import::Imported;
+use toolroom_dialect::{Delivery, Framing, Response, SentRequest, declared_tools};
 use toolroom_json::Json;
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Reply, Step, Stop};
-use toolroom_model::setup::Provider;
-use toolroom_model::tool::{Outcome, Tool};
-use toolroom_project::Project;
+use toolroom_model::secret::Secrets;
 
 use crate::matching::AgentRequest;
+use crate::recording::{
+    self, Event, ExchangeId, Logged, Read, Reader, Request, add_keys_in, blanked, without_keys,
+};
 
 pub(super) struct Exchange {
     pub(super) request: SentRequest,
     pub(super) reply: Option<Reply>,
+    /// The status and the body from which the reply was read.
+    pub(super) response: Option<(u16, Vec<u8>)>,
     /// There was a response, but it is neither a reply nor an error.
     pub(super) has_unread_response: bool,
     /// What a later request calls this reply.
@@ -60,15 +59,11 @@ impl Notes {
 }
 
 impl Exchange {
-    pub(super) fn new(mut request: SentRequest) -> Self {
-        let follows = request.follows();
-        // Matching puts that field to use, so the dialect's reader must not report it as left out.
-        if let (Some(id), Json::Object(members)) = (&follows, &mut request.body) {
-            members.retain(|(_, value)| value.as_str() != Some(id));
-        }
+    pub(super) fn new(request: SentRequest) -> Self {
         Self {
+            follows: request.follows(),
             request,
-            follows,
+            response: None,
             has_unread_response: false,
             reply: None,
             reply_id: None,
@@ -104,7 +99,10 @@ impl Exchange {
     ) -> Self {
         // A log has no status, or a zero, where it did not record one.
         let status = status.filter(|status| *status >= 400).and_then(|status| u16::try_from(status).ok());
-        let response = Response::read(self.request.dialect, status.unwrap_or(200), body, blank);
+        let response = Response::read(self.request.dialect, status.unwrap_or(200), body, &blank);
+        let kept =
+            std::str::from_utf8(body).map_or_else(|_| body.to_vec(), |text| blank(text.to_owned()).into());
+        self.response = Some((status.unwrap_or(200), kept));
         self.has_unread_response = response.is_foreign && !body.is_empty();
         self.reply_id.clone_from(&response.id);
         self.reply = (!response.is_foreign).then(|| response.into_reply());
@@ -113,6 +111,46 @@ impl Exchange {
 
     pub(super) fn at(self, time: &Json) -> Self {
         Self { time: (!time.is_null()).then(|| time.text_or_json()), ..self }
+    }
+
+    /// The exchange as a recording has it. `conversation` is the number of the one that it is in.
+    pub(super) fn events(&self, id: ExchangeId, conversation: usize) -> Vec<Event> {
+        let mut secrets = Secrets::OF_RECORDING;
+        add_keys_in(self.request.body.clone(), &mut secrets);
+        let (path, response) = (without_keys(self.request.address(), &secrets), self.own_response(&secrets));
+        let is_as_asked = |response: &recording::Response| {
+            let is_framed = !matches!(self.request.delivery(), Delivery::Whole | Delivery::Array);
+            !response.is_success() || is_framed == Framing::of_body(&response.body).is_some()
+        };
+        let is_verbatim = !path.is_empty() && response.as_ref().is_some_and(is_as_asked);
+        let logged = Some(Logged { is_verbatim, ..self.logged(conversation) });
+        let body = blanked(self.request.body.compact().as_bytes(), &secrets);
+        let request = Request { host: String::new(), method: "POST".to_owned(), path, body, logged };
+        let said = || Some(Event::Reply(id, Box::new(secrets.blank_within(self.reply.clone()?).ok()?.0)));
+        let answer = response.map(|response| Event::Response(id, response)).or_else(said);
+        [Event::Request(id, request)].into_iter().chain(answer).collect()
+    }
+
+    /// The provider's own body, if the log has it and says no more of the reply than that does.
+    fn own_response(&self, secrets: &Secrets) -> Option<recording::Response> {
+        let (status, body) = self.response.as_ref().filter(|_| !self.is_rebuilt)?;
+        let media_type = Framing::of_body(body).map_or("application/json", Framing::media_type);
+        let response = recording::Response::new(*status, [("content-type", media_type)], body, secrets);
+        (Some(response.read(self.request.dialect).into_reply()) == self.reply).then_some(response)
+    }
+
+    fn logged(&self, conversation: usize) -> Logged {
+        Logged {
+            conversation,
+            dialect: self.request.dialect,
+            follows: self.follows.clone(),
+            reply_id: self.reply_id.clone(),
+            is_verbatim: false,
+            is_rebuilt: self.is_rebuilt,
+            lacks_tools: self.about_missing_tools.is_some()
+                || declared_tools(&self.request.body).items().is_empty(),
+            failed_calls: self.failed_calls.clone(),
+        }
     }
 }
 
@@ -129,7 +167,8 @@ pub(super) fn dialect_of_reply(body: &Json) -> Option<Dialect> {
 /// An exchange in Toolroom's own terms.
 pub(super) struct Turn {
     pub(super) request: AgentRequest,
-    pub(super) reply: Option<(Reply, Option<String>)>,
+    /// With the ids by which a later request may follow it.
+    pub(super) reply: Option<(Reply, Vec<String>)>,
     pub(super) time: Option<String>,
     /// The request's tools are all that the model was offered.
     pub(super) has_all_tools: bool,
@@ -137,86 +176,39 @@ pub(super) struct Turn {
 
 /// Reads exchanges with the dialects' readers.
 pub(super) struct Turns {
-    models: Models,
-    /// The latest lists of tools as they were written and as they were read, since most requests repeat one.
-    tool_lists: VecDeque<(Json, Vec<Arc<Tool>>)>,
+    reader: Reader,
     pub(super) notes: Notes,
 }
 
 impl Turns {
     pub(super) fn new() -> Self {
-        Self { models: Models::with(&[]), tool_lists: VecDeque::new(), notes: Notes::default() }
+        Self { reader: Reader::new(Models::with(&[])), notes: Notes::default() }
     }
 
     pub(super) fn read(&mut self, exchange: Exchange) -> Turn {
-        let Exchange { request, mut reply, is_rebuilt, .. } = exchange;
-        let project = Project { tools: self.tools(&request), ..Project::default() };
-        let Imported { project, steps: mut history, notes, .. } =
-            Imported { project, ..Imported::default() }.with_request(&request);
+        let logged = exchange.logged(0);
+        let Exchange { request, reply, reply_id, time, has_unread_response, about_missing_tools, .. } =
+            exchange;
+        let Read { request, kept, names_model, notes, .. } = self.reader.read(request, Some(&logged));
         notes.into_iter().for_each(|note| self.notes.add_minor(note));
-        // Recordings are matched by their steps, and those that are stored have none for a change of tools.
-        if history.extract_if(.., |step| matches!(step, Step::Tools { .. })).count() > 0 {
-            let note = "Tools that came or went in mid-conversation are listed with the others.";
-            self.notes.add_minor(note.to_owned());
-        }
-        if exchange.has_unread_response {
+        reply
+            .iter()
+            .for_each(|reply| self.reader.state.add_reply(&kept, logged.dialect, reply_id.as_deref(), reply));
+        if has_unread_response {
             self.notes.add("Responses that could not be read as a model's reply are left out.");
         }
-        let model = project.model.as_deref();
-        let provider =
-            Provider::speaking(model.filter(|_| is_rebuilt).map_or(request.dialect, Dialect::for_model));
-        let setup = Arc::new(project.setup(&self.models, Some(provider.clone()), model));
-        if model.is_none() {
+        let setup = &request.setup;
+        if !names_model {
             self.notes.add(format!("Where the log names no model, `{}` stands in.", setup.model));
         }
-        let mut lacks_a_tool = false;
-        let mut settle = |reply: &mut Reply| {
-            reply.origin = Some(provider.clone());
-            reply.blocks.iter_mut().filter(|_| is_rebuilt).for_each(|block| block.raw = None);
-            lacks_a_tool |= reply.calls().any(|call| setup.tool_for(call).is_none());
-        };
-        reply.iter_mut().for_each(&mut settle);
-        for step in &mut history {
-            match step {
-                Step::Reply(reply) => settle(reply),
-                Step::Results { results } => results
-                    .iter_mut()
-                    .filter(|result| exchange.failed_calls.contains(&result.call))
-                    .for_each(|result| result.answer.outcome = Outcome::Error),
-                _ => {}
-            }
-        }
-        let without_tools = setup.tools.is_empty().then_some(NO_DEFINITIONS);
-        let about_missing_tools = exchange.about_missing_tools.or(without_tools);
-        if let Some(note) = about_missing_tools.filter(|_| lacks_a_tool) {
+        let calls = || request.history.iter().filter_map(Step::reply).chain(&reply).flat_map(Reply::calls);
+        let about_missing_tools = about_missing_tools.or(setup.tools.is_empty().then_some(NO_DEFINITIONS));
+        if let Some(note) = about_missing_tools.filter(|_| calls().any(|call| setup.tool_for(call).is_none()))
+        {
             self.notes.add(note);
         }
-        Turn {
-            request: AgentRequest { setup, history, follows: exchange.follows },
-            reply: reply.map(|reply| (reply, exchange.reply_id)),
-            time: exchange.time,
-            has_all_tools: about_missing_tools.is_none(),
-        }
-    }
-
-    fn tools(&mut self, request: &SentRequest) -> Vec<Arc<Tool>> {
-        const REMEMBERED: usize = 16;
-        let list = &*declared_tools(&request.body);
-        if list.items().is_empty() {
-            return Vec::new();
-        }
-        if let Some((_, tools)) = self.tool_lists.iter().find(|(known, _)| known == list) {
-            return tools.clone();
-        }
-        let imported = Imported::tools_of(request).unwrap_or_else(|why| {
-            self.notes.add(format!("The tools of a request are left out. {why}."));
-            Imported::default()
-        });
-        let tools = imported.project.tools;
-        imported.notes.into_iter().for_each(|note| self.notes.add_minor(note));
-        self.tool_lists.truncate(REMEMBERED);
-        self.tool_lists.push_front((list.clone(), tools.clone()));
-        tools
+        let reply = reply.map(|reply| (reply, reply_id.into_iter().chain(kept.conversation).collect()));
+        Turn { request, reply, time, has_all_tools: about_missing_tools.is_none() }
     }
 }
 

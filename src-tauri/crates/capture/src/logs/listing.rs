@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toolroom_json::{Error, bail, limits};
-use toolroom_model::conversation::{Reply, Step, Stop};
-use toolroom_model::tool::{Outcome, Tool};
+use toolroom_model::conversation::Step;
+use toolroom_model::tool::Tool;
 
 use super::exchange::{Turn, Turns};
 use super::formats::Format;
-use crate::matching::Threads;
-use crate::traffic::has_invalid_arguments;
+use crate::marks::{Marks, title};
+use crate::matching::{Position, Threads};
 
 /// What a log holds.
 pub struct Listing {
@@ -38,12 +38,8 @@ pub struct Summary {
     /// Of the last request, as the log writes it: a date in ISO 8601, or nanoseconds since 1970.
     pub(super) time: Option<String>,
     pub(super) requests: usize,
-    /// The names of the tools that were called.
-    pub called: Vec<String>,
-    /// A request failed, or a result is an error.
-    pub(super) has_error: bool,
-    /// A call has arguments that are malformed or fail the schema, or is to a tool that was not offered.
-    pub(super) has_invalid_call: bool,
+    #[serde(flatten)]
+    pub marks: Marks,
     #[serde(skip)]
     last_request: usize,
 }
@@ -61,9 +57,9 @@ pub struct Filter {
 
 impl Filter {
     pub fn passes(&self, conversation: &Summary) -> bool {
-        self.tool.as_ref().is_none_or(|tool| conversation.called.contains(tool))
-            && (conversation.has_error || !self.error)
-            && (conversation.has_invalid_call || !self.invalid_call)
+        self.tool.as_ref().is_none_or(|tool| conversation.marks.called.contains(tool))
+            && (conversation.marks.has_error || !self.error)
+            && (conversation.marks.has_invalid_call || !self.invalid_call)
     }
 }
 
@@ -74,11 +70,7 @@ impl Listing {
         let notes = format.read(text, &mut |exchange| {
             let turn = turns.read(exchange);
             let fresh = conversations.len();
-            let (number, known) = if turn.is_whole() {
-                (fresh, 0)
-            } else {
-                threads.place(fresh, &turn.request, turn.reply.as_ref())
-            };
+            let (number, known) = if turn.is_whole() { (fresh, 0) } else { turn.place(fresh, &mut threads) };
             if number == fresh {
                 conversations.push(Summary {
                     number,
@@ -112,6 +104,17 @@ impl Turn {
     fn is_whole(&self) -> bool {
         self.reply.is_none() && self.request.history.last().is_some_and(|step| step.reply().is_some())
     }
+
+    /// Gives its conversation, which is `fresh` if it is new, and how many steps of its history were known.
+    fn place(&self, fresh: usize, threads: &mut Threads) -> (usize, usize) {
+        let (from, known) = threads.claim(&self.request, |_| false).unwrap_or((Position::start(fresh), 0));
+        let at = threads.extend(None, from, &self.request, known);
+        match self.reply.clone() {
+            Some((reply, ids)) => _ = threads.add_reply(None, at, &self.request.setup, reply, ids),
+            None => threads.remember_unanswered(at),
+        }
+        (at.thread, known)
+    }
 }
 
 impl Summary {
@@ -120,39 +123,9 @@ impl Summary {
         self.requests += 1;
         self.last_request = position;
         self.time = self.time.take().max(turn.time.clone());
-        for step in turn.request.history.iter().skip(known) {
-            match step {
-                Step::Reply(reply) => self.add_reply(reply, turn),
-                Step::Results { results } => {
-                    self.has_error |= results.iter().any(|result| result.answer.outcome == Outcome::Error)
-                }
-                _ => {}
-            }
-        }
-        turn.reply.iter().for_each(|(reply, _)| self.add_reply(reply, turn));
-    }
-
-    fn add_reply(&mut self, reply: &Reply, turn: &Turn) {
-        let setup = &turn.request.setup;
-        self.has_error |= reply.stop == Stop::Failed;
-        for call in reply.calls() {
-            if !self.called.contains(&call.name) {
-                self.called.push(call.name.clone());
-            }
-            self.has_invalid_call = self.has_invalid_call
-                || turn.has_all_tools && setup.tool_for(call).is_none()
-                || has_invalid_arguments(call, setup);
+        let reply = turn.reply.as_ref().map(|(reply, _)| Step::Reply(reply.clone()));
+        for step in turn.request.history[known..].iter().chain(&reply) {
+            self.marks.add(step, &turn.request.setup, turn.has_all_tools);
         }
     }
-}
-
-/// Coding agents put their own context before the question, often between tags, so this is the last plain
-/// message before the first reply.
-fn title(history: &[Step]) -> String {
-    const LONGEST: usize = 80;
-    let opening = history.iter().take_while(|step| step.reply().is_none());
-    let texts: Vec<_> = opening.filter_map(|step| step.message().map(str::trim)).collect();
-    let question = texts.iter().rfind(|text| !text.starts_with('<')).or(texts.last());
-    let line = question.and_then(|text| text.lines().next()).unwrap_or("A conversation without a question");
-    line.chars().take(LONGEST).collect()
 }

@@ -4,7 +4,7 @@
 //! the dialects read and `matching` sorts into conversations.
 //!
 //! A log can be far larger than memory, so it is read twice, a record at a time. [`Listing::of`] keeps only a
-//! summary of each conversation, and [`Listing::take`] then keeps only the conversations that were picked.
+//! summary of each conversation, and [`Listing::take`] then makes a recording of those that were picked.
 
 mod exchange;
 mod formats;
@@ -12,8 +12,8 @@ mod listing;
 mod records;
 mod taking;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use formats::Format;
 pub use listing::{Filter, Listing, Summary};
-pub use taking::Taken;
+pub use taking::{Destination, Taken};

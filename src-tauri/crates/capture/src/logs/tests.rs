@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use toolroom_model::conversation::{Step, Tree};
 use toolroom_model::tool::Outcome;
 
-use super::{Filter, Format, Listing, Taken};
+use super::{Destination, Filter, Format, Listing, Taken};
+use crate::recording::Header;
 
 fn lines(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
@@ -14,9 +15,13 @@ fn list(text: &str) -> Listing {
     Listing::of(Format::of(&mut text.as_bytes()).unwrap(), &mut text.as_bytes()).unwrap()
 }
 
-fn take(text: &str) -> Taken {
+pub(crate) fn anew() -> Destination {
+    Destination { id: "log".to_owned(), header: Header::new(0), known: Default::default() }
+}
+
+pub(crate) fn take(text: &str) -> Taken {
     let listing = list(text);
-    listing.take(&mut text.as_bytes(), &Vec::from_iter(0..listing.conversations.len())).unwrap()
+    listing.take(&mut text.as_bytes(), &Vec::from_iter(0..listing.conversations.len()), anew()).unwrap()
 }
 
 /// Each branch of each conversation, as one line.
@@ -40,9 +45,11 @@ fn branches(text: &str) -> Vec<String> {
         |tree: &Tree, leaf| Vec::from_iter(tree.steps(leaf).iter().map(|step| said(step))).join(" > ");
     let taken = take(text);
     taken
-        .conversations
+        .recording
+        .conversations()
         .iter()
-        .flat_map(|(_, tree)| tree.leaves().into_iter().map(|leaf| branch(tree, leaf)))
+        .map(|one| &one.tree)
+        .flat_map(|tree| tree.leaves().into_iter().map(|leaf| branch(tree, leaf)))
         .collect()
 }
 
@@ -112,7 +119,7 @@ fn a_response_that_is_no_reply_is_not_taken_for_a_failure() {
 #[test]
 fn fine_tuning_examples_that_ask_the_same_stay_apart() {
     let text = lines(&["{}", "{ }"].map(|arguments| request("", &[user("Q"), calling(arguments)])));
-    assert_eq!(take(&text).conversations.len(), 2);
+    assert_eq!(take(&text).recording.conversations().len(), 2);
 }
 
 #[test]
@@ -164,7 +171,7 @@ fn equal_tools_arrive_once_and_an_earlier_definition_is_switched_off() {
 #[test]
 fn a_log_that_changed_after_it_was_listed_is_refused() {
     let text = lines(&[request("", &[user("Q")]), request("", &[user("R")])]);
-    let outcome = list(&text).take(&mut &text.as_bytes()[..text.len() / 2], &[0]);
+    let outcome = list(&text).take(&mut &text.as_bytes()[..text.len() / 2], &[0], anew());
     assert!(outcome.err().unwrap().to_string().contains("has changed"));
 }
 
@@ -224,7 +231,8 @@ fn messages_that_an_exporter_cut_short_are_left_out_and_a_count_may_have_a_point
     }));
     assert_eq!(branches(&text), ["Q > tide{}"]);
     assert!(list(&text).notes[0].contains("OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"));
-    let usage = take(&text).conversations[0].1.step(2).unwrap().reply().unwrap().usage.unwrap();
+    let usage =
+        take(&text).recording.conversations()[0].tree.step(2).unwrap().reply().unwrap().usage.unwrap();
     assert_eq!((usage.input, usage.output), (410, 7));
 }
 
@@ -246,7 +254,7 @@ fn a_downloaded_langfuse_trace_is_read_from_its_outer_list() {
     .to_string();
     assert_eq!(branches(&text), ["Q > tide{}"]);
     let taken = take(&text);
-    let usage = taken.conversations[0].1.step(2).unwrap().reply().unwrap().usage.unwrap();
+    let usage = taken.recording.conversations()[0].tree.step(2).unwrap().reply().unwrap().usage.unwrap();
     assert_eq!((usage.input, usage.cached, usage.output, taken.imported.project.tools.len()), (12, 7, 2, 1));
 }
 

@@ -140,6 +140,11 @@ impl Cursor {
             .flatten()
     }
 
+    /// Whether anything is written and not taken, at any place.
+    pub fn has_drafts(&self) -> bool {
+        self.drafts.values().any(|draft| !draft.is_blank()) || !self.edits.is_empty()
+    }
+
     pub fn set_draft(&mut self, tree: &Tree, draft: Draft) {
         self.discard_draft(tree);
         match self.ahead(tree) {

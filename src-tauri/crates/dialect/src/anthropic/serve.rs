@@ -8,7 +8,6 @@ pub(super) const SERVE: Serve = Serve {
     events,
     delivery: super::clouds::delivery,
     error,
-    follows: None,
     is_result: |block| block["type"].text() == "tool_result",
     set_result: |block, answer| {
         block.merge(&object! {"content": &*answer.text, "is_error": answer.is_error()})

@@ -9,7 +9,6 @@ pub(super) const SERVE: Serve = Serve {
     events,
     delivery: |url, _| if url.contains("/converse-stream") { Delivery::Frames } else { Delivery::Whole },
     error: |_, message| object! {"message": message},
-    follows: None,
     is_result: |block| block.has("toolResult"),
     set_result: |block, answer| {
         let (result, content) = (block.entry("toolResult"), vec![object! {"text": &*answer.text}]);

@@ -13,7 +13,6 @@ pub(super) const SERVE: Serve = Serve {
     events: |body, _| vec![body],
     delivery,
     error: google::error,
-    follows: None,
     is_result: |part| !part.any(&RESULT).is_null(),
     set_result,
 };

@@ -9,7 +9,6 @@ pub(super) const SERVE: Serve = Serve {
     events,
     delivery: |_, body| streams_if_asked(body, Some("event_type"), None),
     error: google::error,
-    follows: Some("previous_interaction_id"),
     is_result: |step| step["type"].text() == "function_result",
     set_result: |step, answer| step.merge(&object! {"result": &*answer.text, "is_error": answer.is_error()}),
 };

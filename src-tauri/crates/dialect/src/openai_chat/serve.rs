@@ -9,7 +9,6 @@ pub(super) const SERVE: Serve = Serve {
     events,
     delivery: |_, body| streams_if_asked(body, None, Some("[DONE]")),
     error: openai::error,
-    follows: None,
     is_result: |message| matches!(message["role"].text(), "tool" | "function"),
     set_result: |message, answer| message.set("content", &*answer.text),
 };

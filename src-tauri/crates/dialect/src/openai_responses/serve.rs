@@ -1,15 +1,14 @@
 use toolroom_json::{Json, object};
 use toolroom_model::conversation::{Content, Stop};
 
-use crate::openai;
 use crate::serve::{Outgoing, Serve, streams_if_asked};
+use crate::{declared_tools, openai};
 
 pub(super) const SERVE: Serve = Serve {
     body,
     events,
     delivery: |_, body| streams_if_asked(body, Some("type"), None),
     error: openai::error,
-    follows: Some("previous_response_id"),
     is_result: |item| item["type"].text().ends_with("_call_output"),
     set_result: |item, answer| item.set("output", &*answer.text),
 };
@@ -25,6 +24,7 @@ fn body(out: &Outgoing) -> Json {
         Content::Call(call) => Some(object! {
             "id": format!("fc_{}{index}", out.id), "type": "function_call", "status": "completed",
             "call_id": &*call.id, "name": &*call.name, "arguments": &*call.arguments,
+            "namespace": namespace_of(&call.name, out.request),
         }),
         _ => None,
     });
@@ -42,6 +42,17 @@ fn body(out: &Outgoing) -> Json {
             "total_tokens": usage.input + usage.output,
         },
     }
+}
+
+/// An agent finds a tool that it declared in a namespace only by both names.
+fn namespace_of(name: &str, request: &Json) -> Option<String> {
+    let (tools, is_it) = (declared_tools(request), |tool: &Json| tool["name"].text() == name);
+    let is_namespace = |tool: &&Json| tool["type"].text() == "namespace";
+    if tools.items().iter().filter(|tool| !is_namespace(tool)).any(is_it) {
+        return None;
+    }
+    let holder = tools.items().iter().filter(is_namespace).find(|one| one["tools"].items().iter().any(is_it));
+    holder.map(|namespace| namespace["name"].text().to_owned())
 }
 
 fn events(body: Json, _: &Outgoing) -> Vec<Json> {

@@ -4,6 +4,8 @@
 mod content;
 mod settings;
 
+pub(crate) use settings::ABOUT_THE_CALLER;
+
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 

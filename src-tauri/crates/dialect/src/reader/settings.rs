@@ -8,7 +8,7 @@ use toolroom_model::tool::Tool;
 use super::RequestReader;
 
 /// Fields that tell of one request's user or session. A later request that had them would pass for that user's.
-const ABOUT_THE_CALLER: [&str; 9] = [
+pub(crate) const ABOUT_THE_CALLER: [&str; 9] = [
     "user",
     "user_profile_id",
     "safety_identifier",

@@ -17,7 +17,7 @@ use super::names::without_scheme;
 pub struct Secrets {
     values: Vec<String>,
     /// What stands in a secret's place.
-    mark: &'static str,
+    pub mark: &'static str,
     /// Whether any key that is recognisably a provider's is blanked too.
     finds_keys: bool,
 }
@@ -62,7 +62,7 @@ impl Secrets {
     }
 
     /// The places of the secrets, in order. Those that overlap are one place.
-    fn places(&self, text: &str) -> Vec<Range<usize>> {
+    pub fn places(&self, text: &str) -> Vec<Range<usize>> {
         let known = self.values.iter().flat_map(|value| text.match_indices(value.as_str()));
         let mut places: Vec<_> = known.map(|(at, value)| at..at + value.len()).collect();
         if self.finds_keys {

@@ -5,10 +5,12 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use toolroom_capture::logs::{Format, Listing, Taken};
+use toolroom_capture::logs::{Destination, Format, Listing, Taken};
 use toolroom_json::Error;
 
 use crate::files;
+use crate::recording::PRIVACY;
+use crate::store::recordings;
 
 /// One or more files or pasted texts in one format, read as if they were joined.
 #[derive(Clone)]
@@ -66,9 +68,13 @@ impl Log {
         Listing::of(self.format, &mut self.open()?)
     }
 
-    /// `picked` has the numbers of conversations in `listing`.
-    pub fn take(&self, listing: &Listing, picked: &[usize]) -> Result<Taken, Error> {
-        listing.take(&mut self.open()?, picked)
+    /// `picked` has the numbers of conversations in `listing`. Those that the project in `folder` has are left out.
+    pub fn take(&self, listing: &Listing, picked: &[usize], folder: &Path) -> Result<Taken, Error> {
+        let ((id, header), known) = (recordings::begin(), recordings::fingerprints(folder));
+        let is_first = !recordings::exist(folder);
+        let mut taken = listing.take(&mut self.open()?, picked, Destination { id, header, known })?;
+        taken.imported.notes.extend(is_first.then(|| PRIVACY.to_owned()));
+        Ok(taken)
     }
 
     fn open(&self) -> Result<impl BufRead, Error> {

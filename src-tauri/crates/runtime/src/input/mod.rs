@@ -17,9 +17,9 @@ use toolroom_model::setup::{Provider, Setup};
 use toolroom_model::tool::Tool;
 use toolroom_project::{Clash, Project, Source};
 
-use crate::document::{Conversation, Document, Trees, is_recording, new_recording_id, title_for, title_of};
+use crate::document::{Document, Trees, recorded_id, title_for};
 use crate::reader::ToolCommand;
-use crate::recording::{PRIVACY, without_private_text};
+use crate::recording::without_private_text;
 use crate::store::{PROJECT_FILE, Store, change_folder, change_or_create};
 use crate::{files, store};
 
@@ -45,7 +45,7 @@ pub struct Input {
 impl Input {
     pub fn read(path: &Path, from: Option<Dialect>) -> Result<Self, Error> {
         if let Some(folder) = store::folder_of(path) {
-            let mut opened = Store::open(&folder)?;
+            let mut opened = Store::open_as_shown(&folder)?;
             let shown = opened.document.conversation().clone();
             let conversation = (shown.cursor, opened.trees.remove(&shown.id).unwrap_or_default());
             return Ok(Self {
@@ -187,8 +187,13 @@ pub fn import_into(imported: Imported, clash: Clash, folder: &Path) -> Result<(u
 }
 
 /// The same for what was picked from a log. Gives what was added, in words, and notes.
-pub fn import_log_into(taken: Taken, clash: Clash, folder: &Path) -> Result<(String, Vec<String>), Error> {
-    change_or_create(folder, |document, trees| add_log(document, trees, taken, clash))
+pub fn import_log_into(
+    mut taken: Taken,
+    clash: Clash,
+    folder: &Path,
+) -> Result<(String, Vec<String>), Error> {
+    let added = change_or_create(folder, |document, trees| add_log(document, trees, &mut taken, clash))?;
+    store::recordings::add(folder, &taken).map(|()| added)
 }
 
 /// Fixes `project`, which was read from `path`, and saves it there. `fix` and this give how many fixes were made.
@@ -269,38 +274,35 @@ pub fn add_import(
     Ok((taken.len(), notes))
 }
 
-/// Adds the conversations, as recordings, and their tools. Gives what was added, in words, and notes.
+/// Adds a log's tools, and shows its last conversation. Gives what was added, in words, and notes. The recording itself
+/// is written by [`store::recordings::add`].
 pub fn add_log(
     document: &mut Document,
     trees: &mut Trees,
-    Taken { mut imported, conversations }: Taken,
+    Taken { imported, id, recording, repeated, .. }: &mut Taken,
     clash: Clash,
 ) -> Result<(String, Vec<String>), Error> {
-    // A log repeats the project's own tools as a matter of course, so that gets no note.
+    let (mut imported, conversations) = (std::mem::take(imported), recording.conversations());
+    // A log repeats the project's own tools as a matter of course, so that gets no note. One that has been imported
+    // before has had its say on those that differ.
+    let is_repeat = conversations.is_empty() && clash == Clash::Rename;
     let mut differs = document.project.differs_from(&imported.project.tools).into_iter();
-    imported.project.tools.retain(|_| differs.next() != Some(Some(false)));
+    imported.project.tools.retain(|_| differs.next().flatten().is_none_or(|differs| differs && !is_repeat));
     imported.project = without_private_text(imported.project);
     let (tools, mut notes) = add_import(document, trees, imported, clash)?;
-    if !trees.keys().any(|id| is_recording(id)) {
-        notes.push(PRIVACY.to_owned());
+    if *repeated > 0 {
+        notes.push(format!(
+            "Left out {} that the project already has.",
+            names::counted(*repeated, "conversation")
+        ));
     }
-    let added = format!(
-        "{} and {}",
-        names::counted(conversations.len(), "conversation"),
-        names::counted(tools, "tool")
-    );
-    let stem = new_recording_id();
-    for (number, (question, tree)) in conversations.into_iter().enumerate() {
-        let id = format!("{stem}-{number:04}");
-        document.selection.conversation.clone_from(&id);
-        document.conversations.push(Conversation {
-            id: id.clone(),
-            title: title_of(&question),
-            cursor: Cursor::at_end(&tree),
-        });
-        trees.insert(id, tree);
+    if let Some((number, last)) = conversations.iter().enumerate().next_back() {
+        document.open_recorded(trees, id, number, last);
+        document.selection.conversation = recorded_id(id, number);
     }
-    Ok((added, notes))
+    let added = [(conversations.len(), "conversation"), (tools, "tool")]
+        .map(|(count, what)| names::counted(count, what));
+    Ok((added.join(" and "), notes))
 }
 
 fn add_history(document: &mut Document, trees: &mut Trees, steps: Vec<Step>, project: &Project) {

@@ -4,14 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
+use hyper::header::HeaderMap;
 use hyper::http::response;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
-use toolroom_dialect::{Failure, Response};
-use toolroom_json::{Error, limits};
+use toolroom_capture::recording::{Author, Response};
+use toolroom_json::{Error, Json, limits};
 use toolroom_model::catalog::Dialect;
-use toolroom_model::conversation::{Reply, Stop};
+use toolroom_model::conversation::Reply;
 use toolroom_model::secret::{Blanked, Secrets};
 
 use super::body::{Body, Failed, boxed};
@@ -20,16 +21,22 @@ use super::responses::Canned;
 use super::{Event, RequestId, Shared};
 use crate::tasks;
 
-pub(super) struct Capture {
-    id: RequestId,
-    /// The key of the request that it answers.
-    pub(super) key: u64,
-    dialect: Dialect,
-    status: u16,
-    encoding: String,
-    secrets: Secrets,
+/// What is known of the request that a response answers.
+pub(super) struct Asked {
+    pub(super) id: RequestId,
+    /// Absent unless it asks for a model's reply.
+    pub(super) key: Option<u64>,
+    pub(super) dialect: Dialect,
+    pub(super) secrets: Secrets,
     /// Shared with the request, which puts the secrets back into an edit of this reply.
-    blanked: Arc<OnceLock<Blanked>>,
+    pub(super) blanked: Arc<OnceLock<Blanked>>,
+}
+
+pub(super) struct Capture {
+    pub(super) asked: Asked,
+    status: u16,
+    headers: HeaderMap,
+    author: Author,
     /// Absent once the reply is reported.
     bytes: Mutex<Option<Vec<u8>>>,
     events: UnboundedSender<Event>,
@@ -39,27 +46,14 @@ pub(super) struct Capture {
 struct Passing(Arc<Capture>, Arc<Shared>);
 
 impl Capture {
-    pub(super) fn new(
-        shared: &Shared,
-        id: RequestId,
-        key: u64,
-        dialect: Dialect,
-        head: &response::Parts,
-        secrets: Secrets,
-        blanked: Arc<OnceLock<Blanked>>,
-    ) -> Self {
-        let (status, encoding, events) =
-            (head.status.as_u16(), encoding(&head.headers), shared.events.clone());
+    pub(super) fn new(shared: &Shared, asked: Asked, head: &response::Parts) -> Self {
         Self {
-            id,
-            key,
-            dialect,
-            status,
-            encoding,
-            secrets,
-            blanked,
+            asked,
+            status: head.status.as_u16(),
+            headers: head.headers.clone(),
+            author: head.extensions.get().copied().unwrap_or_default(),
             bytes: Mutex::new(Some(Vec::new())),
-            events,
+            events: shared.events.clone(),
         }
     }
 
@@ -76,46 +70,47 @@ impl Capture {
     /// Reports a reply that the agent has not got yet, and waits for what to send in its place, if anything.
     pub(super) async fn hold(self, whole: Bytes) -> Result<Option<Canned>, Failed> {
         let (release, released) = oneshot::channel();
-        tasks::blocking(move || self.report(self.decode(&whole), Some(release))).await?;
+        let report = move || {
+            let blanked = self.reply_in(&whole).and_then(|reply| self.asked.secrets.blank_within(reply).ok());
+            self.asked.blanked.get_or_init(|| blanked.map(|(_, blanked)| blanked).unwrap_or_default());
+            self.report(&whole, Some(release));
+        };
+        tasks::blocking(report).await?;
         Ok(released.await?)
     }
 
     pub(super) fn report_if_whole(&self) {
-        let mut bytes = self.bytes.lock();
-        if let Some(decoded) =
-            bytes.as_deref().map(|bytes| self.decode(bytes)).filter(|(reply, _)| reply.stop != Stop::Failed)
-        {
-            *bytes = None;
-            self.report(decoded, None);
-        }
-    }
-
-    fn report(
-        &self,
-        (reply, provider_id): (Reply, Option<String>),
-        release: Option<oneshot::Sender<Option<Canned>>>,
-    ) {
-        drop(self.events.send(Event::Reply { id: self.id, reply: Box::new(reply), provider_id, release }));
-    }
-
-    fn decode(&self, bytes: &[u8]) -> (Reply, Option<String>) {
-        let unread = |why: Error| {
-            Response::failed(self.dialect, Failure::new(format!("The reply was not read. {why}"), ""))
-        };
-        // A stream has a secret in pieces, so a reply is blanked once it is whole. An error is blanked before that,
-        // since it may be cut short.
-        let blank =
-            |text: String| if self.status < 300 { text } else { self.secrets.blank(text).into_owned() };
-        let response = decompressed(bytes, &self.encoding)
-            .map_or_else(unread, |body| Response::read(self.dialect, self.status, &body, blank));
-        let id = response.id.clone();
-        match self.secrets.blank_within(response.into_reply()) {
-            Ok((reply, blanked)) => {
-                self.blanked.get_or_init(|| blanked);
-                (reply, id)
+        let is_whole = |bytes: &mut Vec<u8>| match self.asked.key {
+            Some(_) => self.reply_in(bytes).is_some(),
+            None => {
+                self.decoded(bytes).is_ok_and(|body| Json::parse(&String::from_utf8_lossy(&body)).is_ok())
             }
-            Err(why) => (unread(why).into_reply(), None),
-        }
+        };
+        let mut bytes = self.bytes.lock();
+        bytes.take_if(is_whole).into_iter().for_each(|bytes| self.report(&bytes, None));
+    }
+
+    fn report(&self, bytes: &[u8], release: Option<oneshot::Sender<Option<Canned>>>) {
+        let Asked { id, dialect, secrets, .. } = &self.asked;
+        let headers =
+            self.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        let response = match self.decoded(bytes) {
+            Ok(body) => Response::new(self.status, headers, &body, secrets).by(self.author),
+            Err(why) => {
+                Canned::error(*dialect, 502, &format!("The reply was not read. {why}")).in_place_of_response()
+            }
+        };
+        drop(self.events.send(Event::Reply { id: *id, response, release }));
+    }
+
+    fn decoded(&self, bytes: &[u8]) -> Result<Vec<u8>, Error> {
+        decompressed(bytes, &encoding(&self.headers))
+    }
+
+    /// With its secrets, if it is whole.
+    fn reply_in(&self, bytes: &[u8]) -> Option<Reply> {
+        let body = self.decoded(bytes).ok()?;
+        toolroom_dialect::Response::read(self.asked.dialect, self.status, &body, |text| text).outcome.ok()
     }
 }
 
@@ -137,7 +132,7 @@ impl Drop for Passing {
         self.1.workers.spawn_blocking(move || {
             // The lock is held until the event is sent, so that a request that waits for it comes after.
             let mut bytes = capture.bytes.lock();
-            bytes.take().into_iter().for_each(|bytes| capture.report(capture.decode(&bytes), None));
+            bytes.take().into_iter().for_each(|bytes| capture.report(&bytes, None));
             shared.captures.lock().retain(|other| !Arc::ptr_eq(other, &capture));
         });
     }

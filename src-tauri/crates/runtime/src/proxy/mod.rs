@@ -24,9 +24,9 @@ use tokio::runtime::{self, Handle};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use toolroom_capture::agent::{Changes, Outset, Received, Route};
+use toolroom_capture::recording::{Request, Response};
 use toolroom_json::Error;
 use toolroom_model::catalog::Models;
-use toolroom_model::conversation::Reply;
 use toolroom_model::secret::{self, Secrets};
 
 use crate::child;
@@ -35,6 +35,7 @@ use crate::settings::Preferences;
 
 pub use node::node_options;
 pub(crate) use outset::outset;
+pub(crate) use responses::fresh_identity;
 pub use responses::{Canned, answer};
 
 /// Numbers the requests of one proxy.
@@ -42,27 +43,21 @@ pub type RequestId = u64;
 
 /// A request's events come in order, and its reply comes before any request that goes on from it.
 pub enum Event {
+    /// `received` is absent unless it asks for a model's reply, and can be read.
     Request {
         id: RequestId,
-        received: Box<Received>,
+        request: Request,
+        received: Option<Box<Received>>,
         decide: oneshot::Sender<Decision>,
     },
-    /// An error from the provider is a reply that failed. With `release` the agent has not got it yet, and
-    /// gets what is sent there instead of it, if anything.
-    Reply {
-        id: RequestId,
-        reply: Box<Reply>,
-        provider_id: Option<String>,
-        release: Option<oneshot::Sender<Option<Canned>>>,
-    },
+    /// With `release` the agent has not got it yet, and gets what is sent there instead of it, if anything.
+    Reply { id: RequestId, response: Response, release: Option<oneshot::Sender<Option<Canned>>> },
     /// The agent stopped waiting before its response began.
-    Left {
-        id: RequestId,
-    },
-    /// Why a request is not recorded, or was not sent on.
-    Note {
-        note: String,
-    },
+    Left { id: RequestId },
+    /// Why a request has no other event.
+    Unrecorded { note: String },
+    /// Why a request was not sent on, or is not recorded in full.
+    Note { note: String },
 }
 
 pub enum Decision {

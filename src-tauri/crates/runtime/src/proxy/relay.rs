@@ -11,12 +11,13 @@ use hyper::http::request::Parts;
 use hyper::{Method, Request, Response};
 use tokio::sync::oneshot;
 use toolroom_capture::agent::{Received, Route};
+use toolroom_capture::recording::{self, Author};
 use toolroom_json::{Error, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::secret::{self, Credential, Secrets};
 
 use super::body::{Body, Failed, Read, boxed, coalesced, read_up_to};
-use super::capture::Capture;
+use super::capture::{Asked, Capture};
 use super::compression::{decompressed, encoding};
 use super::responses::Canned;
 use super::{Decision, Event, RequestId, Shared};
@@ -48,6 +49,13 @@ struct Routed {
     credentials: Vec<Credential>,
 }
 
+/// The copy of a request that is recorded.
+struct Arrived {
+    request: recording::Request,
+    received: Option<Box<Received>>,
+    secrets: Secrets,
+}
+
 /// Tells of an agent that left, unless it is disarmed. The server drops a request's future when that happens.
 struct Waiting(Option<(Arc<Shared>, RequestId)>);
 
@@ -69,9 +77,6 @@ pub(super) async fn handle(
         // At this status Codex turns to HTTP at once, and at any other it tries again.
         return Ok(routed.refuse(426, "Toolroom's proxy passes on no WebSocket, so the agent must use HTTP"));
     }
-    if routed.head.method != Method::POST || Received::dialect_at(&routed.rest).is_none() {
-        return Ok(routed.pass(reqwest::Body::wrap(body), "It does not ask for a model's reply").await);
-    }
     let bytes = match read_up_to(boxed(body), limits::REQUEST_BYTES).await? {
         Read::Whole(bytes) => bytes,
         Read::Unread(body) => {
@@ -80,7 +85,7 @@ pub(super) async fn handle(
         }
     };
     match routed.read(bytes.clone()).await {
-        Ok(received) => routed.exchange(received, bytes).await,
+        Ok(arrived) => routed.exchange(arrived, bytes).await,
         Err(why) => Ok(routed.pass(bytes.into(), &why.to_string()).await),
     }
 }
@@ -136,38 +141,62 @@ impl Routed {
     /// Tells both the agent and the user.
     fn refuse(&self, status: u16, why: &str) -> Response<Body> {
         self.shared.note(format!("{why}."));
-        self.respond(Canned::error(self.dialect, status, why))
+        let mut response = self.respond(Canned::error(self.dialect, status, why));
+        response.extensions_mut().insert(Author::Toolroom);
+        response
     }
 
-    async fn read(&self, bytes: Bytes) -> Result<Received, Error> {
-        let secrets = self.secrets();
-        let (shared, rest, encoding) =
-            (self.shared.clone(), self.rest.clone(), self::encoding(&self.head.headers));
+    /// Its method and its path, without the query.
+    fn name(&self) -> String {
+        format!("{} {}", self.head.method, self.rest.split('?').next().unwrap_or_default())
+    }
+
+    async fn read(&self, bytes: Bytes) -> Result<Arrived, Error> {
+        let (mut secrets, name, encoding) = (self.secrets(), self.name(), self::encoding(&self.head.headers));
+        let (shared, route, method, rest) =
+            (self.shared.clone(), self.route.clone(), self.head.method.clone(), self.rest.clone());
         let read = move || {
-            let body = crate::files::decode(&decompressed(&bytes, &encoding)?)?;
-            let received = Received::read(&rest, &body, secrets, &shared.models)?;
-            // An agent can go on from a reply before the end of that reply's stream is seen here.
-            let (previous, captures) = (received.request.previous_key(), shared.captures.lock().clone());
-            let may_precede =
-                |capture: &&Arc<Capture>| Some(capture.key) == previous || received.request.follows.is_some();
+            let body = decompressed(&bytes, &encoding)?;
+            let request = recording::Request::new(&route, method.as_str(), &rest, &body, &mut secrets);
+            let asks_a_model = method == Method::POST && Received::dialect_at(&rest).is_some();
+            let received = asks_a_model.then(|| {
+                Received::read(&rest, &crate::files::decode(&body)?, secrets.clone(), &shared.models)
+            });
+            let unread = |why| shared.note(format!("{name} cannot be paused or played. {why}."));
+            let received = received.and_then(|received| received.map_err(unread).ok());
+            // An agent can go on from a response before the end of that response is seen here.
+            let previous = received
+                .as_ref()
+                .filter(|one| one.request.follows.is_none())
+                .map(|one| one.request.previous_key());
+            let may_precede = |capture: &&Arc<Capture>| {
+                previous.is_none_or(|key| key.is_some() && key == capture.asked.key)
+            };
+            let captures = shared.captures.lock().clone();
             captures.iter().filter(may_precede).for_each(|capture| capture.report_if_whole());
-            Ok(received)
+            Ok(Arrived { request, received: received.map(Box::new), secrets })
         };
         tasks::blocking(read).await.flatten()
     }
 
     /// Forwards a request that is not recorded.
     async fn pass(&self, body: reqwest::Body, why: &str) -> Response<Body> {
-        let path = self.rest.split('?').next().unwrap_or_default();
-        self.shared.note(format!("{} {path} is not recorded. {why}.", self.head.method));
+        let note = format!("{} is not recorded. {why}.", self.name());
+        drop(self.shared.events.send(Event::Unrecorded { note }));
         self.forward(self.head.headers.clone(), body).await
     }
 
-    async fn exchange(self, received: Received, bytes: Bytes) -> Result<Response<Body>, Failed> {
-        let (id, key) = (self.shared.requests.fetch_add(1, Ordering::Relaxed), received.request.key());
-        let blanked = received.blanked_in_reply.clone();
+    async fn exchange(
+        self,
+        Arrived { request, received, secrets }: Arrived,
+        bytes: Bytes,
+    ) -> Result<Response<Body>, Failed> {
+        let id = self.shared.requests.fetch_add(1, Ordering::Relaxed);
+        let key = received.as_ref().map(|received| received.request.key());
+        let blanked = received.as_ref().map(|received| received.blanked_in_reply.clone()).unwrap_or_default();
+        let asked = Asked { id, key, dialect: self.dialect, secrets, blanked };
         let ((decide, decided), mut waiting) = (oneshot::channel(), Waiting(Some((self.shared.clone(), id))));
-        drop(self.shared.events.send(Event::Request { id, received: Box::new(received), decide }));
+        drop(self.shared.events.send(Event::Request { id, request, received, decide }));
         let (body, hold) = match decided.await? {
             Decision::Forward { body, hold } => (body, hold),
             Decision::Respond(canned) => {
@@ -181,7 +210,7 @@ impl Routed {
             headers.remove(header::CONTENT_LENGTH);
         }
         let (head, body) = self.forward(headers, body.map_or(bytes, Bytes::from).into()).await.into_parts();
-        let capture = Capture::new(&self.shared, id, key, self.dialect, &head, self.secrets(), blanked);
+        let capture = Capture::new(&self.shared, asked, &head);
         let read = if hold { read_up_to(body, limits::REPLY_BYTES).await? } else { Read::Unread(body) };
         let response = match read {
             Read::Unread(body) => Response::from_parts(head, capture.tee(body, self.shared.clone())),

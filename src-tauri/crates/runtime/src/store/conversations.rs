@@ -49,12 +49,13 @@ impl Files {
     /// A file that cannot be read is left as it is, with a note.
     pub(super) fn read(
         folder: &Path,
+        ids: Vec<String>,
         document: &mut Document,
         trees: &mut Trees,
         notes: &mut Vec<String>,
     ) -> Self {
         let mut files = Self::default();
-        for id in ids(folder) {
+        for id in ids {
             let path = path(folder, &id);
             let tree = trees.entry(id.clone()).or_default();
             match read_one(&path, notes) {
@@ -132,35 +133,7 @@ impl Files {
     }
 }
 
-/// One conversation and its file, for a program that does not hold the whole project.
-pub(crate) struct SingleConversation {
-    pub(crate) id: String,
-    pub(crate) tree: Tree,
-    title: String,
-    files: Files,
-}
-
-impl SingleConversation {
-    pub(crate) fn new(id: String, title: String) -> Self {
-        Self { id, title, tree: Tree::default(), files: Files::default() }
-    }
-
-    pub(crate) fn read(folder: &Path, id: &str) -> Result<Self, Error> {
-        let (title, tree, file) = read_one(&path(folder, id), &mut Vec::new())?;
-        Ok(Self {
-            id: id.to_owned(),
-            tree,
-            title: title.unwrap_or_default(),
-            files: Files([(id.to_owned(), file)].into()),
-        })
-    }
-
-    pub(crate) fn save(&mut self, folder: &Path) -> Result<(), Error> {
-        self.files.save_one(folder, &self.id, &self.title, &self.tree)
-    }
-}
-
-pub(crate) fn has_recordings(folder: &Path) -> bool {
+pub(super) fn has_recordings(folder: &Path) -> bool {
     ids(folder).iter().any(|id| is_recording(id))
 }
 

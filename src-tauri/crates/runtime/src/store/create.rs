@@ -9,7 +9,8 @@ use std::path::Path;
 use toolroom_json::{Error, bail};
 
 use super::{
-    OWN_NAMES, PROJECT_FILE, RUNS_FOLDER, Store, conversations, git, imported, origins, sources, workspace,
+    OWN_NAMES, PROJECT_FILE, RUNS_FOLDER, Store, conversations, git, imported, origins, recordings, sources,
+    workspace,
 };
 use crate::document::{Document, Trees};
 use crate::files;
@@ -22,7 +23,7 @@ const UNFINISHED: &str = ".toolroom-new";
 pub(super) struct Contents<'a> {
     pub(super) document: &'a Document,
     pub(super) trees: &'a Trees,
-    /// A project whose runs and unread conversations come too.
+    /// A project whose runs, recordings and unread conversations come too.
     pub(super) copied_from: Option<&'a Path>,
 }
 
@@ -115,6 +116,7 @@ fn fill(folder: &Path, &Contents { document, trees, copied_from }: &Contents) ->
     if let Some(old) = copied_from {
         files::copy_folder(&old.join(RUNS_FOLDER), &folder.join(RUNS_FOLDER), |_| true)?;
         conversations::copy_unopened(old, folder, trees)?;
+        recordings::copy(old, folder)?;
     }
     store.write_project(&document.project)?;
     Ok(store)

@@ -5,6 +5,7 @@ use std::path::Path;
 use ignore::gitignore::GitignoreBuilder;
 use toolroom_json::Error;
 
+use super::recordings;
 use crate::document::RECORDING_PREFIX;
 use crate::files;
 use crate::files::at;
@@ -49,6 +50,11 @@ pub(super) fn ignore_recordings(folder: &Path) -> Result<(), Error> {
     let conversations = super::conversations::FOLDER;
     add_lines(&folder.join(conversations), &[&format!("{RECORDING_PREFIX}*")])?;
     ignore(folder, &format!("{conversations}/.{RECORDING_PREFIX}jsonl"))
+}
+
+/// The second line is for a file that a crash left half written.
+pub(super) fn ignore_unnamed(folder: &Path) -> Result<(), Error> {
+    add_lines(&folder.join(recordings::FOLDER), &[&format!("{}*", recordings::UNNAMED), ".*.jsonl.*"])
 }
 
 /// Adds the lines that the folder's `.gitignore` lacks, and leaves every byte that the user has there.

@@ -8,6 +8,7 @@ mod create;
 mod git;
 mod imported;
 mod origins;
+pub mod recordings;
 mod sources;
 mod workspace;
 
@@ -24,7 +25,6 @@ use crate::files::{Stamp, at};
 use crate::folder_lock::FolderLock;
 
 pub(crate) use change::{change_folder, change_or_create};
-pub(crate) use conversations::{SingleConversation, has_recordings};
 pub use origins::OriginsChange;
 
 pub const PROJECT_FILE: &str = "toolroom.json";
@@ -110,7 +110,7 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<(Project, Vec<String>), Error> {
     files::decode(bytes).and_then(|text| Project::parse(&text)).map_err(at(path))
 }
 
-fn require_project(folder: &Path) -> Result<(), Error> {
+pub(crate) fn require_project(folder: &Path) -> Result<(), Error> {
     if !folder.join(PROJECT_FILE).exists() {
         bail!("{} is not a project: it has no {PROJECT_FILE}", folder.display());
     }
@@ -120,9 +120,20 @@ fn require_project(folder: &Path) -> Result<(), Error> {
 impl Store {
     /// Reads a project. This writes nothing, starts nothing and contacts nothing.
     pub fn open(folder: &Path) -> Result<Opened, Error> {
+        Self::open_with(folder, conversations::ids(folder))
+    }
+
+    /// The same for a command that only reads, and needs no conversation but the one that was last on show.
+    pub(crate) fn open_as_shown(folder: &Path) -> Result<Opened, Error> {
+        let (shown, mut ids) = (workspace::shown(folder), conversations::ids(folder));
+        let first = ids.iter().position(|id| Some(id) == shown.as_ref()).unwrap_or(0);
+        Self::open_with(folder, ids.drain(first..).take(1).collect())
+    }
+
+    fn open_with(folder: &Path, conversations: Vec<String>) -> Result<Opened, Error> {
         let mut opened = Self::open_without_conversations(folder)?;
         let Opened { store, document, trees, notes } = &mut opened;
-        store.conversations = conversations::Files::read(folder, document, trees, notes);
+        store.conversations = conversations::Files::read(folder, conversations, document, trees, notes);
         workspace::restore(folder, document, trees, notes);
         document.tidy(trees);
         store.workspace = workspace::text(document)?;

@@ -82,6 +82,11 @@ pub(super) fn read(folder: &Path) -> Result<Option<Workspace>, Error> {
     files::read_json(&folder.join(FILE))
 }
 
+/// The id of the conversation that was on show.
+pub(super) fn shown(folder: &Path) -> Option<String> {
+    Some(read(folder).ok()??.conversation)
+}
+
 /// A file that cannot be read is first moved out of the way.
 pub(super) fn write(folder: &Path, text: &str) -> Result<(), Error> {
     if read(folder).is_err() {

@@ -1,8 +1,11 @@
 //! The picker of a log's conversations. A log may take a while to read, so that happens in the background.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use toolroom_capture::logs::{Filter, Listing, Summary, Taken};
 use toolroom_json::{Error, bail};
@@ -10,9 +13,11 @@ use toolroom_project::Clash;
 use toolroom_runtime::document::ViewName;
 use toolroom_runtime::input;
 use toolroom_runtime::input::Log;
+use toolroom_runtime::store::recordings::{self, Removed};
 use toolroom_runtime::tasks::{Task, blocking};
 
 use super::OpenProject;
+use super::history::WrittenFiles;
 use crate::app::App;
 
 /// Of the conversations that pass the filter, so many of the latest are listed.
@@ -73,7 +78,7 @@ pub(super) fn open(project: &mut OpenProject, log: Log) {
         let Some(listing) = picker.end_reading(listing.flatten().flatten()) else { return };
         let view = Arc::make_mut(&mut picker.view);
         view.total = listing.conversations.len();
-        view.called = listing.conversations.iter().flat_map(|one| &one.called).cloned().collect();
+        view.called = listing.conversations.iter().flat_map(|one| &one.marks.called).cloned().collect();
         view.has_clash = own.differs_from(&listing.tools).contains(&Some(true));
         view.notes.clone_from(&listing.notes);
         picker.listing = Some(Arc::new(listing));
@@ -100,7 +105,17 @@ fn import(project: &mut OpenProject, picked: Vec<usize>, clash: Clash) -> Result
     };
     let wanted = Arc::new(());
     let (log, listing) = (log.only_while(&wanted), listing.clone());
-    let task = project.spawn(blocking(move || log.take(&listing, &picked)), move |project, app, taken| {
+    let Some(folder) = project.saver.folder().map(Path::to_owned) else {
+        bail!("The project has no folder yet")
+    };
+    let take = move || {
+        let taken = log.take(&listing, &picked, &folder)?;
+        let is_empty = taken.recording.conversations().is_empty();
+        let file =
+            LogFile { id: taken.id.clone(), folder, removed: Mutex::new(None), is_taken: is_empty.into() };
+        recordings::add(&file.folder, &taken).map(|()| (taken, (!is_empty).then(|| Arc::new(file))))
+    };
+    let task = project.spawn(blocking(take), move |project, app, taken| {
         let added = taken.flatten().flatten().and_then(|taken| add(project, app, taken, clash));
         project.log_picker.take_if(|picker| picker.end_reading(added).is_some());
     });
@@ -111,15 +126,57 @@ fn import(project: &mut OpenProject, picked: Vec<usize>, clash: Clash) -> Result
     Ok(())
 }
 
-fn add(project: &mut OpenProject, app: &mut App, taken: Taken, clash: Clash) -> Result<(), Error> {
-    let (summary, mut notes) = project.edit(|OpenProject { document, trees, .. }| {
+fn add(
+    project: &mut OpenProject,
+    app: &mut App,
+    (mut taken, file): (Taken, Option<Arc<LogFile>>),
+    clash: Clash,
+) -> Result<(), Error> {
+    let add = |OpenProject { document, trees, .. }: &mut OpenProject| {
         document.selection.view = ViewName::Step;
-        input::add_log(document, trees, taken, clash).inspect(|_| document.forget_typed_json())
-    })?;
+        input::add_log(document, trees, &mut taken, clash).inspect(|_| document.forget_typed_json())
+    };
+    let (summary, mut notes) = match file {
+        Some(file) => project
+            .edit_with_files(file.clone(), add)
+            .inspect(|_| file.is_taken.store(true, Ordering::Relaxed))?,
+        None => project.edit(add)?,
+    };
     project.options.show_next_request();
     notes.insert(0, format!("Added {summary}."));
     app.notify_of(&notes);
     Ok(())
+}
+
+/// The recording that an import has written.
+struct LogFile {
+    folder: PathBuf,
+    id: String,
+    /// What it held, while the import is undone.
+    removed: Mutex<Option<Removed>>,
+    /// Until the project has taken the import, it can still be stopped or refused.
+    is_taken: AtomicBool,
+}
+
+impl WrittenFiles for LogFile {
+    fn undo(&self) -> Result<String, Error> {
+        *self.removed.lock() = Some(recordings::remove(&self.folder, &self.id)?);
+        Ok("The log's recording is removed.".to_owned())
+    }
+
+    fn redo(&self) -> Result<String, Error> {
+        self.removed.lock().take().map(|removed| removed.put_back(&self.folder)).transpose()?;
+        Ok("The log's recording is back.".to_owned())
+    }
+}
+
+impl Drop for LogFile {
+    fn drop(&mut self) {
+        if !*self.is_taken.get_mut() {
+            let (folder, id) = (self.folder.clone(), self.id.clone());
+            std::thread::spawn(move || drop(recordings::remove(&folder, &id)));
+        }
+    }
 }
 
 impl Picker {

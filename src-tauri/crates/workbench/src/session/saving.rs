@@ -11,6 +11,7 @@ use toolroom_json::{Error, bail};
 use toolroom_runtime::files::Stamp;
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::ownership::Ownership;
+use toolroom_runtime::recording::Writer;
 use toolroom_runtime::store::{ExternalChange, OriginsChange, PROJECT_FILE, ProjectFile, SaveReport, Store};
 use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{store, tasks};
@@ -62,6 +63,8 @@ pub(crate) struct Saver {
     timer: Option<(Task, Instant)>,
     writing: Option<Task>,
     watching: Option<Task>,
+    /// Those of the agents that have been connected.
+    pub(super) recordings: Vec<Writer>,
 }
 
 struct Folder {
@@ -112,7 +115,8 @@ impl Saver {
 pub(super) fn attach(project: &mut OpenProject, store: Store, ownership: Arc<Ownership>) {
     let path = store.folder.clone();
     let disk = Arc::new(Mutex::new(Disk { store, revision: 0 }));
-    project.saver = Saver { folder: Some(Folder { path, disk, ownership }), ..Saver::default() };
+    let recordings = std::mem::take(&mut project.saver.recordings);
+    project.saver = Saver { folder: Some(Folder { path, disk, ownership }), recordings, ..Saver::default() };
     // The files may have changed since they were read, so the first look counts as a change.
     watch(project, None);
 }
@@ -159,7 +163,8 @@ fn begin_save(
     let saver = &mut project.saver;
     (saver.timer, saver.writing) = (None, None);
     let (disk, revision, reloaded) = (saver.disk()?, saver.revision, saver.reloaded.clone());
-    let (document, trees) = (project.document.clone(), project.trees.clone());
+    let (document, trees, recordings) =
+        (project.document.clone(), project.trees.clone(), saver.recordings.clone());
     let work = move || {
         let mut disk = disk.lock();
         if revision < disk.revision {
@@ -170,7 +175,9 @@ fn begin_save(
         }
         disk.revision = revision;
         // Merely opening a project writes nothing.
-        Some(if revision == 0 { disk.store.look() } else { disk.store.save(&document, &trees) })
+        let report = if revision == 0 { disk.store.look() } else { disk.store.save(&document, &trees) };
+        let recorded = recordings.iter().try_for_each(|writer| writer.flush(&disk.store.folder));
+        Some(SaveReport { written: report.written.and(recorded), ..report })
     };
     Ok((revision, work))
 }

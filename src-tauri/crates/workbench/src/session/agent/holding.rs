@@ -197,10 +197,11 @@ pub(super) fn go_on(
 fn take_results(agent: &mut Agent, project: &mut OpenProject, app: &App, id: RequestId) -> Result<(), Error> {
     let request = pending(agent, id)?;
     let Some(draft) = request.draft(project) else { return Ok(()) };
-    let (conversation, original) = (request.conversation.clone(), request.position);
+    let (conversation, original) = (request.conversation.clone(), request.position.clone());
     let tree = &project.trees[&conversation];
     let results = request.written(project).unwrap_or(Step::Results { results: Vec::new() });
     let is_edited = !tree.step(original.step).is_some_and(|known| known.has_results_of(&results));
+    let mut altered = None;
     if is_edited {
         if draft.lacking().is_some() {
             bail!("Every call needs a result, and an error needs words");
@@ -208,13 +209,17 @@ fn take_results(agent: &mut Agent, project: &mut OpenProject, app: &App, id: Req
         // This is tried first, so that an edit which the request cannot take changes nothing.
         let mut steps = tree.steps(tree.parent(original.step));
         let edited = steps.push_mut(Arc::new(results.clone())).clone();
-        request.received.altered(&steps, |step| Arc::ptr_eq(step, &edited), None, app.models())?;
+        altered =
+            Some(request.received.altered(&steps, |step| Arc::ptr_eq(step, &edited), None, app.models())?);
     }
     request.discard_draft(project);
-    let tree = project.trees.entry(conversation.clone()).or_default();
-    let step = if is_edited { tree.append(tree.parent(original.step), results) } else { original.step };
-    agent.edited.extend(tree.step(step).filter(|_| is_edited).cloned());
-    let position = agent.recorder.redirect(original, step);
+    let received = &agent.pending[&id].received;
+    let place = altered.and_then(|(body, setup)| {
+        agent.recorder.alter(id, received, body.as_deref(), setup.alterations.clone())
+    });
+    let position = place.map_or(original, |place| traffic::open(agent, project, place).1);
+    let step = position.step;
+    agent.edited.extend(project.trees[&conversation].step(step).filter(|_| is_edited).cloned());
     pending(agent, id)?.position = position;
     if let Ok(index) = project.document.position(&conversation) {
         project.document.conversations[index].cursor.visit(&project.trees[&conversation], step);
@@ -229,13 +234,16 @@ pub(super) fn alter(
     app: &App,
     id: RequestId,
 ) -> Result<Option<String>, Error> {
-    let Agent { pending, edited, controls, .. } = agent;
+    let Agent { pending, edited, controls, recorder, .. } = agent;
     let Some(request) = pending.get_mut(&id) else { bail!("The agent is no longer waiting for that") };
     let steps = project.trees[&request.conversation].steps(request.position.step);
     let is_edited = |step: &Arc<Step>| edited.iter().any(|one| Arc::ptr_eq(one, step));
     let edits = controls.use_edits.then_some(&project.document.project);
     let (body, setup) = request.received.altered(&steps, is_edited, edits, app.models())?;
-    request.setup = setup;
+    let place = body
+        .as_ref()
+        .and_then(|body| recorder.alter(id, &request.received, Some(body), setup.alterations.clone()));
+    request.setup = place.map_or_else(|| request.position.setup.clone(), |place| place.setup);
     Ok(body)
 }
 
@@ -245,33 +253,24 @@ fn respond(
     project: &mut OpenProject,
     app: &App,
     id: RequestId,
-    mut reply: Reply,
+    reply: Reply,
 ) -> Result<(), Error> {
     if matches!(pending(agent, id)?.hold, Some(Hold::Playing(..))) {
         alter(agent, project, app, id)?;
     }
-    let (response, provider_id) = proxy::answer(&pending(agent, id)?.received, &reply)?;
-    // It is the user's reply from here on, even if parts of it were the model's.
-    reply.origin = None;
-    finish(agent, project, id, response, reply, provider_id);
+    let (response, _) = proxy::answer(&pending(agent, id)?.received, &reply)?;
+    finish(agent, project, id, response, reply.stop);
     Ok(())
 }
 
-fn finish(
-    agent: &mut Agent,
-    project: &mut OpenProject,
-    id: RequestId,
-    response: Canned,
-    reply: Reply,
-    provider_id: Option<String>,
-) {
+fn finish(agent: &mut Agent, project: &mut OpenProject, id: RequestId, response: Canned, stop: Stop) {
     let Some(mut request) = agent.pending.remove(&id) else { return };
     // After an error the agent asks again, and the draft is still wanted.
-    match reply.stop {
+    match stop {
         Stop::Failed => agent.remember_unsent(&request),
         _ => request.discard_draft(project),
     }
-    traffic::add_reply(agent, project, &request, reply, provider_id);
+    traffic::add_reply(agent, project, id, response.for_recording(&request.received));
     match request.hold.take() {
         Some(Hold::Request(decide) | Hold::Playing(decide, _)) => {
             drop(decide.send(Decision::Respond(response)))
@@ -330,10 +329,7 @@ pub(super) fn provoke(
         Fault::RateLimit => {
             let response =
                 Canned::error(request.received.dialect(), 429, "Rate limit reached, as played in Toolroom");
-            let detail = Some("HTTP 429: the rate limit was reached.".to_owned());
-            let mut failure = Reply::default();
-            (failure.stop, failure.detail) = (Stop::Failed, detail);
-            finish(agent, project, id, response, failure, None);
+            finish(agent, project, id, response, Stop::Failed);
             return Ok(());
         }
     }

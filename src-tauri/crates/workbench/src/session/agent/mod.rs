@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use toolroom_capture::agent::{Outset, Received, Route, Variables};
-use toolroom_capture::matching::Position;
+use toolroom_capture::recording::Place;
 use toolroom_json::{Error, bail};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Step, StepId};
@@ -18,7 +18,7 @@ use toolroom_model::setup::Setup;
 use toolroom_project::Edited;
 use toolroom_runtime::connection::check_address;
 use toolroom_runtime::proxy::{Proxy, RequestId};
-use toolroom_runtime::recording::Recorder;
+use toolroom_runtime::recording::{Keep, Recorder};
 use toolroom_runtime::tasks::Task;
 
 use super::{OpenProject, recordings};
@@ -105,8 +105,8 @@ pub(crate) struct Agent {
 pub(crate) struct PendingRequest {
     received: Box<Received>,
     pub(crate) conversation: String,
-    /// After its history.
-    position: Position,
+    /// After its history, with the step's id in the document's copy.
+    position: Place,
     /// As it went, or will go, to the provider.
     pub(super) setup: Arc<Setup>,
     pub(crate) arrived: SystemTime,
@@ -180,6 +180,8 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
     // The window's own variables say nothing about the shell in which the agent runs.
     let routes = Route::online(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)), &Variables::new());
     let (proxy, events) = project.tasks.enter(|| Proxy::start(routes, app.preferences()))?;
+    let recorder = Recorder::new(app.models().clone(), Keep::Everything);
+    project.saver.recordings.push(recorder.writer());
     project.agent = Some(Agent {
         proxy,
         upstream,
@@ -187,7 +189,7 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
         pending: BTreeMap::new(),
         received: 0,
         notes: Vec::new(),
-        recorder: Recorder::default(),
+        recorder,
         edited: Vec::new(),
         unsent: Vec::new(),
         listening: Some(traffic::listen(project, events)),

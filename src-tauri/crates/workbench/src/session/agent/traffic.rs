@@ -5,11 +5,12 @@ use std::time::SystemTime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot::Sender;
 use toolroom_capture::agent::Received;
+use toolroom_capture::recording::{Place, Response};
 use toolroom_json::{Error, bail};
-use toolroom_model::conversation::{Reply, Step, StepId, Stop, Tree};
-use toolroom_runtime::document::{ViewName, is_recording};
+use toolroom_model::conversation::{Step, StepId, Stop, Tree};
+use toolroom_runtime::document::{ViewName, is_recording, recorded_id};
 use toolroom_runtime::proxy::{Canned, Decision, Event, RequestId};
-use toolroom_runtime::recording::{self, OpenDocument};
+use toolroom_runtime::recording;
 use toolroom_runtime::tasks::Task;
 
 use super::holding::{self, Hold};
@@ -32,11 +33,17 @@ pub(super) fn listen(project: &OpenProject, mut events: UnboundedReceiver<Event>
 
 fn take(agent: &mut Agent, project: &mut OpenProject, app: &mut App, event: Event) -> Result<(), Error> {
     match event {
-        Event::Request { id, received, decide } => take_request(agent, project, app, id, received, decide)?,
-        Event::Reply { id, reply, provider_id, release } => {
-            take_reply(agent, project, id, *reply, provider_id, release)
+        Event::Request { id, request, received, decide } => {
+            saving::save_soon(project);
+            match agent.recorder.request(id, request).zip(received) {
+                Some((place, received)) => take_request(agent, project, app, (id, place), received, decide)?,
+                None => drop(decide.send(Decision::Forward { body: None, hold: false })),
+            }
         }
+        Event::Reply { id, response, release } => take_reply(agent, project, id, response, release),
         Event::Left { id } => {
+            agent.recorder.left(id);
+            saving::save_soon(project);
             if let Some(request) = agent.pending.remove(&id).filter(|request| request.hold.is_some()) {
                 agent.remember_unsent(&request);
                 app.notices.push(
@@ -45,7 +52,7 @@ fn take(agent: &mut Agent, project: &mut OpenProject, app: &mut App, event: Even
                 );
             }
         }
-        Event::Note { note } => add_note(agent, note),
+        Event::Note { note } | Event::Unrecorded { note } => add_note(agent, note),
     }
     Ok(())
 }
@@ -56,15 +63,19 @@ fn add_note(agent: &mut Agent, note: String) {
     }
 }
 
-fn open_document(project: &mut OpenProject) -> OpenDocument<'_> {
-    OpenDocument { document: &mut project.document, trees: &mut project.trees }
+/// Brings the document's copy of a conversation up to date. Gives its id, and `place` as it is there.
+pub(super) fn open(agent: &Agent, project: &mut OpenProject, place: Place) -> (String, Place) {
+    let (id, number) = (agent.recorder.id(), place.conversation);
+    let recorded = &agent.recorder.recording().conversations()[number];
+    let steps = project.document.open_recorded(&mut project.trees, id, number, recorded);
+    (recorded_id(id, number), Place { step: steps[place.step], ..place })
 }
 
 fn take_request(
     agent: &mut Agent,
     project: &mut OpenProject,
     app: &mut App,
-    id: RequestId,
+    (id, place): (RequestId, Place),
     received: Box<Received>,
     decide: Sender<Decision>,
 ) -> Result<(), Error> {
@@ -74,13 +85,9 @@ fn take_request(
     if let Err(why) = joined {
         add_note(agent, format!("The agent's tools were not added to the project. {why}."));
     }
-    let request = &received.request;
-    let Ok(position) = agent.recorder.add_request(&mut open_document(project), request, |at| {
-        agent.pending.values().any(|other| other.position == *at)
-    });
-    let conversation = agent.recorder.conversation(position).to_owned();
+    let (conversation, position) = open(agent, project, place);
     let is_paused = agent.controls.pause.stops_after(&project.trees[&conversation], position.step);
-    let (setup, arrived) = (request.setup.clone(), SystemTime::now());
+    let (setup, arrived) = (position.setup.clone(), SystemTime::now());
     let mut request = PendingRequest {
         received,
         conversation,
@@ -90,7 +97,7 @@ fn take_request(
         hold: Some(Hold::Request(decide)),
     };
     agent.received += 1;
-    follow(agent, project, &request.conversation, position.step);
+    follow(agent, project, &request.conversation, request.position.step);
     let is_resumed = resume_edit(agent, project, &mut request);
     agent.pending.insert(id, request);
     if is_paused || is_resumed { Ok(()) } else { pass_on(agent, project, app, id) }
@@ -151,13 +158,15 @@ fn take_reply(
     agent: &mut Agent,
     project: &mut OpenProject,
     id: RequestId,
-    reply: Reply,
-    provider_id: Option<String>,
+    response: Response,
     release: Option<Sender<Option<Canned>>>,
 ) {
-    let Some(mut request) = agent.pending.remove(&id) else { return };
-    let has_failed = reply.stop == Stop::Failed;
-    let step = add_reply(agent, project, &request, reply, provider_id);
+    let (request, step) = (agent.pending.remove(&id), add_reply(agent, project, id, response));
+    let (Some(mut request), Some(step)) = (request, step) else {
+        return drop(release.map(|release| release.send(None)));
+    };
+    let reply = project.trees[&request.conversation].step(step).and_then(|step| step.reply());
+    let has_failed = reply.is_none_or(|reply| reply.stop == Stop::Failed);
     let is_paused =
         !has_failed && agent.controls.pause.stops_after(&project.trees[&request.conversation], step);
     match release {
@@ -174,19 +183,14 @@ fn take_reply(
 pub(super) fn add_reply(
     agent: &mut Agent,
     project: &mut OpenProject,
-    request: &PendingRequest,
-    reply: Reply,
-    provider_id: Option<String>,
-) -> StepId {
-    let Ok(step) = agent.recorder.add_reply(
-        &mut open_document(project),
-        request.position,
-        &request.setup,
-        reply,
-        provider_id,
-    );
-    follow(agent, project, &request.conversation, step);
-    step
+    id: RequestId,
+    response: Response,
+) -> Option<StepId> {
+    saving::save_soon(project);
+    let place = agent.recorder.response(id, response)?;
+    let (conversation, Place { step, .. }) = open(agent, project, place);
+    follow(agent, project, &conversation, step);
+    Some(step)
 }
 
 /// Saves a new step and brings it into view. Recording is not a change to undo, and never takes the user away
