@@ -1,6 +1,6 @@
 //! An MCP server that is given on the command line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolroom_json::Error;
@@ -57,7 +57,7 @@ impl TypedServer<'_> {
     fn server(&self, preferences: &Preferences) -> Result<Server, Error> {
         let typed = Server::typed(self.target, &self.headers.join("\n"));
         // A command that starts the code in this folder must find it again from any other.
-        let is_local = |(words, folder): (Vec<String>, _)| place::depends_on_folder(&words, &folder);
+        let is_local = |(words, folder): (Vec<String>, PathBuf)| place::depends_on_folder(&words, &folder);
         let here = typed.command().is_some_and(is_local).then_some(Path::new("."));
         let mut server = typed.clone();
         if let Some(directory) = self.directory.or(here) {
