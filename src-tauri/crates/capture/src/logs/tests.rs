@@ -85,7 +85,8 @@ fn what_import_reads_is_no_log() {
         format!("{one:#}\nThat is all."),
         reply.to_string(),
         tools,
-        format!("a: 1\n{one}\n{one}"),
+        format!("requests = [\n  {one},\n  {one},\n]"),
+        format!("```json\n{one}\n{one}\n```"),
     ] {
         assert!(Format::of(&mut text.as_bytes()).is_none(), "{text}");
     }

@@ -132,3 +132,33 @@ fn thinking_is_in_the_output_count_once_whether_or_not_the_server_put_it_there()
     };
     assert_eq!([output(35), output(5)], [35, 35]);
 }
+
+#[test]
+fn fault_object_arguments_in_pieces() {
+    let whole = r#"{"boat":"Tern","note":"Engine serviced."}"#;
+    for (pieces, arguments) in [
+        (json!([{"boat": "Tern"}, {"note": "Engine "}, {"note": "serviced."}, ""]), whole),
+        (
+            json!(["", {"boat": "Tern"}, {"boat": "Tern", "note": "Engine "}, {"note": "Engine serviced."}]),
+            whole,
+        ),
+        (json!([{}, whole]), whole),
+        (json!([{"boat": "Tern"}, r#"{"note":"x"}"#]), r#"{"boat":"Tern"}{"note":"x"}"#),
+    ] {
+        let fragment = |(piece, position): (&Value, usize)| json!({"tool_calls": [{"index": 0, "function": {"name": (position == 0).then_some("f"), "arguments": piece}}]});
+        let reply = chat(pieces.as_array().unwrap().iter().zip(0..).map(fragment));
+        assert_eq!(reply.calls().all(|call| call.problem.is_none()), arguments == whole);
+        assert_eq!(calls(reply), [format!("call_1 f {arguments}")]);
+    }
+}
+
+#[test]
+fn what_a_saved_stream_has_besides_its_reply_is_named() {
+    let notes = |dialect, events: &[Value]| {
+        let body: String = events.iter().map(|event| format!("data: {event}\n\n")).collect();
+        toolroom_dialect::Response::read(dialect, 200, body.as_bytes(), |text| text).notes
+    };
+    let events = ["message_start", "ping", "tide_delta", "message_stop"].map(|kind| json!({"type": kind}));
+    assert_eq!(notes(Anthropic, &events), ["Left out of a streamed reply: the events `tide_delta`."]);
+    assert_eq!(notes(OpenaiChat, &[json!({"choices": [{"index": 1}]})]), [toolroom_dialect::ALTERNATIVES]);
+}

@@ -1,5 +1,7 @@
 //! Reads tools from text, in whatever wrapper they come. Nothing is dropped without a note.
 
+#[cfg(test)]
+mod accounting_tests;
 mod bfcl;
 mod client_config;
 mod curl;

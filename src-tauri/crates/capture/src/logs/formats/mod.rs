@@ -12,6 +12,8 @@ mod har;
 mod message_list;
 mod messages;
 mod requests;
+#[cfg(test)]
+mod tests;
 mod traces;
 
 use std::io::BufRead;
