@@ -5,7 +5,7 @@ import type { Mark, View } from "../ipc/bindings";
 import { useView } from "../ipc/store";
 import * as css from "./Marks.module.css";
 
-const MARKS: Record<Mark, [icon: LucideIcon, className: string, meaning: string]> = {
+const MARKS: Record<Mark, [icon: LucideIcon, className: string | undefined, meaning: string]> = {
   unfinished: [PencilLine, css.quiet, "Something is half written"],
   arrived: [Dot, css.arrived, "An answer has arrived"],
   busy: [Hourglass, css.busy, "Waiting for an answer"],
