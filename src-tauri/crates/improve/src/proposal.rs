@@ -10,7 +10,7 @@ use toolroom_formats::diff::ToolDiff;
 use toolroom_json::{Error, bail, names};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
-use toolroom_project::Project;
+use toolroom_project::{Project, Rename};
 use toolroom_tokens::Counter;
 
 use crate::plan::Goal;
@@ -44,10 +44,6 @@ pub struct Proposal {
     #[serde(skip)]
     #[cfg_attr(feature = "codegen", ts(skip))]
     changes: Vec<[Arc<Tool>; 2]>,
-    /// The names of all the tools at the time.
-    #[serde(skip)]
-    #[cfg_attr(feature = "codegen", ts(skip))]
-    names: HashSet<String>,
 }
 
 /// How a project's tool stands to a proposal for it.
@@ -57,7 +53,7 @@ pub struct Proposal {
 pub enum ToolStatus {
     Open,
     Accepted,
-    /// It was edited, renamed or deleted since.
+    /// It was edited or deleted since.
     Outdated,
 }
 
@@ -106,7 +102,6 @@ impl Improvement {
             untested,
             recommended,
             changes,
-            names: before.tools.iter().map(|tool| tool.name.clone()).collect(),
         }
     }
 }
@@ -150,40 +145,50 @@ impl Proposal {
         [untested, arguments, reused, ungraded].into_iter().flatten()
     }
 
-    /// By the name that the tool had when the proposal was made.
-    pub fn statuses(&self, project: &Project) -> BTreeMap<String, ToolStatus> {
-        self.changes.iter().map(|change| (change[0].name.clone(), self.find(change, project).0)).collect()
-    }
-
-    /// The status and the position of a changed tool. After a rename it is the one tool with a new name and either text.
-    fn find(&self, [old, new]: &[Arc<Tool>; 2], project: &Project) -> (ToolStatus, Option<usize>) {
-        let has_texts_of = |now: &Tool, version: &Tool| {
-            (&now.description, &now.schema, &now.examples)
-                == (&version.description, &version.schema, &version.examples)
-        };
-        let status = |now: &Tool| match [old, new].map(|version| has_texts_of(now, version)) {
-            [true, _] => ToolStatus::Open,
-            [_, true] => ToolStatus::Accepted,
-            _ => ToolStatus::Outdated,
-        };
-        let tools = || project.tools.iter().enumerate();
-        let found = tools().find(|(_, tool)| tool.name == old.name).or_else(|| {
-            let mut renamed = tools()
-                .filter(|(_, tool)| !self.names.contains(&tool.name) && status(tool) != ToolStatus::Outdated);
-            renamed.next().filter(|_| renamed.next().is_none())
-        });
-        found.map_or((ToolStatus::Outdated, None), |(position, tool)| (status(tool), Some(position)))
+    /// By the name that the tool had when the proposal was made. `renames` are those that `project` has had.
+    pub fn statuses(&self, project: &Project, renames: &[Rename]) -> BTreeMap<String, ToolStatus> {
+        let status =
+            |change| find(change, project, renames).map_or(ToolStatus::Outdated, |(status, ..)| status);
+        self.changes.iter().map(|change| (change[0].name.clone(), status(change))).collect()
     }
 
     /// `project` with the proposed texts of the tools that `is_taken` names. One that was edited since is refused.
-    pub fn applied(&self, project: &Project, is_taken: impl Fn(&str) -> bool) -> Result<Project, Error> {
+    pub fn applied(
+        &self,
+        project: &Project,
+        renames: &[Rename],
+        is_taken: impl Fn(&str) -> bool,
+    ) -> Result<Project, Error> {
         let mut changed = project.clone();
-        for change @ [_, new] in self.changes.iter().filter(|[_, new]| is_taken(&new.name)) {
-            let (ToolStatus::Open | ToolStatus::Accepted, Some(position)) = self.find(change, project) else {
-                bail!("`{}` has changed since the proposal was made", new.name)
+        for change @ [old, _] in self.changes.iter().filter(|[old, _]| is_taken(&old.name)) {
+            let Some((_, position, new)) = find(change, project, renames) else {
+                bail!("`{}` has changed since the proposal was made", old.name)
             };
-            changed.tools[position] = worded_as(&project.tools[position], new);
+            changed.tools[position] = worded_as(&project.tools[position], &new);
         }
         Ok(changed)
     }
+}
+
+/// The status and the position of a changed tool, and its new form under today's names, unless it is outdated.
+fn find(
+    change: &[Arc<Tool>; 2],
+    project: &Project,
+    renames: &[Rename],
+) -> Option<(ToolStatus, usize, Arc<Tool>)> {
+    let find_as = |[old, new]: [Arc<Tool>; 2]| {
+        let position = project.tools.iter().position(|tool| tool.name == old.name)?;
+        let now = &project.tools[position];
+        let has_texts_of = |version: &Tool| {
+            (&now.description, &now.schema, &now.examples)
+                == (&version.description, &version.schema, &version.examples)
+        };
+        match [has_texts_of(&old), has_texts_of(&new)] {
+            [true, _] => Some((ToolStatus::Open, position, new)),
+            [_, true] => Some((ToolStatus::Accepted, position, new)),
+            _ => None,
+        }
+    };
+    let renamed = |tool| Project { tools: vec![tool], ..Project::default() }.renamed(renames).tools.remove(0);
+    find_as(change.clone()).or_else(|| find_as(change.clone().map(renamed)))
 }

@@ -43,7 +43,7 @@ pub fn plan(
 /// Takes all of a proposal into the project in `folder`, as it is on disk now.
 pub fn accept(folder: &Path, proposal: &Proposal) -> Result<(), Error> {
     store::change_folder(folder, |document, _| {
-        document.project = proposal.applied(&document.project, |_| true)?;
+        document.project = proposal.applied(&document.project, &[], |_| true)?;
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toolroom_eval::Candidate;
 use toolroom_improve::{Conclusion, Improvement, Proposal, ToolStatus};
 use toolroom_json::{Error, bail, names};
-use toolroom_project::{Edited, Project};
+use toolroom_project::Edited;
 use toolroom_runtime::document::{Document, WriterWork};
 use toolroom_runtime::improve::{ImproveRun, Improvements, Improver, Progress, Writer};
 use toolroom_tokens::Counter;
@@ -29,14 +29,18 @@ impl ShownImprovement {
         self.conclusion.as_ref()?.proposal.as_ref()
     }
 
-    fn open_tools(&self, project: &Project) -> impl Iterator<Item = String> + use<> {
-        let statuses = self.proposal().map(|proposal| proposal.statuses(project)).unwrap_or_default();
+    fn open_tools(
+        &self,
+        Document { project, renames, .. }: &Document,
+    ) -> impl Iterator<Item = String> + use<> {
+        let statuses =
+            self.proposal().map(|proposal| proposal.statuses(project, renames)).unwrap_or_default();
         statuses.into_iter().filter(|(_, status)| *status == ToolStatus::Open).map(|(name, _)| name)
     }
 
     /// Whether it is unfinished, or has a change that could still be accepted.
-    pub(super) fn is_open(&self, project: &Project) -> bool {
-        self.conclusion.is_none() || self.open_tools(project).next().is_some()
+    pub(super) fn is_open(&self, document: &Document) -> bool {
+        self.conclusion.is_none() || self.open_tools(document).next().is_some()
     }
 
     /// The tools that Accept would take. Until the user ticks, that is all of a recommended proposal and none of another.
@@ -44,7 +48,7 @@ impl ShownImprovement {
         let is_recommended = self.proposal().is_some_and(|proposal| proposal.recommended);
         let ticked = document.writer_work.ticked.get(&self.number);
         let is_ticked = |name: &String| ticked.map_or(is_recommended, |ticked| ticked.contains(name));
-        self.open_tools(&document.project).filter(is_ticked).collect()
+        self.open_tools(document).filter(is_ticked).collect()
     }
 }
 
@@ -83,7 +87,7 @@ pub(super) fn load(project: &mut OpenProject, app: &App) {
         project.writer.improvements = Some(numbers);
         let is_wanted = |shown: &ShownImprovement| {
             let is_unread = project.document.writer_work.improvement_waits && shown.proposal().is_none();
-            !shown.was_closed && (is_unread || shown.is_open(&project.document.project))
+            !shown.was_closed && (is_unread || shown.is_open(&project.document))
         };
         project.writer.shown = latest?.filter(is_wanted);
         Ok(())
@@ -193,8 +197,9 @@ pub(super) fn accept(project: &mut OpenProject) -> Result<Edited, Error> {
     let Some(proposal) = shown.proposal().filter(|_| !tools.is_empty()) else {
         bail!("Tick the tools to accept first")
     };
-    let changed =
-        proposal.applied(&project.document.project, |name| tools.iter().any(|tool| tool == name))?;
+    let changed = proposal.applied(&project.document.project, &project.document.renames, |name| {
+        tools.iter().any(|tool| tool == name)
+    })?;
     project.document.check_unfinished_json(&changed)?;
     project.edit(|project| {
         project.document.replace_project(changed);

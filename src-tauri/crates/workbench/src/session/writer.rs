@@ -138,7 +138,7 @@ pub(crate) fn waiting(project: &OpenProject) -> Option<String> {
         _ if jobs.stopped_drafting.is_some() => Some("The drafting has stopped".to_owned()),
         Some(shown) if shown.conclusion.is_none() => Some("The improvement has stopped".to_owned()),
         Some(shown) if shown.proposal().is_none() => Some("The improvement has finished".to_owned()),
-        Some(shown) if shown.is_open(&project.document.project) => Some("A proposal waits".to_owned()),
+        Some(shown) if shown.is_open(&project.document) => Some("A proposal waits".to_owned()),
         _ => None,
     }
 }

@@ -43,7 +43,10 @@ pub(super) fn build(Context { project, figures, .. }: Context) -> WriterView {
         number: shown.number,
         halted: shown.halted.clone(),
         conclusion: shown.conclusion.clone(),
-        statuses: shown.proposal().map(|proposal| proposal.statuses(&document.project)).unwrap_or_default(),
+        statuses: shown
+            .proposal()
+            .map(|proposal| proposal.statuses(&document.project, &document.renames))
+            .unwrap_or_default(),
         ticked: shown.ticked(document),
     };
     WriterView {
