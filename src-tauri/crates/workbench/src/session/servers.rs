@@ -16,7 +16,7 @@ use toolroom_runtime::sources::{Reading, Way};
 use toolroom_runtime::tasks::Task;
 use toolroom_runtime::{files, mcp};
 
-use super::{OpenProject, Session, news, run_on, sources, step};
+use super::{OpenProject, Session, news, preview, run_on, sources, step};
 use crate::app::{App, Status, servers};
 
 /// It has no `Debug`, since a server may come with secrets.
