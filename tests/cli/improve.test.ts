@@ -280,3 +280,14 @@ test("a run on Claude caches its tools, and its forecast counts on that", async 
   const marks = JSON.parse(server.requests[0].body).tools.map(({ cache_control }) => cache_control?.type);
   expect(marks).toEqual([undefined, undefined, undefined, undefined, "ephemeral"]);
 });
+
+test("a stored drafting resumes, and a stored improvement keeps the round that was chosen", async () => {
+  const [folder, server] = [scratch(), await chooser(WRITERS.drafts)];
+  cpSync(join(root, "tests/fixtures/format-3/writer"), folder, { recursive: true });
+  expect([(await improve(folder, server, "--resume")).json().proposal.round, server.requests]).toEqual([
+    2,
+    [],
+  ]);
+  await toolroom(["draft", folder, "--base-url", server.url, "--resume"]);
+  expect(server.written).toEqual([1, 2].map(() => expect.stringContaining("Say harbour, never port.")));
+});

@@ -3,7 +3,7 @@ import { notify } from "../ipc/notices";
 import { attempt, type LazyIntent } from "../ipc/queue";
 import { currentView } from "../ipc/store";
 import * as css from "./CommitField.module.css";
-import { holdDraft } from "./drafts";
+import { flushDraft, holdDraft } from "./drafts";
 import { Words } from "./Words";
 
 interface Props {
@@ -49,6 +49,8 @@ export function CommitField({
   const [refusal, setRefusal] = useState(refused.get(key)?.why ?? null);
   useEffect(() => () => pointOut(key, label), [key, label]);
   const unsent = useRef<string>(undefined);
+  // A field that is scrolled out of a long list disappears without a blur.
+  useEffect(() => () => void (unsent.current !== undefined && flushDraft()), []);
   const list = useId();
   const text = draft ?? value;
 

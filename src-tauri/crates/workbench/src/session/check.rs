@@ -29,7 +29,7 @@ use crate::app::{App, UserSettings};
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CheckOptions {
     pub(crate) only_failing: bool,
-    /// How many times “Show more” has been pressed.
+    /// How many times the list has been scrolled to its end.
     pub(crate) times_extended: u32,
     /// The job whose dialog is open.
     pub(crate) job: Option<WriterJob>,

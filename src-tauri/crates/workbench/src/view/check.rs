@@ -14,7 +14,7 @@ use crate::session::OpenProject;
 use crate::session::check::{self, ShownRun};
 use crate::session::rows::Rows;
 
-/// This many checks are listed at first, and five times as many after each “Show more”.
+/// This many checks are listed at first, and five times as many each time the list is scrolled to its end.
 const FIRST_ROWS: usize = 100;
 /// The later checks on offer move up as these are kept or dropped.
 const FIRST_OFFERED: usize = 30;
