@@ -74,7 +74,7 @@ function onPaste(event: ClipboardEvent) {
 
 function onDrop({ paths }: { paths: string[] }) {
   closeDialog();
-  for (const path of paths) void send(design({ type: "importFile", path }));
+  void send(design({ type: "importFiles", paths }));
 }
 
 function onMenu(item: string) {

@@ -11,7 +11,7 @@ use toolroom_json::names;
 use toolroom_model::catalog::Dialect;
 use toolroom_project::Clash;
 use toolroom_runtime::home::Home;
-use toolroom_runtime::input::{Log, Opened};
+use toolroom_runtime::input::{Log, Opened, Several};
 use toolroom_runtime::sources::{Reading, TypedServer, Way};
 use toolroom_runtime::{input, sources};
 use toolroom_sync::links::Report;
@@ -22,9 +22,9 @@ use crate::verdict::Verdict;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A file of tools or checks, a source file, a repository, a request, an agent's log, an OpenAPI document, a project, or - for standard input
+    /// A file of tools or checks, a source file, a repository, a request, an agent's log, an OpenAPI document, a project, or - for standard input. Several files are one import
     #[arg(required_unless_present_any = ["mcp", "command", "refresh"], conflicts_with = "mcp")]
-    input: Option<PathBuf>,
+    input: Vec<PathBuf>,
     /// Allow a source file or a repository to be run, to read its tools
     #[arg(long)]
     run: bool,
@@ -73,7 +73,10 @@ fn renamed(text: &str) -> Result<(String, String), &'static str> {
 
 pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let (folder, only) = (&arguments.output, &arguments.only);
-    let mut reading = match (read_by_running(arguments).await?, &arguments.input) {
+    if arguments.input.len() > 1 {
+        return import_several(arguments);
+    }
+    let mut reading = match (read_by_running(arguments).await?, arguments.input.first()) {
         (Some(reading), _) => reading,
         (None, None) => return refresh(None, arguments).await,
         (None, Some(path)) => match input::open_file(path, arguments.from)? {
@@ -81,21 +84,22 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
                 bail!("{} is a log, which cannot be refreshed from", path.display())
             }
             Opened::Log(log) => {
-                return import_log(&log, arguments).with_context(|| path.display().to_string());
+                return import_log(&log, Vec::new(), arguments).with_context(|| path.display().to_string());
             }
             Opened::Code(reader) => return Err(reader.needs_permission().within(path.display()).into()),
             Opened::Tools(_) if arguments.last.is_some() => {
                 bail!("--last is for a log, and {} is not one", path.display())
             }
-            Opened::Tools(imported) => match Reading::of_document(&imported) {
+            Opened::Tools(mut imported) => match Reading::of_document(&imported) {
                 Some(reading) => reading,
                 None if arguments.refresh => {
                     bail!("Only a file of tools, a command or a server can be refreshed from")
                 }
                 None => {
+                    pick(vec![&mut *imported], only)?;
                     return report(
                         "Added",
-                        input::import_into(picked(*imported, only)?, arguments.on_clash, folder)?,
+                        input::import_into(vec![*imported], arguments.on_clash, folder)?,
                         folder,
                     );
                 }
@@ -105,7 +109,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     if arguments.refresh {
         return refresh(Some(reading), arguments).await;
     }
-    reading.imported = picked(reading.imported, only)?;
+    pick(vec![&mut reading.imported], only)?;
     // A second import of a whole server is a refresh, so the tools that were deleted stay so.
     let is_whole_server =
         reading.way.server().is_some() && only.is_empty() && arguments.on_clash == Clash::Rename;
@@ -120,7 +124,7 @@ async fn read_by_running(arguments: &Arguments) -> Result<Option<Reading>> {
         let sign_in = arguments.sign_in.then_some(show_sign_in_page as fn(&str));
         return Ok(Some(TypedServer { sign_in, ..server }.read(&preferences()?, &[]).await?));
     }
-    match (&arguments.command, &arguments.input) {
+    match (&arguments.command, arguments.input.first()) {
         (Some(command), _) => {
             let preferences = preferences()?;
             Ok(Some(Way::of_command(command, &preferences)?.read(&preferences).await?))
@@ -167,7 +171,27 @@ fn show_sign_in_page(page: &str) {
     terminal::note(format!("Sign in at this page, with a browser on this machine:\n{page}"));
 }
 
-fn import_log(log: &Log, arguments: &Arguments) -> Result<Verdict> {
+fn import_several(arguments: &Arguments) -> Result<Verdict> {
+    if arguments.refresh || arguments.run {
+        bail!("--refresh and --run take one input");
+    }
+    let Several { mut imports, log, refusals } = Several::open(&arguments.input, arguments.from);
+    refusals.into_iter().try_for_each(Err)?;
+    match log {
+        Some(log) => import_log(&log, imports, arguments),
+        None if arguments.last.is_some() => bail!("--last is for a log, and none of these is one"),
+        None => {
+            pick(imports.iter_mut().collect(), &arguments.only)?;
+            report(
+                "Added",
+                input::import_into(imports, arguments.on_clash, &arguments.output)?,
+                &arguments.output,
+            )
+        }
+    }
+}
+
+fn import_log(log: &Log, mut others: Vec<Imported>, arguments: &Arguments) -> Result<Verdict> {
     let listing = log.list()?;
     let latest =
         listing.conversations.iter().rev().take(arguments.last.map_or(usize::MAX, NonZeroUsize::get));
@@ -176,19 +200,21 @@ fn import_log(log: &Log, arguments: &Arguments) -> Result<Verdict> {
         &Vec::from_iter(latest.map(|conversation| conversation.number)),
         &arguments.output,
     )?;
-    taken.imported = picked(taken.imported, &arguments.only)?;
-    let (added, notes) = input::import_log_into(taken, arguments.on_clash, &arguments.output)?;
+    pick(others.iter_mut().chain([&mut taken.imported]).collect(), &arguments.only)?;
+    let (added, notes) = input::import_log_into(taken, others, arguments.on_clash, &arguments.output)?;
     notes.iter().for_each(terminal::note);
     terminal::line(format!("Added {added} to {}.", arguments.output.display()))?;
     Ok(Verdict::Fine)
 }
 
-fn picked(mut imported: Imported, only: &[String]) -> Result<Imported> {
-    let project = &mut imported.project;
-    if let Some(name) = only.iter().find(|name| project.tool_named(name).is_none()) {
-        let known: Vec<_> = project.tools.iter().map(|tool| &tool.name).collect();
+/// Keeps only the tools that `only` names, if it names any.
+fn pick(imports: Vec<&mut Imported>, only: &[String]) -> Result<()> {
+    let known: Vec<_> = imports.iter().flat_map(|one| &one.project.tools).map(|tool| &tool.name).collect();
+    if let Some(name) = only.iter().find(|name| !known.contains(name)) {
         bail!("--only names `{name}`, and the tools are {}", names::listed(&known));
     }
-    project.tools.retain(|tool| only.is_empty() || only.contains(&tool.name));
-    Ok(imported)
+    for Imported { project, .. } in imports {
+        project.tools.retain(|tool| only.is_empty() || only.contains(&tool.name));
+    }
+    Ok(())
 }

@@ -264,15 +264,29 @@ impl Project {
 
     /// Adds the tools and the checks of `other`. The checks follow a tool that gets another name.
     pub fn absorb(&mut self, other: &Self, clash: Clash) -> Result<(Vec<Arc<Tool>>, Vec<String>), Error> {
-        let differs = self.differs_from(&other.tools);
-        let (taken, mut notes) = self.add_tools(&other.tools, clash)?;
-        let new = other
-            .tools
+        // An earlier import of the same tool may have been numbered. A linked tool is known by its link.
+        let numbered = |tool: &Arc<Tool>| {
+            self.numbered_twin(tool).filter(|_| clash == Clash::Rename && tool.link.is_none())
+        };
+        let (mut tools, mut twins) = (Vec::new(), Vec::new());
+        for (tool, differs) in other.tools.iter().zip(self.differs_from(&other.tools)) {
+            match (differs == Some(true)).then(|| numbered(tool)).flatten() {
+                Some(twin) => twins.push((&tool.name, twin)),
+                None => tools.push(tool.clone()),
+            }
+        }
+        let differs = self.differs_from(&tools);
+        let (taken, mut notes) = self.add_tools(&tools, clash)?;
+        notes.extend(
+            twins.iter().map(|(name, twin)| format!("`{name}` is already in the project, as `{twin}`.")),
+        );
+        let new = tools
             .iter()
             .zip(differs)
             .filter(|(_, differs)| *differs != Some(false) && clash == Clash::Rename);
-        let renamed: HashMap<_, _> =
+        let mut renamed: HashMap<_, _> =
             new.zip(&taken).map(|((old, _), new)| (old.name.as_str(), new.name.as_str())).collect();
+        renamed.extend(twins.iter().map(|(name, twin)| (name.as_str(), twin.as_str())));
         let (before, mut homeless) = (self.checks.len(), 0);
         for check in other.checks.iter().map(|check| Arc::new(check.with_names(&renamed))) {
             if check.offer.iter().any(|name| self.tool_named(name).is_none()) {
@@ -291,6 +305,14 @@ impl Project {
             }),
         );
         Ok((taken, notes))
+    }
+
+    /// The name of a tool that is the same as `tool`, but for a number after its name.
+    fn numbered_twin(&self, tool: &Tool) -> Option<String> {
+        let mut numbered = (2..).map_while(|number| self.tool_named(&format!("{}_{number}", tool.name)));
+        let twin =
+            numbered.find(|own| Tool { name: tool.name.clone(), ..own.as_sent() } == tool.as_sent())?;
+        Some(twin.name.clone())
     }
 
     /// Takes `tools` in place of its own. Each keeps what its namesake had besides its definition.

@@ -1,16 +1,15 @@
 // Lists the conversations of an agent's log, for the user to pick from.
 
-import { type FormEvent, useState } from "react";
+import { type FormEvent, type ReactNode, useState } from "react";
 import { Button, Checkbox, Labelled, Select } from "../../components/controls";
 import { Dialog, Refusal } from "../../components/Dialog";
 import { useEngineDialog } from "../../components/engineDialog";
 import { counted, figure } from "../../components/numbers";
-import { Words } from "../../components/Words";
 import type { Clash, LogFilter, LoggedConversation, LogIntent, LogView } from "../../ipc/bindings";
 import { design } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { useView } from "../../ipc/store";
-import { CLASHES } from "./PickDialog";
+import { CLASHES, Notes } from "./PickDialog";
 import * as css from "./previews.module.css";
 
 const toLog = (intent: LogIntent) => design({ type: "log", intent });
@@ -43,18 +42,17 @@ function LogDialog() {
 }
 
 /** The dialog opens before the list is ready, with the focus on Close. */
-const focusFilter = (form: HTMLFormElement | null) => form?.querySelector("select")?.focus();
+const focusFilter = (form: HTMLFormElement | null) => form?.querySelector("input")?.focus();
 
-function Picker({ total, passing, conversations, called, hasClash, notes, isReading, failure }: LogView) {
-  const [ticked, setTicked] = useState<ReadonlySet<number>>(
-    () => new Set(total > FEW ? [] : conversations.map(({ number }) => number)),
-  );
+function Picker(log: LogView) {
+  const { total, passing, conversations, called, hasClash, otherTools, notes, isReading, failure } = log;
+  const [ticked, setTicked] = useState<ReadonlySet<number>>(() => new Set(total > FEW ? [] : passing));
   const [clash, setClash] = useState<Clash>("skip");
-  // Only the rows that the filters show are imported.
-  const picked = conversations.map(({ number }) => number).filter((number) => ticked.has(number));
-  const tick = (some: LoggedConversation[], on: boolean) => {
+  // Only those that pass the filters are imported.
+  const picked = passing.filter((number) => ticked.has(number));
+  const tick = (some: number[], on: boolean) => {
     const next = new Set(ticked);
-    for (const { number } of some) next[on ? "add" : "delete"](number);
+    for (const number of some) next[on ? "add" : "delete"](number);
     setTicked(next);
   };
   const submit = (event: FormEvent) => {
@@ -63,21 +61,32 @@ function Picker({ total, passing, conversations, called, hasClash, notes, isRead
   };
   return (
     <form onSubmit={submit} ref={focusFilter}>
-      <div className="row">
-        <Filters called={called} />
-        <span className="grow" />
-        <Button onClick={() => tick(conversations, true)}>All</Button>
-        <Button onClick={() => tick(conversations, false)}>None</Button>
-      </div>
+      <Filters called={called}>
+        <Button onClick={() => tick(passing, true)}>All</Button>
+        <Button onClick={() => tick(passing, false)}>None</Button>
+      </Filters>
       <ul className={`${css.picks} ${css.logged}`}>
         {conversations.map((one) => (
-          <Row key={one.number} {...one} isTicked={ticked.has(one.number)} tick={(on) => tick([one], on)} />
+          <Row
+            key={one.number}
+            {...one}
+            isTicked={ticked.has(one.number)}
+            tick={(on) => tick([one.number], on)}
+          />
         ))}
-        {passing === 0 && <li className="muted">No conversation passes these filters.</li>}
+        {passing.length === 0 && <li className="muted">No conversation passes these filters.</li>}
+        {passing.length > conversations.length && (
+          <li className={css.more}>
+            <Button onClick={() => send(toLog({ type: "listMore" }))}>Show earlier ones</Button>
+            <span className="muted">
+              These are the latest {figure(conversations.length)} of {figure(passing.length)}.
+            </span>
+          </li>
+        )}
       </ul>
-      {passing > conversations.length && (
+      {otherTools > 0 && (
         <p className="hint">
-          These are the latest {conversations.length} of {figure(passing)}. Filter to reach earlier ones.
+          The other files bring {counted(otherTools, "tool")}, which will be imported too.
         </p>
       )}
       {hasClash && (
@@ -85,11 +94,7 @@ function Picker({ total, passing, conversations, called, hasClash, notes, isRead
           <Select label="A tool differs" value={clash} options={CLASHES} onChange={setClash} />
         </Labelled>
       )}
-      {notes.length > 0 && (
-        <p className="callout prose">
-          <Words text={notes.join("\n")} />
-        </p>
-      )}
+      <Notes notes={notes} />
       <Refusal text={failure} />
       <footer>
         <span className="grow muted">
@@ -103,26 +108,46 @@ function Picker({ total, passing, conversations, called, hasClash, notes, isRead
   );
 }
 
-function Filters({ called }: { called: string[] }) {
-  const [filter, setFilter] = useState<LogFilter>({ tool: null, error: false, invalidCall: false });
+function Filters({ called, children }: { called: string[]; children: ReactNode }) {
+  const [filter, setFilter] = useState<LogFilter>({
+    words: "",
+    tool: null,
+    error: false,
+    invalidCall: false,
+  });
   const change = (part: Partial<LogFilter>) => {
     setFilter({ ...filter, ...part });
     void send(toLog({ type: "filter", filter: { ...filter, ...part } }));
   };
   return (
     <>
-      <Select<string | null>
-        label="Calls the tool"
-        value={filter.tool}
-        options={[[null, "Any tool"], ...called.map((name) => [name, name] as const)]}
-        onChange={(tool) => change({ tool })}
-      />
-      <Checkbox checked={filter.error} onChange={(error) => change({ error })}>
-        With an error
-      </Checkbox>
-      <Checkbox checked={filter.invalidCall} onChange={(invalidCall) => change({ invalidCall })}>
-        With an invalid call
-      </Checkbox>
+      <div className="row">
+        <input
+          className="input grow"
+          aria-label="Search the conversations"
+          placeholder="Search the questions and the tools that were called"
+          value={filter.words}
+          onChange={({ target }) => change({ words: target.value })}
+          onKeyDown={(event) =>
+            event.key === "Enter" && !event.ctrlKey && !event.metaKey && event.preventDefault()
+          }
+        />
+        {children}
+      </div>
+      <div className="row">
+        <Select<string | null>
+          label="Calls the tool"
+          value={filter.tool}
+          options={[[null, "Any tool"], ...called.map((name) => [name, name] as const)]}
+          onChange={(tool) => change({ tool })}
+        />
+        <Checkbox checked={filter.error} onChange={(error) => change({ error })}>
+          With an error
+        </Checkbox>
+        <Checkbox checked={filter.invalidCall} onChange={(invalidCall) => change({ invalidCall })}>
+          With an invalid call
+        </Checkbox>
+      </div>
     </>
   );
 }

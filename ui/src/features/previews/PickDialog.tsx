@@ -91,14 +91,19 @@ export function PickDialog({ tools, checks, steps, notes }: Extract<PreviewConte
           <Select label="A name is taken" value={clash} options={CLASHES} onChange={setClash} />
         </Labelled>
       )}
-      {notes.length > 0 && (
-        <details open={notes.length < 4}>
-          <summary>{counted(notes.length, "note")} on what was changed or left out</summary>
-          <p className="prose hint">
-            <Words text={notes.join("\n")} />
-          </p>
-        </details>
-      )}
+      <Notes notes={notes} />
     </FormDialog>
+  );
+}
+
+export function Notes({ notes }: { notes: string[] }) {
+  if (notes.length === 0) return null;
+  return (
+    <details open={notes.length < 4}>
+      <summary>{counted(notes.length, "note")} on what was changed or left out</summary>
+      <p className="prose hint">
+        <Words text={notes.join("\n")} />
+      </p>
+    </details>
   );
 }

@@ -17,8 +17,8 @@ pub(super) struct Exchange {
     pub(super) reply: Option<Reply>,
     /// The status and the body from which the reply was read.
     pub(super) response: Option<(u16, Vec<u8>)>,
-    /// There was a response, but it is neither a reply nor an error.
-    pub(super) has_unread_response: bool,
+    /// What the response held, and the reply does not.
+    pub(super) notes: Vec<String>,
     /// What a later request calls this reply.
     pub(super) reply_id: Option<String>,
     /// The id of the reply that this request's history follows, where the history is not sent again.
@@ -35,26 +35,32 @@ pub(super) struct Exchange {
 
 /// Sentences about what was left out. Each is said once, and only the first few are kept.
 #[derive(Default)]
-pub(super) struct Notes(IndexSet<String>);
+pub(super) struct Notes {
+    said: IndexSet<String>,
+    has_more: bool,
+}
 
 impl Notes {
     pub(super) fn add(&mut self, note: impl Into<String>) {
-        const MOST: usize = 20;
-        if self.0.len() < MOST {
-            self.0.insert(note.into());
-        }
+        self.add_up_to(30, note.into());
     }
 
     /// A large log gives many notes about single fields, which must not crowd out the others.
     fn add_minor(&mut self, note: String) {
-        const MOST: usize = 6;
-        if self.0.len() < MOST {
-            self.0.insert(note);
+        self.add_up_to(10, note);
+    }
+
+    fn add_up_to(&mut self, most: usize, note: String) {
+        if self.said.len() < most {
+            self.said.insert(note);
+        } else {
+            self.has_more |= !self.said.contains(&note);
         }
     }
 
     pub(super) fn into_vec(self) -> Vec<String> {
-        self.0.into_iter().collect()
+        let more = "There are more such notes. To see those of one request, import it on its own.";
+        self.said.into_iter().chain(self.has_more.then(|| more.to_owned())).collect()
     }
 }
 
@@ -64,7 +70,7 @@ impl Exchange {
             follows: request.follows(),
             request,
             response: None,
-            has_unread_response: false,
+            notes: Vec::new(),
             reply: None,
             reply_id: None,
             time: None,
@@ -103,7 +109,10 @@ impl Exchange {
         let kept =
             std::str::from_utf8(body).map_or_else(|_| body.to_vec(), |text| blank(text.to_owned()).into());
         self.response = Some((status.unwrap_or(200), kept));
-        self.has_unread_response = response.is_foreign && !body.is_empty();
+        self.notes.clone_from(&response.notes);
+        if response.is_foreign && !body.is_empty() {
+            self.notes.push("Responses that could not be read as a model's reply are left out.".to_owned());
+        }
         self.reply_id.clone_from(&response.id);
         self.reply = (!response.is_foreign).then(|| response.into_reply());
         self
@@ -187,16 +196,16 @@ impl Turns {
 
     pub(super) fn read(&mut self, exchange: Exchange) -> Turn {
         let logged = exchange.logged(0);
-        let Exchange { request, reply, reply_id, time, has_unread_response, about_missing_tools, .. } =
+        let Exchange { request, reply, reply_id, time, notes: of_response, about_missing_tools, .. } =
             exchange;
-        let Read { request, kept, names_model, notes, .. } = self.reader.read(request, Some(&logged));
-        notes.into_iter().for_each(|note| self.notes.add_minor(note));
+        let Read { request, kept, names_model, left_out, notes } = self.reader.read(request, Some(&logged));
+        notes.into_iter().for_each(|note| {
+            if left_out.is_empty() { self.notes.add_minor(note) } else { self.notes.add(note) }
+        });
         reply
             .iter()
             .for_each(|reply| self.reader.state.add_reply(&kept, logged.dialect, reply_id.as_deref(), reply));
-        if has_unread_response {
-            self.notes.add("Responses that could not be read as a model's reply are left out.");
-        }
+        of_response.into_iter().for_each(|note| self.notes.add(note));
         let setup = &request.setup;
         if !names_model {
             self.notes.add(format!("Where the log names no model, `{}` stands in.", setup.model));

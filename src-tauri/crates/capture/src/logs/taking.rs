@@ -58,7 +58,12 @@ impl Listing {
         }
         let (mut turns, mut spool, mut seen, mut failure) = (Turns::new(), Spool::new(), 0, None);
         self.format.read(text, &mut |exchange| {
-            let owner = self.owners.get(seen).and_then(|owner| Some((*owner, kept.get_mut(owner)?)));
+            let owner = self
+                .owners
+                .get(seen)
+                .copied()
+                .flatten()
+                .and_then(|owner| Some((owner, kept.get_mut(&owner)?)));
             seen += 1;
             let Some((number, (own, fingerprint))) = owner else { return };
             let events = exchange.events(seen as u64, number);

@@ -149,14 +149,14 @@ fn the_filters_find_a_tool_an_error_and_an_invalid_call() {
         pair(&[user("malformed")], &calling(r#"{"port"#)),
         json!({"request": request("", &[user("failed")]), "response": {"status_code": 500, "body": "Down"}}),
     ]));
-    let titles = |filter: Filter| {
-        Vec::from_iter(listing.conversations.iter().filter(|one| filter.passes(one)).map(|one| &*one.title))
-    };
+    let titles =
+        |filter: Filter| Vec::from_iter(filter.passing(listing.conversations.iter()).map(|one| &*one.title));
     assert_eq!(
         titles(Filter { tool: Some("tide".into()), ..Filter::default() }),
         ["valid", "wrong", "malformed"]
     );
     assert_eq!(titles(Filter { invalid_call: true, ..Filter::default() }), ["wrong", "malformed"]);
+    assert_eq!(titles(Filter { words: "TIDE form".into(), ..Filter::default() }), ["malformed"]);
     assert_eq!(titles(Filter { error: true, ..Filter::default() }), ["failed"]);
 }
 
@@ -279,4 +279,15 @@ fn claude_code_keeps_parallel_calls_together_a_subagent_apart_and_a_retyped_ques
         asks("8", json!("6"), json!("R")),
     ]);
     assert_eq!(branches(&text), ["Sub > Done", "Q > a{}b{} > =a=b > A > Typo", "Q > a{}b{} > =a=b > A > R"]);
+}
+
+#[test]
+fn a_conversation_that_came_out_empty_is_not_listed() {
+    let unreadable = json!({"messages": [{"speaker": "Ada", "says": "Q"}]});
+    let text = lines(&[unreadable.clone(), request("", &[user("R")])]);
+    assert_eq!(branches(&text), ["R"]);
+    assert_eq!(list(&text).notes, ["Left out 1 request in which no message could be read."]);
+    let text = lines(&[unreadable.clone(), unreadable]);
+    let refusal = Listing::of(Format::of(&mut text.as_bytes()).unwrap(), &mut text.as_bytes()).err().unwrap();
+    assert!(refusal.to_string().contains("a message without a role"), "{refusal}");
 }

@@ -12,7 +12,7 @@ use crate::files;
 use crate::recording::PRIVACY;
 use crate::store::recordings;
 
-/// One or more files or pasted texts in one format, read as if they were joined.
+/// One or more files or pasted texts, read as if they were joined.
 #[derive(Clone)]
 pub struct Log {
     format: &'static Format,
@@ -51,11 +51,9 @@ impl Log {
         self.format.name
     }
 
-    /// This log after `earlier`, if both are in one format.
-    pub fn after(mut self, earlier: &Self) -> Self {
-        if std::ptr::eq(self.format, earlier.format) {
-            self.parts.splice(..0, earlier.parts.iter().cloned());
-        }
+    /// The two as one log, which is named after the format of the first.
+    pub(super) fn followed_by(mut self, later: Self) -> Self {
+        self.parts.extend(later.parts);
         self
     }
 

@@ -1,6 +1,7 @@
 //! What the command line calls INPUT: a project folder, a file that can be imported, or `-`.
 
 mod log;
+mod several;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use crate::store::{PROJECT_FILE, Store, change_folder, change_or_create};
 use crate::{files, store};
 
 pub use log::Log;
+pub use several::{Several, add_imports};
 
 /// A project, from wherever it came.
 pub struct Input {
@@ -182,17 +184,24 @@ fn read_beside(document: &Path, relative: &str) -> Result<String, Error> {
 }
 
 /// Makes a project in `folder`, or adds to the one there. Gives how many tools were taken, and notes.
-pub fn import_into(imported: Imported, clash: Clash, folder: &Path) -> Result<(usize, Vec<String>), Error> {
-    change_or_create(folder, |document, trees| add_import(document, trees, imported, clash))
+pub fn import_into(
+    imports: Vec<Imported>,
+    clash: Clash,
+    folder: &Path,
+) -> Result<(usize, Vec<String>), Error> {
+    change_or_create(folder, |document, trees| add_imports(document, trees, imports, clash))
 }
 
-/// The same for what was picked from a log. Gives what was added, in words, and notes.
+/// The same for what was picked from a log, and for the `others` that came with it. Gives what was added, in words,
+/// and notes.
 pub fn import_log_into(
     mut taken: Taken,
+    others: Vec<Imported>,
     clash: Clash,
     folder: &Path,
 ) -> Result<(String, Vec<String>), Error> {
-    let added = change_or_create(folder, |document, trees| add_log(document, trees, &mut taken, clash))?;
+    let added =
+        change_or_create(folder, |document, trees| add_log(document, trees, &mut taken, others, clash))?;
     store::recordings::add(folder, &taken).map(|()| added)
 }
 
@@ -270,18 +279,26 @@ pub fn add_import(
     let (taken, about_names) = document.links().take(source.as_ref(), &project, clash)?;
     notes.extend(about_names);
     document.selection.tool = taken.first().map(|tool| tool.id).or(document.selection.tool);
-    add_history(document, trees, steps, &project);
+    match conversation_with(document, trees, &steps, &project) {
+        Some(id) => {
+            document.selection.conversation = id;
+            notes.push("The conversation is already in the project.".to_owned());
+        }
+        None => add_history(document, trees, steps, &project),
+    }
     Ok((taken.len(), notes))
 }
 
-/// Adds a log's tools, and shows its last conversation. Gives what was added, in words, and notes. The recording itself
-/// is written by [`store::recordings::add`].
+/// Adds the `others` that came with a log and then its tools, and shows its last conversation. Gives what was added,
+/// in words, and notes. The recording itself is written by [`store::recordings::add`].
 pub fn add_log(
     document: &mut Document,
     trees: &mut Trees,
     Taken { imported, id, recording, repeated, .. }: &mut Taken,
+    others: Vec<Imported>,
     clash: Clash,
 ) -> Result<(String, Vec<String>), Error> {
+    let (tools_of_others, mut notes) = add_imports(document, trees, others, clash)?;
     let (mut imported, conversations) = (std::mem::take(imported), recording.conversations());
     // A log repeats the project's own tools as a matter of course, so that gets no note. One that has been imported
     // before has had its say on those that differ.
@@ -289,7 +306,8 @@ pub fn add_log(
     let mut differs = document.project.differs_from(&imported.project.tools).into_iter();
     imported.project.tools.retain(|_| differs.next().flatten().is_none_or(|differs| differs && !is_repeat));
     imported.project = without_private_text(imported.project);
-    let (tools, mut notes) = add_import(document, trees, imported, clash)?;
+    let (tools, own_notes) = add_import(document, trees, imported, clash)?;
+    notes.extend(own_notes);
     if *repeated > 0 {
         notes.push(format!(
             "Left out {} that the project already has.",
@@ -300,9 +318,36 @@ pub fn add_log(
         document.open_recorded(trees, id, number, last);
         document.selection.conversation = recorded_id(id, number);
     }
-    let added = [(conversations.len(), "conversation"), (tools, "tool")]
+    let added = [(conversations.len(), "conversation"), (tools_of_others + tools, "tool")]
         .map(|(count, what)| names::counted(count, what));
     Ok((added.join(" and "), notes))
+}
+
+/// The id of a conversation that is just what `steps` would make.
+fn conversation_with(
+    document: &Document,
+    trees: &Trees,
+    steps: &[Step],
+    project: &Project,
+) -> Option<String> {
+    if steps.is_empty() {
+        return None;
+    }
+    let mut tree = Tree::default();
+    let cursor = Cursor::replay(&mut tree, steps.to_vec(), &own_setup(project));
+    let made = tree.steps(cursor.at());
+    let is_same = |(a, b): (&Arc<Step>, &Arc<Step>)| {
+        a.reply().zip(b.reply()).map_or(a == b, |(a, b)| a.blocks == b.blocks)
+    };
+    let has_them = |own: &Tree| {
+        own.newest() == tree.newest()
+            && own.leaves().len() <= 1
+            && own.steps(own.newest()).iter().zip(&made).all(is_same)
+    };
+    // A last step that is not whole becomes a draft, which the cursor has.
+    let mut alike =
+        document.conversations.iter().filter(|own| made.len() == steps.len() || own.cursor == cursor);
+    alike.find(|own| trees.get(&own.id).is_some_and(has_them)).map(|own| own.id.clone())
 }
 
 fn add_history(document: &mut Document, trees: &mut Trees, steps: Vec<Step>, project: &Project) {

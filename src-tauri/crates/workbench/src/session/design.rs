@@ -47,6 +47,10 @@ pub enum DesignIntent {
     ImportFile {
         path: PathBuf,
     },
+    /// Files that were dropped together, which are one import.
+    ImportFiles {
+        paths: Vec<PathBuf>,
+    },
     /// Takes the tools at these positions of the import on show.
     ImportPicked {
         picked: Vec<usize>,
@@ -91,7 +95,8 @@ pub(crate) fn handle(session: &mut Locked<Session>, intent: DesignIntent) -> Res
             })?
         }
         DesignIntent::ImportText { text } => return importing::import_text(session, text),
-        DesignIntent::ImportFile { path } => return importing::import_file(session, &path),
+        DesignIntent::ImportFile { path } => return importing::import_files(session, vec![path]),
+        DesignIntent::ImportFiles { paths } => return importing::import_files(session, paths),
         DesignIntent::ImportPicked { picked, clash } => {
             let chosen = preview::picked_import(project, &picked)?;
             return importing::add(project, app, chosen, clash).inspect(|_| project.preview = None);

@@ -1,4 +1,4 @@
-//! Brings a pasted text or a file into the open project. It is read and counted without the session, and a large
+//! Brings a pasted text or files into the open project. It is read and counted without the session, and a large
 //! file in the background, so that typing goes on meanwhile.
 
 use std::collections::VecDeque;
@@ -8,7 +8,7 @@ use toolroom_formats::import::Imported;
 use toolroom_json::{Error, ErrorKind, names};
 use toolroom_project::{Clash, Edited};
 use toolroom_runtime::document::ViewName;
-use toolroom_runtime::input::{Log, Opened};
+use toolroom_runtime::input::{Log, Opened, Several};
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::sources::{Reading, Way, is_repository, ways_into};
 use toolroom_runtime::tasks::{Task, blocking};
@@ -22,23 +22,29 @@ use crate::app::App;
 /// The intent waits for a file up to this size, so that its answer can offer Undo.
 const MOST_BYTES_AT_ONCE: u64 = 256 << 10;
 
-/// The files that are read in the background, one by one, as they were dropped.
+/// The files that are read in the background, one drop after another.
 #[derive(Default)]
 pub(crate) struct Importing {
     /// The first is being read.
-    files: VecDeque<PathBuf>,
+    drops: VecDeque<Vec<PathBuf>>,
     reading: Option<Task>,
 }
 
 enum Input {
     Text(String),
     File(PathBuf),
+    Files(Vec<PathBuf>),
 }
 
 enum Contents {
-    /// With the tokens of each.
-    Tools(Box<Imported>, Vec<Option<i64>>),
-    Log(Log),
+    /// The imports with the tokens of each of their tools, the log that came with them, and a note for each file that
+    /// is left out.
+    Read {
+        imports: Vec<Imported>,
+        tokens: Vec<Option<i64>>,
+        log: Option<Log>,
+        notes: Vec<String>,
+    },
     /// A file that is one of the project's sources, perhaps in a new place.
     Known(Box<Reading>),
     /// Code or a repository, by its name.
@@ -50,9 +56,18 @@ enum Contents {
 }
 
 impl Importing {
-    /// The name of the file that is being read.
+    /// What is being read: the name of a file, or how many there are.
     pub(crate) fn current(&self) -> Option<String> {
-        Some(self.files.front()?.file_name().unwrap_or_default().to_string_lossy().into_owned())
+        Some(match &self.drops.front()?[..] {
+            [path] => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            paths => names::counted(paths.len(), "file"),
+        })
+    }
+}
+
+impl From<Vec<PathBuf>> for Input {
+    fn from(paths: Vec<PathBuf>) -> Self {
+        <[_; 1]>::try_from(paths).map_or_else(Self::Files, |[path]| Self::File(path))
     }
 }
 
@@ -60,14 +75,18 @@ pub(super) fn import_text(session: &mut Locked<Session>, text: String) -> Result
     import_at_once(session, Input::Text(text))
 }
 
-pub(super) fn import_file(session: &mut Locked<Session>, path: &Path) -> Result<Edited, Error> {
-    let is_slow = |about: std::fs::Metadata| about.len() > MOST_BYTES_AT_ONCE || !about.is_file();
-    let is_slow = session.unlocked(|| input::file_of(path).metadata().is_ok_and(is_slow));
-    let Session { app, project, .. } = &mut **session;
-    if !is_slow && project.importing.files.is_empty() {
-        return import_at_once(session, Input::File(path.to_owned()));
+pub(super) fn import_files(session: &mut Locked<Session>, paths: Vec<PathBuf>) -> Result<Edited, Error> {
+    if paths.is_empty() {
+        return Ok(Edited::default());
     }
-    project.importing.files.push_back(path.to_owned());
+    let size = |about: std::fs::Metadata| if about.is_file() { about.len() } else { u64::MAX };
+    let sizes = paths.iter().map(|path| input::file_of(path).metadata().map_or(0, size));
+    let is_slow = session.unlocked(|| sizes.fold(0, u64::saturating_add) > MOST_BYTES_AT_ONCE);
+    let Session { app, project, .. } = &mut **session;
+    if !is_slow && project.importing.drops.is_empty() {
+        return import_at_once(session, paths.into());
+    }
+    project.importing.drops.push_back(paths);
     read_next(project, app);
     Ok(Edited::default())
 }
@@ -80,10 +99,10 @@ fn import_at_once(session: &mut Locked<Session>, input: Input) -> Result<Edited,
 }
 
 fn read_next(project: &mut OpenProject, app: &App) {
-    let Importing { files, reading: None } = &project.importing else { return };
-    let Some(path) = files.front().cloned() else { return };
-    let task = project.spawn(blocking(reading(project, app, Input::File(path))), |project, app, contents| {
-        project.importing.files.pop_front();
+    let Importing { drops, reading: None } = &project.importing else { return };
+    let Some(paths) = drops.front().cloned() else { return };
+    let task = project.spawn(blocking(reading(project, app, paths.into())), |project, app, contents| {
+        project.importing.drops.pop_front();
         project.importing.reading = None;
         match contents.flatten().flatten().and_then(|contents| offer(project, app, contents)) {
             Ok(edited) => app.notices.extend(edited.notice),
@@ -111,11 +130,17 @@ fn reading(
         {
             return Ok(Contents::Ways(name(path), ways_into(path, &settings.preferences)?));
         }
-        let opened = match &input {
-            Input::Text(text) => input::open_text(text),
-            Input::File(path) => input::open_file(path, None),
+        let read = |Several { imports, log, refusals }| {
+            let tokens = preview::tokens_of(&imports, &setup, &mut caches.lock().counter);
+            let notes = refusals.iter().map(|why| format!("One file is left out. {why}.")).collect();
+            Contents::Read { imports, tokens, log, notes }
         };
-        Ok(match (opened, input) {
+        let (opened, path) = match &input {
+            Input::Text(text) => (input::open_text(text), None),
+            Input::File(path) => (input::open_file(path, None), Some(path.clone())),
+            Input::Files(paths) => return Ok(read(Several::open(paths, None))),
+        };
+        Ok(match (opened, path) {
             (Ok(Opened::Tools(imported)), _) => {
                 if let Some(mut reading) = Reading::of_document(&imported) {
                     reading.recognise(&known, &settings.preferences, false);
@@ -123,19 +148,22 @@ fn reading(
                         return Ok(Contents::Known(Box::new(reading)));
                     }
                 }
-                let tokens = preview::tokens_of(&imported, &setup, &mut caches.lock().counter);
-                Contents::Tools(imported, tokens)
+                read(Several { imports: vec![*imported], ..Several::default() })
             }
-            (Ok(Opened::Log(log)), _) => Contents::Log(log),
-            (Ok(Opened::Code(reader)), Input::Text(_)) => return Err(reader.needs_permission()),
-            (Ok(Opened::Code(_)), Input::File(path)) => {
+            (Ok(Opened::Log(log)), _) => read(Several { log: Some(log), ..Several::default() }),
+            (Ok(Opened::Code(reader)), None) => return Err(reader.needs_permission()),
+            (Ok(Opened::Code(_)), Some(path)) => {
                 Contents::Ways(name(&path), vec![Way::of_path(&path, &settings.preferences)?])
             }
-            (Err(why), _) if why.kind != ErrorKind::ClientConfig => return Err(why),
-            (Err(_), Input::Text(text)) => Contents::ClientConfig { text, path: None },
-            (Err(_), Input::File(path)) => {
-                Contents::ClientConfig { text: files::read_text(&path)?, path: Some(path) }
-            }
+            (Err(why), path) => match (why.kind, input, path) {
+                (ErrorKind::ClientConfig, Input::Text(text), _) => {
+                    Contents::ClientConfig { text, path: None }
+                }
+                (ErrorKind::ClientConfig, _, Some(path)) => {
+                    Contents::ClientConfig { text: files::read_text(&path)?, path: Some(path) }
+                }
+                _ => return Err(why),
+            },
         })
     }
 }
@@ -143,14 +171,20 @@ fn reading(
 /// One new tool comes in at once. With more, with a name that is taken, or with a log, the user gets to choose.
 fn offer(project: &mut OpenProject, app: &mut App, contents: Contents) -> Result<Edited, Error> {
     match contents {
-        Contents::Tools(imported, tokens) => {
-            let tools = &imported.project.tools;
-            if tools.len() <= 1 && !project.document.project.differs_from(tools).contains(&Some(true)) {
-                return add(project, app, *imported, Clash::Rename);
+        Contents::Read { imports, log: Some(log), notes, .. } => logs::open(project, log, imports, notes),
+        Contents::Read { mut imports, tokens, notes, .. } => {
+            let Some(first) = imports.first_mut() else {
+                return Err(Error::new(notes.join("\n").trim_end_matches('.')));
+            };
+            first.notes.splice(..0, notes);
+            let differs = |one: &Imported| {
+                project.document.project.differs_from(&one.project.tools).contains(&Some(true))
+            };
+            if tokens.len() <= 1 && !imports.iter().any(differs) {
+                return add(project, app, imports, Clash::Rename);
             }
-            project.preview = Some(preview::of_import(project, *imported, tokens));
+            project.preview = Some(preview::of_import(project, imports, tokens));
         }
-        Contents::Log(log) => logs::open(project, log),
         Contents::Known(reading) => sources::take(project, app, *reading, Purpose::Import)?,
         Contents::Ways(name, ways) => sources::offer_ways(project, app, name, ways, Purpose::Import),
         Contents::ClientConfig { text, path } => {
@@ -163,19 +197,24 @@ fn offer(project: &mut OpenProject, app: &mut App, contents: Contents) -> Result
 pub(super) fn add(
     project: &mut OpenProject,
     app: &App,
-    imported: Imported,
+    imports: Vec<Imported>,
     clash: Clash,
 ) -> Result<Edited, Error> {
     project.edit(|project| {
-        let pasted = PastedRequest::of(&imported, &project.document.project, app.models());
+        let pasted = imports
+            .iter()
+            .rfind(|one| one.repairs.pasted.is_request())
+            .and_then(|last| PastedRequest::of(last, &project.document.project, app.models()));
         let document = &mut project.document;
-        document.selection.view = match (imported.project.checks.len(), imported.steps.len()) {
-            (1.., _) => ViewName::Check,
-            (_, 1..) => ViewName::Step,
-            _ => ViewName::Design,
+        document.selection.view = if imports.iter().any(|one| !one.project.checks.is_empty()) {
+            ViewName::Check
+        } else if imports.iter().any(|one| !one.steps.is_empty()) {
+            ViewName::Step
+        } else {
+            ViewName::Design
         };
         let before = document.clone();
-        let (taken, mut notes) = input::add_import(document, &mut project.trees, imported, clash)?;
+        let (taken, mut notes) = input::add_imports(document, &mut project.trees, imports, clash)?;
         before.check_unfinished_json(&document.project)?;
         project.pasted = pasted;
         document.forget_typed_json();
@@ -184,4 +223,10 @@ pub(super) fn add(
         }
         Ok(Edited { notice: Some(notes.join("\n")), ..Edited::default() })
     })
+}
+
+/// For imports whose tools have not been counted yet.
+pub(super) fn offer_to_pick(project: &mut OpenProject, app: &App, imports: Vec<Imported>) {
+    let tokens = preview::tokens_of(&imports, &project.setup(app), &mut app.caches.lock().counter);
+    project.preview = Some(preview::of_import(project, imports, tokens));
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use toolroom_capture::logs::{Filter, Listing, Summary, Taken};
+use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail};
 use toolroom_project::Clash;
 use toolroom_runtime::document::ViewName;
@@ -16,12 +17,12 @@ use toolroom_runtime::input::Log;
 use toolroom_runtime::store::recordings::{self, Removed};
 use toolroom_runtime::tasks::{Task, blocking};
 
-use super::OpenProject;
 use super::history::WrittenFiles;
+use super::{OpenProject, importing};
 use crate::app::App;
 
-/// Of the conversations that pass the filter, so many of the latest are listed.
-const MOST_LISTED: usize = 200;
+/// Of the conversations that pass the filter, so many are listed at a time, from the latest.
+const PAGE: usize = 200;
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -30,6 +31,7 @@ pub enum LogIntent {
     Filter {
         filter: Filter,
     },
+    ListMore,
     /// `picked` has the numbers of conversations.
     Import {
         picked: Vec<usize>,
@@ -40,6 +42,9 @@ pub enum LogIntent {
 
 pub(crate) struct Picker {
     log: Log,
+    /// The other files that were dropped with it.
+    others: Vec<Imported>,
+    filter: Filter,
     listing: Option<Arc<Listing>>,
     /// The reading that is under way. Dropping it stops the thread that reads.
     reading: Option<(Task, Arc<()>)>,
@@ -54,45 +59,67 @@ pub(crate) struct LogView {
     is_reading: bool,
     failure: Option<String>,
     total: usize,
-    /// How many pass the filter. `conversations` has the latest of those, newest first.
-    passing: usize,
+    /// The numbers of those that pass the filter, newest first. `conversations` has the first of them.
+    passing: Vec<usize>,
     conversations: Vec<Summary>,
     /// The tools that any conversation calls.
     called: BTreeSet<String>,
     /// The project has a tool of the same name as one of the log's, with another definition.
     has_clash: bool,
+    /// How many tools the other files bring.
+    other_tools: usize,
     notes: Vec<String>,
 }
 
-/// Files that are dropped together arrive one by one, so a log joins the one on show.
-pub(super) fn open(project: &mut OpenProject, log: Log) {
-    let log = match &project.log_picker {
-        Some(earlier) => log.after(&earlier.log),
-        None => log,
-    };
+/// `others` came with the log, and are imported with it. `notes` are about the files that were refused.
+pub(super) fn open(project: &mut OpenProject, log: Log, others: Vec<Imported>, notes: Vec<String>) {
     let wanted = Arc::new(());
     let read = log.only_while(&wanted);
-    let task = project.spawn(blocking(move || read.list()), |project, _, listing| {
+    let task = project.spawn(blocking(move || read.list()), |project, app, listing| {
+        let listing = listing.flatten().flatten();
+        // A log that cannot be read costs only itself.
+        if let Err(why) = &listing
+            && let Some(picker) = project.log_picker.take_if(|picker| !picker.others.is_empty())
+        {
+            app.notify_of(&[&picker.view.notes[..], &[format!("{why}.")]].concat());
+            return importing::offer_to_pick(project, app, picker.others);
+        }
         let own = &project.document.project;
         let Some(picker) = &mut project.log_picker else { return };
-        let Some(listing) = picker.end_reading(listing.flatten().flatten()) else { return };
+        let Some(listing) = picker.end_reading(listing) else { return };
         let view = Arc::make_mut(&mut picker.view);
         view.total = listing.conversations.len();
         view.called = listing.conversations.iter().flat_map(|one| &one.marks.called).cloned().collect();
-        view.has_clash = own.differs_from(&listing.tools).contains(&Some(true));
-        view.notes.clone_from(&listing.notes);
+        let mut lists = picker.others.iter().map(|one| &one.project.tools).chain([&listing.tools]);
+        view.has_clash = lists.any(|tools| own.differs_from(tools).contains(&Some(true)));
+        view.notes.extend_from_slice(&listing.notes);
         picker.listing = Some(Arc::new(listing));
-        picker.filter(&Filter::default());
+        picker.list(PAGE);
     });
-    let view = Arc::new(LogView { format: log.format_name(), is_reading: true, ..LogView::default() });
-    project.log_picker = Some(Picker { log, listing: None, reading: Some((task, wanted)), view });
+    let other_tools = others.iter().map(|one| one.project.tools.len()).sum();
+    let view = Arc::new(LogView {
+        format: log.format_name(),
+        is_reading: true,
+        other_tools,
+        notes,
+        ..LogView::default()
+    });
+    let (filter, reading) = (Filter::default(), Some((task, wanted)));
+    project.log_picker = Some(Picker { log, others, filter, listing: None, reading, view });
 }
 
 pub(crate) fn handle(project: &mut OpenProject, intent: LogIntent) -> Result<(), Error> {
     match intent {
         LogIntent::Filter { filter } => {
-            project.log_picker.iter_mut().for_each(|picker| picker.filter(&filter))
+            if let Some(picker) = &mut project.log_picker {
+                picker.filter = filter;
+                picker.list(PAGE);
+            }
         }
+        LogIntent::ListMore => project
+            .log_picker
+            .iter_mut()
+            .for_each(|picker| picker.list(picker.view.conversations.len() + PAGE)),
         LogIntent::Import { picked, clash } => import(project, picked, clash)?,
         LogIntent::Close => project.log_picker = None,
     }
@@ -132,9 +159,10 @@ fn add(
     (mut taken, file): (Taken, Option<Arc<LogFile>>),
     clash: Clash,
 ) -> Result<(), Error> {
+    let others = project.log_picker.as_ref().map_or_else(Vec::new, |picker| picker.others.clone());
     let add = |OpenProject { document, trees, .. }: &mut OpenProject| {
         document.selection.view = ViewName::Step;
-        input::add_log(document, trees, &mut taken, clash).inspect(|_| document.forget_typed_json())
+        input::add_log(document, trees, &mut taken, others, clash).inspect(|_| document.forget_typed_json())
     };
     let (summary, mut notes) = match file {
         Some(file) => project
@@ -188,11 +216,11 @@ impl Picker {
         outcome.ok()
     }
 
-    fn filter(&mut self, filter: &Filter) {
+    fn list(&mut self, count: usize) {
         let Some(listing) = &self.listing else { return };
-        let passing = || listing.conversations.iter().rev().filter(|one| filter.passes(one));
+        let passing: Vec<_> = self.filter.passing(listing.conversations.iter().rev()).collect();
         let view = Arc::make_mut(&mut self.view);
-        (view.passing, view.conversations) =
-            (passing().count(), passing().take(MOST_LISTED).cloned().collect());
+        view.passing = passing.iter().map(|one| one.number).collect();
+        view.conversations = passing.into_iter().take(count).cloned().collect();
     }
 }

@@ -11,7 +11,6 @@ use toolroom_runtime::examples::EXAMPLES;
 use toolroom_runtime::home::Home;
 use toolroom_runtime::locked::Locked;
 use toolroom_runtime::ownership::{OtherWindow, Ownership};
-use toolroom_runtime::reader::is_code;
 use toolroom_runtime::store::{Opened, Store};
 use toolroom_runtime::{files, input, sources, store};
 
@@ -98,17 +97,18 @@ fn open(session: &mut Locked<Session>, path: &Path) -> Result<(), Error> {
     if let Some(folder) = session.unlocked(|| store::folder_of(path)).filter(|_| !is_repository) {
         return open_folder(session, &folder);
     }
-    let needs_run = is_repository
-        || is_code(path)
-            && session.unlocked(|| matches!(input::open_file(path, None), Ok(input::Opened::Code(_))));
-    let imported =
-        if needs_run { Imported::default() } else { session.unlocked(|| input::import_file(path, None))? };
+    // Code and logs come in through a dialog, which needs a project to be open.
+    let (imported, needs_dialog) =
+        match session.unlocked(|| (!is_repository).then(|| input::open_file(path, None))).transpose()? {
+            Some(input::Opened::Tools(imported)) => (*imported, false),
+            _ => (Imported::default(), true),
+        };
     let pasted = PastedRequest::of(&imported, &imported.project, session.app.models());
     let (document, trees, notes) = input::new_document(imported)?;
     open_copy(session, &path.file_stem().unwrap_or_default().to_string_lossy(), document, trees)?;
     session.project.pasted = pasted;
     session.app.notify_of(&notes);
-    if needs_run { importing::import_file(session, path).map(drop) } else { Ok(()) }
+    if needs_dialog { importing::import_files(session, vec![path.to_owned()]).map(drop) } else { Ok(()) }
 }
 
 fn open_example(session: &mut Locked<Session>, id: &str) -> Result<(), Error> {

@@ -1,6 +1,6 @@
 //! What dialogs show before anything changes: an import to pick from, a fix as a diff, a comparison.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ pub(crate) struct Preview {
 
 enum OnAccept {
     Nothing,
-    Import(Box<Imported>),
+    Import(Vec<Imported>),
     /// They still hold their secrets.
     AddServers(Vec<Server>),
     /// From the first to the second.
@@ -222,38 +222,41 @@ pub(super) fn proposed_project(open: &OpenProject, change: Option<&Preview>) -> 
     }
 }
 
-/// What each tool of an import would cost.
-pub(super) fn tokens_of(imported: &Imported, setup: &Setup, counter: &mut Counter) -> Vec<Option<i64>> {
-    counter.tools(&imported.project.tools, setup).into_iter().map(|counted| Some(counted?.tokens)).collect()
+/// What each tool of the imports would cost.
+pub(super) fn tokens_of(imports: &[Imported], setup: &Setup, counter: &mut Counter) -> Vec<Option<i64>> {
+    let counted = imports.iter().flat_map(|imported| counter.tools(&imported.project.tools, setup));
+    counted.map(|counted| Some(counted?.tokens)).collect()
 }
 
-/// The tools of an import, for the user to pick from.
-pub(super) fn of_import(open: &OpenProject, imported: Imported, tokens: Vec<Option<i64>>) -> Preview {
-    let tools = &imported.project.tools;
-    let differs = open.document.project.differs_from(tools);
+/// The tools of an import, for the user to pick from. Several files have one of `imports` each.
+pub(super) fn of_import(open: &OpenProject, imports: Vec<Imported>, tokens: Vec<Option<i64>>) -> Preview {
+    let tools: Vec<_> = imports.iter().flat_map(|imported| &imported.project.tools).cloned().collect();
+    let (differs, mut earlier) = (open.document.project.differs_from(&tools), HashMap::new());
     let offered = tools.iter().zip(differs).zip(tokens).map(|((tool, differs), tokens)| OfferedTool {
         name: tool.name.clone(),
         description: tool.description.lines().next().unwrap_or_default().chars().take(200).collect(),
         tokens,
-        differs,
+        differs: differs.or(earlier.insert(&tool.name, tool).map(|namesake| !namesake.sends_as(tool))),
     });
     let content = PreviewContent::Import {
         tools: offered.collect(),
-        checks: imported.project.checks.len(),
-        steps: imported.steps.len(),
-        notes: imported.notes.clone(),
+        checks: imports.iter().map(|imported| imported.project.checks.len()).sum(),
+        steps: imports.iter().map(|imported| imported.steps.len()).sum(),
+        notes: imports.iter().flat_map(|imported| &imported.notes).cloned().collect(),
     };
-    Preview { content: Arc::new(content), on_accept: OnAccept::Import(Box::new(imported)) }
+    Preview { content: Arc::new(content), on_accept: OnAccept::Import(imports) }
 }
 
 /// The import on show, with only the tools at the `picked` positions.
-pub(super) fn picked_import(open: &OpenProject, picked: &[usize]) -> Result<Imported, Error> {
-    let Some(OnAccept::Import(imported)) = open.preview.as_ref().map(|preview| &preview.on_accept) else {
+pub(super) fn picked_import(open: &OpenProject, picked: &[usize]) -> Result<Vec<Imported>, Error> {
+    let Some(OnAccept::Import(imports)) = open.preview.as_ref().map(|preview| &preview.on_accept) else {
         bail!("No import is on show")
     };
-    let mut chosen = Imported { notes: Vec::new(), ..Imported::clone(imported) };
-    chosen.project.tools =
-        picked.iter().filter_map(|&index| imported.project.tools.get(index).cloned()).collect();
+    let (mut chosen, picked, mut positions) = (imports.clone(), HashSet::<_>::from_iter(picked), 0..);
+    for Imported { project, notes, .. } in &mut chosen {
+        notes.clear();
+        project.tools.retain(|_| positions.next().is_some_and(|position| picked.contains(&position)));
+    }
     Ok(chosen)
 }
 

@@ -13,7 +13,7 @@ use toolroom_runtime::sources::{Reading, Way};
 use toolroom_runtime::tasks::Task;
 use toolroom_sync::links::Report;
 
-use super::preview::{self, Preview, PreviewContent};
+use super::preview::{Preview, PreviewContent};
 use super::watching::Watching;
 use super::write_back::{self, WriteBack};
 use super::{OpenProject, Session};
@@ -295,8 +295,7 @@ pub(super) fn take(
             bail!("The project already has every tool of {}", label(source, app));
         }
     }
-    let tokens = preview::tokens_of(&imported, &project.setup(app), &mut app.caches.lock().counter);
-    project.preview = Some(preview::of_import(project, imported, tokens));
+    super::importing::offer_to_pick(project, app, vec![imported]);
     Ok(())
 }
 

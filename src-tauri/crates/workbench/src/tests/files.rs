@@ -18,7 +18,8 @@ fn tool(name: &str, description: &str) -> Value {
 fn import_outside(window: &TestWindow, name: &str) -> PathBuf {
     let path = window.home.join(format!("{name}.json"));
     fs::write(&path, tool(name, "Old.").to_string()).unwrap();
-    input::import_into(input::import_file(&path, None).unwrap(), Clash::Rename, &window.path("")).unwrap();
+    input::import_into(vec![input::import_file(&path, None).unwrap()], Clash::Rename, &window.path(""))
+        .unwrap();
     path
 }
 
@@ -52,7 +53,7 @@ fn no_import_is_lost_while_the_window_saves_again_and_again() {
         for number in 0..30 {
             let text = tool(&format!("t{number}"), "").to_string();
             let imported = toolroom_formats::import::import(&text, None).unwrap();
-            input::import_into(imported, Clash::Rename, &folder).unwrap();
+            input::import_into(vec![imported], Clash::Rename, &folder).unwrap();
         }
     });
     let mut key = 0;
