@@ -1,35 +1,18 @@
 // Launch and memory with 117 tools, beside an empty Tauri window and MCP Inspector.
 
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { desktop, freePort } from "../support/desktop";
-import { binary, file, outside, scratch } from "../support/files";
+import { binary, outside, scratch } from "../support/files";
 import { descendants, inTurns, medians, megabytes, ms, pss, REST, RUNS, ratio, report } from "./measure";
+import { launched } from "./screen";
 
 /** Single launches differ by a fifth, so the median of a few can be off by a tenth. */
 const LAUNCHES = 31;
-
-/** From the program's start to the frame after its first page. */
-async function window(own, rest, program, ...args) {
-  const starter = file('#!/bin/bash\necho $EPOCHREALTIME > "$0.log"\nexec "$@"\n', "start");
-  chmodSync(starter, 0o755);
-  const { browser, driver } = await own.drive(starter, binary(program), ...args);
-  await sleep(rest);
-  const mark = (name) => performance.timeOrigin + performance.getEntriesByName(name)[0]?.startTime;
-  const since = async (name) =>
-    (await browser.execute(mark, name)) - parseFloat(readFileSync(`${starter}.log`, "utf8")) * 1000;
-  const measured = {
-    time: await since("usable"),
-    counted: await since("counted"),
-    memory: pss(descendants(driver.pid)),
-  };
-  await driver.end();
-  return measured;
-}
 
 /** From its start to the list of tools, with the browser starting meanwhile and each press made at once. */
 async function inspector(own, tools) {
@@ -94,8 +77,8 @@ test("launch with 117 tools, beside an empty window", { timeout: 600_000 }, asyn
   const { folder, own } = await project(context);
   const [empty, ours] = await launches(
     LAUNCHES,
-    () => window(own, 700, "examples/empty"),
-    () => window(own, 700, "toolroom-desktop", folder),
+    () => launched(own, 700, "examples/empty"),
+    () => launched(own, 700, "toolroom-desktop", folder),
   );
   ratio("launch to usable: an empty window, Toolroom", [empty.time, ours.time], 2);
   report("launch to the whole page, with counts and findings", ms(ours.counted));
@@ -105,8 +88,8 @@ test("memory with 117 tools, and launch beside Inspector", { timeout: 600_000 },
   const { tools, folder, own } = await project(context);
   const [empty, ours, theirs] = await launches(
     RUNS,
-    () => window(own, REST, "examples/empty"),
-    () => window(own, REST, "toolroom-desktop", folder),
+    () => launched(own, REST, "examples/empty"),
+    () => launched(own, REST, "toolroom-desktop", folder),
     () => inspector(own, tools),
   );
   ratio("launch to usable: Inspector, Toolroom", [theirs.time, ours.time], 1 / 3);

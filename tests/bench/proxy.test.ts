@@ -63,6 +63,6 @@ test("the memory of a recording", async () => {
     if (number === 100 || number === 1000) sizes.push(pss([proxy.pid]));
   }
   await proxy.stop();
-  expect(recordings(folder).length).toBe(1000);
+  expect(recordings(folder)[0].summary.conversations).toBe(1000);
   ratio("the memory of toolroom record: after 200 requests, after 2,000", sizes, 1.5, megabytes);
 });

@@ -1,10 +1,8 @@
 // How long the window makes a person wait.
 
-import { spawn } from "node:child_process";
-import { fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { connectedTo, desktop } from "../support/desktop";
@@ -26,49 +24,7 @@ import {
   ratio,
   report,
 } from "./measure";
-
-/** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
-async function typing(
-  window,
-  css,
-  keys = "the,quick;brown,fox;jumps,over;lazy,dogs;".repeat(2),
-  pause = 120,
-) {
-  const box = await window.browser.execute((css) => {
-    document.activeElement.style.caretColor = "transparent";
-    const note = ({ timeStamp }) =>
-      Object.assign(globalThis, { pressed: performance.timeOrigin + timeStamp });
-    addEventListener("keydown", note, true);
-    const { left, right, top, bottom } = document.querySelector(css).getBoundingClientRect();
-    return [left, right, top, Math.min(bottom, innerHeight), innerHeight].map(Math.round);
-  }, css);
-  const [WIDTH, HEIGHT] = [1440, 900];
-  const screen = openSync(join(window.desktop.folder, "Xvfb_screen0"));
-  const menus =
-    Number(
-      /HEIGHT=(\d+)/.exec(window.desktop.run("xdotool", "getwindowgeometry", "--shell", window.xid()))[1],
-    ) - box[4];
-  const band = Buffer.alloc((box[3] - box[2]) * WIDTH * 4);
-  const look = () => {
-    readSync(screen, band, 0, band.length, fstatSync(screen).size - (HEIGHT - box[2] - menus) * WIDTH * 4);
-    return Array.from({ length: box[3] - box[2] }, (_, row) =>
-      crc32(band.subarray((row * WIDTH + box[0]) * 4, (row * WIDTH + box[1]) * 4)),
-    ).join();
-  };
-  const waits = [];
-  window.realKeys();
-  await sleep(1500);
-  for (const key of keys) {
-    const [before, deadline] = [look(), performance.now() + 2000];
-    spawn("xdotool", ["type", "--delay", "0", key], { env: window.desktop.env, stdio: "ignore" });
-    while (look() === before && performance.now() < deadline) await sleep(1);
-    const seen = performance.timeOrigin + performance.now();
-    await sleep(pause);
-    waits.push(seen - (await window.browser.execute(() => pressed)));
-  }
-  await window.driver.end();
-  return waits;
-}
+import { typing } from "./screen";
 
 const watched = () => desktop({ pixels: true });
 

@@ -50,7 +50,7 @@ test("every key that Toolroom knows is planted, and none reaches a server, a rea
   expect((await agent(proxy.env, all)).at(-1).content).toBe(all);
   await proxy.stop();
   expect(JSON.parse(upstream.requests[0].body).messages[0].content).toBe(all);
-  expect([recordings(folder)[0].length, filesHolding(folder, "Planted")]).toEqual([2, []]);
+  expect([recordings(folder)[0].summary.traffic.replies, filesHolding(folder, "Planted")]).toEqual([1, []]);
 
   const [log, imported] = [`${JSON.stringify(asking(SHAPED.join("\n")))}\n`.repeat(2), scratch()];
   const { err } = await toolroom(["import", file(log, "log.jsonl"), "-o", imported]);
@@ -82,7 +82,7 @@ test("a header that is no secret blanks nothing, and a key is blanked though a s
     pieces,
   );
   await stop();
-  const [asked, answered] = recordings(folder)[0];
-  expect(JSON.stringify(asked)).toContain("Where is order-2026-000123?");
-  expect([answered.is.reply.blocks[0].text, filesHolding(folder, KEY)]).toEqual(["[key]", []]);
+  const [{ request, responses }] = recordings(folder)[0].exchanges;
+  expect(request.body).toBe(JSON.stringify(question));
+  expect(responses[0].body).toBe(sse(events).replace("first ", "[key]").replace("second", ""));
 });

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { recordings, shownSteps } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { file, filesHolding, readProject, root, scratch, tide } from "../support/files";
 import { sse } from "../support/provider";
@@ -16,28 +17,16 @@ const asking = (content) => ({ model: "gpt-5", messages: [{ role: "user", conten
 const calling = { calls: [["c1", "get_tide", { port: "Hull" }]] };
 const pair = (question) => ({ request: asking(question), response: forms["openai-chat"](calling).body });
 
-/** Imports a log into a new project, and gives the steps of each conversation. */
+/** Imports a log into a new project. Gives its exchanges, and the steps of the last conversation, which is on show. */
 async function imported(log, flags = [], options = {}) {
   const folder = join(scratch(), "project");
   const outcome = await toolroom(["import", log, "-o", folder, ...flags], options);
-  const stored = join(folder, "conversations");
-  const stepsIn = (name) =>
-    readFileSync(join(stored, name), "utf8")
-      .trim()
-      .split("\n")
-      .flatMap((line) => JSON.parse(line).step?.is ?? []);
-  return {
-    ...outcome,
-    folder,
-    conversations: existsSync(stored)
-      ? readdirSync(stored)
-          .filter((name) => name.endsWith(".jsonl"))
-          .map(stepsIn)
-      : [],
-  };
+  const conversations = shownSteps(folder).map((steps) => steps.map(({ is }) => is));
+  return { ...outcome, folder, conversations, exchanges: recordings(folder)[0]?.exchanges };
 }
 
-const questions = ({ conversations }) => conversations.map(([{ message }]) => message.text);
+const questions = ({ exchanges }) =>
+  exchanges.map(({ request }) => /"(?:content|text)":"(.*?)"/.exec(request.body)[1]);
 const callsIn = (steps) =>
   steps.flatMap(({ reply }) => reply?.blocks.flatMap(({ call }) => call ?? []) ?? []);
 const answersIn = (steps) =>
@@ -58,7 +47,9 @@ test.for([
   ]);
   const project = readProject(folder);
   expect(project).toMatchObject({ model: "gpt-5", system: "" });
-  expect(filesHolding(folder, "You are a harbour clerk.")).toEqual([expect.stringContaining("recording.")]);
+  expect(filesHolding(folder, "You are a harbour clerk.")).toContainEqual(
+    expect.stringContaining("unnamed."),
+  );
   expect(project.tools).toMatchObject([
     { name: "get_tide", description: tide.description, schema: tide.input_schema },
     { name: "get_wind" },
@@ -86,14 +77,16 @@ test("Claude Code's log gives its conversation, its error and its tools", async 
 
 test("Codex's log gives its conversation and usage, and says how to get the tools", async () => {
   const { folder, conversations, err } = await imported(sample("codex.jsonl"));
-  expect(readdirSync(join(folder, "conversations"))).toEqual([
+  expect(readdirSync(join(folder, "recordings"))).toEqual([
     ".gitignore",
-    expect.stringMatching(/^recording\.[-\da-f]+\.jsonl$/),
+    expect.stringMatching(/^unnamed\.[-\da-f]+\.jsonl$/),
   ]);
   expect(conversations[0].flatMap(({ reply }) => reply?.usage.input ?? [])).toEqual([412, 412, 412]);
   expect(callsIn(conversations[0]).map(({ id }) => id)).toEqual(["call_1", "call_2"]);
   expect(readProject(folder)).toMatchObject({ model: "gpt-5", system: "" });
-  expect(filesHolding(folder, "You are a harbour clerk.")).toEqual([expect.stringContaining("recording.")]);
+  expect(filesHolding(folder, "You are a harbour clerk.")).toContainEqual(
+    expect.stringContaining("unnamed."),
+  );
   expect(err).toContain("Codex does not log the definitions");
 });
 
@@ -130,8 +123,11 @@ test("a HAR gives streamed and plain replies, and its keys go nowhere", async ()
   ];
   const outcome = await imported(file(JSON.stringify({ log: { entries } }, null, 2), "site.har"));
   expect(questions(outcome)).toEqual(["A", "B", "C"]);
-  expect(outcome.conversations.map((steps) => callsIn(steps).length)).toEqual([1, 1, 0]);
-  expect(outcome.conversations[2][1].reply.detail).toBe("HTTP 401: The key [key] is wrong");
+  expect(recordings(outcome.folder)[0].summary).toMatchObject({
+    withErrors: 1,
+    traffic: { uses: { get_tide: { calls: 2 } } },
+  });
+  expect(outcome.conversations[0][1].reply.detail).toBe("HTTP 401: The key [key] is wrong");
   expect(filesHolding(outcome.folder, key)).toEqual([]);
   expect(outcome.out + outcome.err).not.toContain(key);
 });
@@ -142,20 +138,26 @@ test("a batch's two files are joined by id, and one alone says so", async () => 
     custom_id: id,
     response: { status_code: 200, body: forms["openai-chat"]({ text: `To ${id}` }).body },
   }));
-  const { conversations } = await imported("-", [], { input: lines([...input, ...output]) });
-  expect(conversations.map((steps) => [steps[0].message.text, steps[1].reply.blocks[0].text])).toEqual([
-    ["B", "To B"],
-    ["A", "To A"],
+  const outcome = await imported("-", [], { input: lines([...input, ...output]) });
+  expect(questions(outcome)).toEqual(["B", "A"]);
+  expect(outcome.exchanges.map(({ responses }) => /To \w/.exec(responses[0].body)[0])).toEqual([
+    "To B",
+    "To A",
   ]);
   expect((await imported(file(lines(input)))).err).toContain("cat input.jsonl output.jsonl");
 });
 
-test("--last takes the latest conversations, and a second import adds no tool again", async () => {
+test("--last takes the latest conversations, and another import adds only those that are new", async () => {
   const log = file(lines(["A", "B", "C"].map(pair)));
   const latest = await imported(log, ["--last", "2"]);
   expect(questions(latest)).toEqual(["B", "C"]);
-  const again = await toolroom(["import", log, "-o", latest.folder, "--last", "1"]);
-  expect([again.out, again.err]).toEqual([`Added 1 conversation and 0 tools to ${latest.folder}.\n`, ""]);
+  const again = () => toolroom(["import", log, "-o", latest.folder]);
+  expect((await again()).out).toBe(`Added 1 conversation and 0 tools to ${latest.folder}.\n`);
+  expect(await again()).toMatchObject({
+    out: `Added 0 conversations and 0 tools to ${latest.folder}.\n`,
+    err: "Left out 3 conversations that the project already has.\n",
+  });
+  expect(recordings(latest.folder).map(questions)).toEqual([["B", "C"], ["A"]]);
   expect((await imported(file([tide]), ["--last", "1"])).err).toContain("--last is for a log");
 });
 

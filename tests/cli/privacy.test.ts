@@ -55,9 +55,9 @@ test.for(Object.keys(ways).flatMap((way) => Object.keys(places).map((place) => [
     const git = repository(root);
     const { code, err } = await ways[way](folder);
     expect([code, err]).toEqual([0, expect.stringMatching(/users' data.*making a check.*git tracks/)]);
-    expect(filesHolding(folder, "You serve Alice.")).toEqual([expect.stringContaining("recording.")]);
+    expect(filesHolding(folder, "You serve Alice.")).toContainEqual(expect.stringContaining("unnamed."));
     expect(git.grep("alice")).toEqual([]);
-    expect(git.status().filter((name) => /alice|recording|workspace/.test(name))).toEqual([]);
+    expect(git.status().filter((name) => /alice|\.jsonl|workspace/.test(name))).toEqual([]);
     expect(git.grep("get_tide")).toContainEqual(expect.stringContaining("toolroom.json"));
     expect(readProject(folder).model).toBe("gpt-5");
     if (folder === root) expect(readFileSync(join(root, ".gitignore"), "utf8")).toMatch(/^build\/\n/);

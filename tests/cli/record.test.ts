@@ -8,17 +8,16 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { agent, chatTools, KEY, post, recording, recordings, shape } from "../support/agent";
+import { agent, chatTools, KEY, post, recording, recordings } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { file, filesHolding, project, readProject, root, scratch, smallDisk } from "../support/files";
 import { heldStream, json, provider, sse, steadyProvider } from "../support/provider";
-import { forms, INPUT_TOKENS, reply } from "../support/replies";
+import { forms, reply } from "../support/replies";
 
 const CHAT = "openai-chat";
 const call = { calls: [["c1", "get_tide", { port: "Hull" }]] };
 const answer = { text: "High tide is at six." };
 const question = { model: "gpt-5", tools: chatTools, messages: [{ role: "user", content: "Tide at Hull?" }] };
-const ROUND = ["0 message", "1 reply", "2 results", "3 reply"];
 const callThenAnswer = (response, sent) =>
   reply(CHAT, sent.body.includes("At six.") ? answer : call)(response, sent);
 
@@ -57,14 +56,19 @@ test.for([
     ]);
     expect((await proxy.stop()).err).toContain("Recorded 1 request in 1 conversation.");
     expect(recordings(folder)).toMatchObject([
-      [{}, { is: { reply: { stop: "calls", usage: { input: INPUT_TOKENS } } } }],
+      {
+        exchanges: [
+          { request: { path: path.split("?")[0], body }, responses: [{ status: 200, body: sent }] },
+        ],
+        summary: { traffic: { uses: { get_tide: { calls: 1 } } } },
+      },
     ]);
     expect(readProject(folder).tools.map(({ name }) => name)).toEqual(["get_tide"]);
     expect(filesHolding(folder, KEY)).toEqual([]);
   },
 );
 
-test("one history is one conversation, a retry is a branch, and agents at once stay apart", async () => {
+test("one run is one file, in which a history is one conversation and agents at once stay apart", async () => {
   const server = await provider(json({ error: { message: `Slow down, ${KEY}` } }, 429));
   const first = server.answers.shift.bind(server.answers);
   server.answers.shift = () => first() ?? callThenAnswer;
@@ -72,14 +76,11 @@ test("one history is one conversation, a retry is a branch, and agents at once s
   await agent(proxy.env);
   await Promise.all(["Goole?", "Leith?", "Dover?"].map((asked) => agent(proxy.env, asked)));
   await proxy.stop();
-  const all = recordings(proxy.folder);
-  expect(all.map(shape)).toEqual([
-    ["0 message", "1 reply", "1 reply", "3 results", "4 reply"],
-    ROUND,
-    ROUND,
-    ROUND,
+  const [{ summary, exchanges }, ...others] = recordings(proxy.folder);
+  expect([summary, others]).toMatchObject([{ requests: 9, conversations: 4, withErrors: 1 }, []]);
+  expect(exchanges[0].responses).toMatchObject([
+    { status: 429, body: '{"error":{"message":"Slow down, [key]"}}' },
   ]);
-  expect(all[0][1].is.reply).toMatchObject({ stop: "failed", detail: "HTTP 429: Slow down, [key]" });
 });
 
 test("a stream is not held back, a request that follows it at once goes on from it, and leaving cancels it", async () => {
@@ -102,12 +103,9 @@ test("a stream is not held back, a request that follows it at once goes on from 
   leaving.abort();
   await expect.poll(() => half.closed).toBe(true);
   await proxy.stop();
-  const [steps] = recordings(proxy.folder);
-  expect([shape(steps), steps[1].is.reply.usage.input, steps[3].is.reply.stop]).toEqual([
-    ROUND,
-    INPUT_TOKENS,
-    "failed",
-  ]);
+  const [{ summary, exchanges }] = recordings(proxy.folder);
+  expect(summary).toMatchObject({ conversations: 1, withErrors: 1 });
+  expect(exchanges.map(({ responses }) => responses[0].body)).toEqual([sse(events), sse(events.slice(0, 1))]);
 });
 
 test.for([
@@ -122,7 +120,12 @@ test.for([
   const [response] = await once(sending.end(compress(JSON.stringify(question))), "response");
   expect(await buffer(response)).toEqual(packed);
   await proxy.stop();
-  expect(recordings(proxy.folder)[0][1].is.reply.blocks[0].text).toBe(answer.text);
+  expect(recordings(proxy.folder)[0].exchanges).toMatchObject([
+    {
+      request: { body: JSON.stringify(question) },
+      responses: [{ body: JSON.stringify(forms[CHAT](answer).body) }],
+    },
+  ]);
 });
 
 test("a web page and a guessed path are refused, a redirect is not followed, and what cannot be read passes", async () => {
@@ -139,8 +142,8 @@ test("a web page and a guessed path are refused, a redirect is not followed, and
   expect(await status(`${proxy.env.OPENAI_BASE_URL}/models`)).toBe(200);
   expect([server.requests.map(({ body }) => body), elsewhere.requests]).toEqual([["{not JSON", ""], []]);
   const { err } = await proxy.stop();
-  expect(err).toContain("POST /chat/completions is not recorded");
-  expect(err).toContain("No request for a model has arrived. If the agent has sent one");
+  expect(err).toContain("POST /chat/completions cannot be paused or played");
+  expect(err).toContain("Recorded 2 requests in 0 conversations.");
 });
 
 test("the command's input, output and exit code are its own, and another route goes where its variable did", async () => {
@@ -164,7 +167,7 @@ test("the command's input, output and exit code are its own, and another route g
     [],
     "/v1/messages",
   ]);
-  expect(recordings(folder).map(shape)).toEqual([["0 message", "1 reply"]]);
+  expect(recordings(folder)).toMatchObject([{ exchanges: [{ request: { host: "anthropic" } }] }]);
   expect(await toolroom(["record", "-o", folder, "--", "no-such-agent"])).toMatchObject({
     code: 2,
     err: expect.stringContaining("There is no program `no-such-agent`"),
@@ -173,8 +176,8 @@ test("the command's input, output and exit code are its own, and another route g
 
 test("git ignores recordings, the user's own .gitignore stays, and the warning is given once", async () => {
   const folder = project();
-  mkdirSync(join(folder, "conversations"));
-  writeFileSync(join(folder, "conversations/.gitignore"), "mine.jsonl");
+  mkdirSync(join(folder, "recordings"));
+  writeFileSync(join(folder, "recordings/.gitignore"), "mine.jsonl");
   const warnings = [];
   for (const _ of [1, 2]) {
     const proxy = await recordingOf(await steadyProvider(callThenAnswer), folder);
@@ -182,11 +185,11 @@ test("git ignores recordings, the user's own .gitignore stays, and the warning i
     warnings.push((await proxy.stop()).err.includes("your users' data"));
   }
   expect(warnings).toEqual([true, false]);
-  expect(readFileSync(join(folder, "conversations/.gitignore"), "utf8")).toBe("mine.jsonl\nrecording.*\n");
+  expect(readFileSync(join(folder, "recordings/.gitignore"), "utf8")).toMatch(/^mine.jsonl\nunnamed/);
   spawnSync("git", ["init"], { cwd: folder });
   expect(
     execFileSync("git", ["status", "--porcelain", "-uall"], { cwd: folder, encoding: "utf8" }),
-  ).not.toContain("recording");
+  ).not.toContain(".jsonl");
 });
 
 test("a full disk stops the recording, and the agent goes on", async (context) => {
@@ -206,14 +209,14 @@ test("offline, a recording answers with no provider and no key, and a request th
   const offline = await recording(["-o", online.folder, "--offline"], env);
   expect(await agent(offline.env)).toEqual(recorded);
   await expect(agent(offline.env, "Tide at Goole?")).rejects.toThrow(
-    /step 1 .*Tide at Goole\?.*Tide at Hull\?/,
+    /messages\[0\].content\n.*Tide at Hull\?\n.*Tide at Goole\?/,
   );
   expect((await fetch(`${offline.env.OPENAI_BASE_URL}/models`)).status).toBe(400);
   expect([server.requests.length, recordings(online.folder).length]).toEqual([2, 1]);
   for (const name of ["OPENAI_API_KEY", "GOOGLE_API_KEY"]) expect(offline.env[name]).toBe("toolroom-offline");
   for (const name of ["ANTHROPIC_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"])
     expect(offline.env[name]).toMatch(/^http:\/\/127\.0\.0\.1:/);
-  expect((await offline.stop()).err).toContain("Answered 2 requests offline, and refused 1.");
+  expect((await offline.stop()).err).toContain("Answered 2 requests offline, and refused 2.");
 });
 
 test("offline, a conversation that was written by hand answers too, also where the provider would keep the history", async () => {

@@ -100,7 +100,7 @@ test("four recorders on one project keep every tool and every reply", async () =
     }),
   );
   expect(namesIn(folder, "toolroom.json")).toEqual(agents.flatMap((agent) => numbered(agent, 6)));
-  expect(recordings(folder).map((steps) => steps.length)).toEqual(Array(24).fill(2));
+  expect(recordings(folder).map(({ summary }) => summary.traffic.replies)).toEqual([6, 6, 6, 6]);
 });
 
 test("a tool that cannot be added does not end the recording, and joins with a later request", async () => {
@@ -109,7 +109,7 @@ test("a tool that cannot be added does not end the recording, and joins with a l
   const whole = readFileSync(path);
   writeFileSync(path, "<<<<<<< HEAD");
   await proxy.askWith("first");
-  await expect.poll(() => recordings(folder)[0]?.length).toBe(2);
+  await expect.poll(() => recordings(folder)[0]?.exchanges[0].responses.length).toBe(1);
   writeFileSync(path, whole);
   await proxy.askWith("second");
   await proxy.askWith("first");

@@ -5,7 +5,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { chatTools, connectAgent, recordings, shape } from "../support/agent";
+import { chatTools, connectAgent, recordings } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { openWindow } from "../support/desktop";
 import { binary, file, project, scratch } from "../support/files";
@@ -16,7 +16,6 @@ import { npm, pythonAgent, vercelAgent } from "./installed";
 
 const SLOW = { timeout: 900_000 };
 const ANSWER = "High tide is at six.";
-const ROUND = ["0 message", "1 reply", "2 results", "3 reply"];
 const both = (...names) => names.flatMap((name) => [name, `${name}-stream`]);
 
 const AGENTS = [
@@ -55,8 +54,7 @@ test.for(AGENTS)("%s: recorded, with an offline Toolroom as the provider", SLOW,
   );
   expect([code, out], err).toEqual([0, `${ANSWER}\n`.repeat(modes.length)]);
   // They all ask the same, so each later one is a retry of the first.
-  const [steps, ...others] = recordings(folder);
-  expect([shape(steps).slice(0, 4), steps.length, others]).toEqual([ROUND, 1 + 3 * modes.length, []]);
+  expect(recordings(folder)).toMatchObject([{ summary: { requests: 2 * modes.length, conversations: 1 } }]);
 });
 
 test("offline, OpenAI Agents uploads no trace", SLOW, async () => {

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { recordings, shape } from "../support/agent";
+import { recordings } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { desktop } from "../support/desktop";
 import { file, outside, project, scratch } from "../support/files";
@@ -156,7 +156,6 @@ test("an agent on OpenAI's SDK is recorded, and then answered the same offline",
     });
   const online = await run("--upstream", model.url);
   expect(online.code, online.err).toBe(0);
-  const [steps] = recordings(folder);
-  expect(shape(steps)).toEqual(["0 message", "1 reply", "2 results", "3 reply"]);
+  expect(recordings(folder)).toMatchObject([{ summary: { requests: 2, conversations: 1 } }]);
   expect(await run("--offline")).toMatchObject({ code: 0, out: online.out });
 }, 600_000);

@@ -58,15 +58,43 @@ export async function agent(env, question = "Tide at Hull?", options = {}) {
   }
 }
 
-/** The steps of each recording in a project, oldest first. */
-export function recordings(folder) {
-  const conversations = join(folder, "conversations");
-  const names = existsSync(conversations)
-    ? readdirSync(conversations).filter((name) => name.startsWith("recording."))
-    : [];
-  const lines = (name) => readFileSync(join(conversations, name), "utf8").trim().split("\n").map(JSON.parse);
-  return names.toSorted().map((name) => lines(name).flatMap(({ step }) => step ?? []));
+/** The lines of each file in one of a project's folders, in the order of their names. */
+function linesIn(folder, start = "") {
+  const names = existsSync(folder) ? readdirSync(folder).toSorted() : [];
+  return names
+    .filter((name) => name.startsWith(start) && name.endsWith(".jsonl"))
+    .map((name) => readFileSync(join(folder, name), "utf8").trim().split("\n"));
 }
+
+/**
+ * Each recording in a project, read as docs/format.md describes it. An exchange has its `request`, any `altered` body,
+ * and its `responses` or a log's `reply`. Each `body` is the text that its parts make.
+ */
+export function recordings(folder) {
+  return linesIn(join(folder, "recordings")).map((lines) => {
+    const [parts, exchanges, whole] = [[null], new Map(), { summary: undefined }];
+    const text = (piece) => (typeof piece === "string" ? piece : parts[piece]());
+    const joined = (message) => ({ ...message, body: text(message.body) });
+    for (const line of lines) {
+      const { part, event, ...others } = JSON.parse(line);
+      Object.assign(whole, others);
+      if (part?.joined) parts.push(() => part.joined.map(text).join(""));
+      else if (part) parts.push(() => part.base64 ?? line.slice('{"part":{"json":'.length, -2));
+      if (event?.request)
+        exchanges.set(event.request[0], { request: joined(event.request[1]), responses: [] });
+      if (event?.altered) exchanges.get(event.altered[0]).altered = text(event.altered[1]);
+      if (event?.response) exchanges.get(event.response[0]).responses.push(joined(event.response[1]));
+      if (event?.reply) exchanges.get(event.reply[0]).reply = event.reply[1];
+    }
+    return { ...whole, exchanges: [...exchanges.values()] };
+  });
+}
+
+/** The steps of each recorded conversation that is on show, or has the user's own steps. */
+export const shownSteps = (folder) =>
+  linesIn(join(folder, "conversations"), "recording.").map((lines) =>
+    lines.flatMap((line) => JSON.parse(line).step ?? []),
+  );
 
 /** Each step as its parent and its kind. */
 export const shape = (steps) => steps.map(({ parent, is }) => `${parent} ${Object.keys(is)[0]}`);

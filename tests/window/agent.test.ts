@@ -3,7 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agent, connectAgent, KEY, post, recordings, shape, variablesIn } from "../support/agent";
+import { agent, connectAgent, KEY, post, shape, shownSteps, variablesIn } from "../support/agent";
 import { desktop } from "../support/desktop";
 import { filesHolding, project } from "../support/files";
 import { deadEnd, provider } from "../support/provider";
@@ -37,7 +37,7 @@ test("an agent's conversation appears with its tools and usage, outlasts undo, a
   await window.click("Tide at Hull?", ".sidebar");
   await window.sees(".step_transcript", "High tide is at six.");
   await window.settled();
-  expect(recordings(folder).map(shape)).toEqual([["0 message", "1 reply", "2 results", "3 reply"]]);
+  expect(shownSteps(folder).map(shape)).toEqual([["0 message", "1 reply", "2 results", "3 reply"]]);
   await window.choose("Actions for Tide at Hull?", "Keep for tests");
   expect(readdirSync(join(folder, "conversations")).toSorted()).toEqual([".gitignore", "tide-at-hull.jsonl"]);
   expect([...filesHolding(folder, KEY), ...filesHolding(own.home, KEY)]).toEqual([]);
@@ -70,7 +70,7 @@ test("a paused call and result are edited, the originals stay, and the result is
   await window.sees(".step_transcript", "High tide is at six.");
   expect((await window.texts(".step_reply .badge.warn")).join()).toBe("sent your result,sent your result");
   await window.settled();
-  expect(recordings(folder).map(shape)).toEqual([
+  expect(shownSteps(folder).map(shape)).toEqual([
     ["0 message", "1 reply", "1 reply", "3 results", "3 results", "5 reply", "6 results", "7 reply"],
   ]);
 });

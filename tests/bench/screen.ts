@@ -1,0 +1,70 @@
+// Times what a person sees in the real window.
+
+import { spawn } from "node:child_process";
+import { chmodSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { crc32 } from "node:zlib";
+import { binary, file } from "../support/files";
+import { descendants, pss } from "./measure";
+
+/** From the program's start to the frame after its first page. */
+export async function launched(own, rest, program, ...args) {
+  const starter = file('#!/bin/bash\necho $EPOCHREALTIME > "$0.log"\nexec "$@"\n', "start");
+  chmodSync(starter, 0o755);
+  const { browser, driver } = await own.drive(starter, binary(program), ...args);
+  await sleep(rest);
+  const mark = (name) => performance.timeOrigin + performance.getEntriesByName(name)[0]?.startTime;
+  const since = async (name) =>
+    (await browser.execute(mark, name)) - parseFloat(readFileSync(`${starter}.log`, "utf8")) * 1000;
+  const measured = {
+    time: await since("usable"),
+    counted: await since("counted"),
+    memory: pss(descendants(driver.pid)),
+  };
+  await driver.end();
+  return measured;
+}
+
+/** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
+export async function typing(
+  window,
+  css,
+  keys = "the,quick;brown,fox;jumps,over;lazy,dogs;".repeat(2),
+  pause = 120,
+) {
+  const box = await window.browser.execute((css) => {
+    document.activeElement.style.caretColor = "transparent";
+    const note = ({ timeStamp }) =>
+      Object.assign(globalThis, { pressed: performance.timeOrigin + timeStamp });
+    addEventListener("keydown", note, true);
+    const { left, right, top, bottom } = document.querySelector(css).getBoundingClientRect();
+    return [left, right, top, Math.min(bottom, innerHeight), innerHeight].map(Math.round);
+  }, css);
+  const [WIDTH, HEIGHT] = [1440, 900];
+  const screen = openSync(join(window.desktop.folder, "Xvfb_screen0"));
+  const menus =
+    Number(
+      /HEIGHT=(\d+)/.exec(window.desktop.run("xdotool", "getwindowgeometry", "--shell", window.xid()))[1],
+    ) - box[4];
+  const band = Buffer.alloc((box[3] - box[2]) * WIDTH * 4);
+  const look = () => {
+    readSync(screen, band, 0, band.length, fstatSync(screen).size - (HEIGHT - box[2] - menus) * WIDTH * 4);
+    return Array.from({ length: box[3] - box[2] }, (_, row) =>
+      crc32(band.subarray((row * WIDTH + box[0]) * 4, (row * WIDTH + box[1]) * 4)),
+    ).join();
+  };
+  const waits = [];
+  window.realKeys();
+  await sleep(1500);
+  for (const key of keys) {
+    const [before, deadline] = [look(), performance.now() + 2000];
+    spawn("xdotool", ["type", "--delay", "0", key], { env: window.desktop.env, stdio: "ignore" });
+    while (look() === before && performance.now() < deadline) await sleep(1);
+    const seen = performance.timeOrigin + performance.now();
+    await sleep(pause);
+    waits.push(seen - (await window.browser.execute(() => pressed)));
+  }
+  await window.driver.end();
+  return waits;
+}
