@@ -14,6 +14,7 @@ import type {
   OfferIntent,
   ProjectEdit,
   ProjectIntent,
+  RecordingIntent,
   ServeIntent,
   ServerIntent,
   Settings,
@@ -59,6 +60,8 @@ export const toServe = (intent: ServeIntent): Intent => ({ type: "serve", intent
 export const toSource = (intent: SourceIntent): Intent => ({ type: "source", intent });
 
 export const toAgent = (intent: AgentIntent): Intent => ({ type: "agent", intent });
+
+export const toRecordings = (intent: RecordingIntent): Intent => ({ type: "recording", intent });
 
 export const write = (edit: DraftEdit): Intent => step({ type: "write", edit });
 

@@ -3,11 +3,13 @@
 //! This crate knows nothing of sockets.
 
 pub mod agent;
+pub mod agent_names;
 pub mod logs;
 pub mod marks;
 pub mod matching;
 pub mod recording;
 pub mod replay;
+pub mod search;
 #[cfg(test)]
 mod tests;
 pub mod traffic;

@@ -10,6 +10,7 @@
 //! Provider behaviour is as of 2026-12-25; `docs/dialects.md` says what it was checked against.
 
 mod anthropic;
+mod as_sent;
 mod bedrock_converse;
 mod body;
 mod capabilities;
@@ -42,6 +43,7 @@ mod recognise;
 mod refusals;
 mod rewriting;
 mod serve;
+mod stand_in;
 mod state;
 
 use toolroom_json::Json;
@@ -50,6 +52,7 @@ use toolroom_model::conversation::{Reply, Unpaired, unpaired};
 use toolroom_model::request::Request;
 
 pub use anthropic::CODE_CALLER;
+pub use as_sent::as_sent;
 pub use body::{Encoded, Outline};
 pub use capabilities::{Caching, Capabilities, changes_tools, longest_reply, takes_breakpoints};
 pub use code::Code;
@@ -73,6 +76,7 @@ pub use reader::ParsedRequest;
 pub use recognise::{CHAT_WRAPPER, ToolEntry, declared_tools, dialect_of_request, tool_entries, tool_list};
 pub use rewriting::{Replacement, replaced, rewrite_response};
 pub use serve::{Delivery, Outgoing, Written, error_body, set_results};
+pub use stand_in::StandIns;
 pub use state::{Kept, ProviderState, is_queued};
 
 /// What each dialect's folder provides.

@@ -22,6 +22,6 @@ pub use drafting::{DEFAULT_PER_TOOL, DraftFilter, DraftPlan, DraftRequest, Draft
 pub use plan::{Goal, ImprovePlan, ImproveRequest};
 pub use proposal::{Proposal, ToolStatus};
 pub use question::Question;
-pub use recorded::recorded_checks;
+pub use recorded::{MOST_OFFERED, recorded_checks};
 pub use rewrite::RewriteRequest;
 pub use search::{Event, Improvement, Stage, Work};

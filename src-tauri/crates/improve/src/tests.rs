@@ -123,10 +123,10 @@ fn only_a_real_models_replies_are_offered_as_checks() {
         let asked = tree.append(0, message(question));
         tree.append(asked, Step::Reply(Reply { origin, stop: Stop::Calls, ..reply }));
     }
-    let offered = recorded_checks(&project, &[], [&tree].into_iter());
+    let offered = recorded_checks(&project, &[], [&tree].into_iter(), |check, _| Some(check));
     let lines: Vec<_> = offered.iter().map(|check| format!("{} => {}", check.prompt, check.expect)).collect();
     assert_eq!(lines, [r#"Tide at Hull? => get_tide(port = "Hull"); valid"#]);
-    assert_eq!(recorded_checks(&project, &offered, [&tree].into_iter()), []);
+    assert_eq!(recorded_checks(&project, &offered, [&tree].into_iter(), |check, _| Some(check)), []);
 }
 
 #[test]

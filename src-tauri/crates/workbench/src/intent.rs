@@ -28,6 +28,7 @@ use crate::session::findings::FindingsIntent;
 use crate::session::history::ChangeId;
 use crate::session::offered::OfferIntent;
 use crate::session::opening::ProjectIntent;
+use crate::session::recordings::{self, RecordingIntent};
 use crate::session::servers::ServerIntent;
 use crate::session::serving::ServeIntent;
 use crate::session::sources::SourceIntent;
@@ -116,6 +117,9 @@ pub enum Intent {
     Agent {
         intent: AgentIntent,
     },
+    Recording {
+        intent: RecordingIntent,
+    },
     Source {
         intent: SourceIntent,
     },
@@ -173,12 +177,7 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
         Intent::ShowTool { tool } => {
             project.select(|selection| (selection.view, selection.tool) = (ViewName::Design, tool))
         }
-        Intent::ShowConversation { id } => project.select(|selection| {
-            selection.conversation = id;
-            if selection.view != ViewName::Budget {
-                selection.view = ViewName::Step;
-            }
-        }),
+        Intent::ShowConversation { id } => recordings::show(session, id)?,
         Intent::Findings { intent } => findings::handle(project, intent),
         Intent::Preview { of } => {
             session.project.preview = of.map(|subject| preview::of(session, subject)).transpose()?
@@ -192,10 +191,11 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
         Intent::Design { intent } => return design::handle(session, intent).map(edited),
         Intent::Step { intent } => return step::handle(session, intent).map(edited),
         Intent::Budget { intent } => return budget::handle(project, app, intent).map(edited),
-        Intent::Agent { intent } => return agent::handle(project, app, intent).map(edited),
+        Intent::Agent { intent } => agent::handle(session, intent)?,
+        Intent::Recording { intent } => return recordings::handle(session, intent).map(edited),
         Intent::Source { intent } => return sources::handle(session, intent).map(edited),
         Intent::Improve { intent } => return writer::handle(project, app, intent).map(edited),
-        Intent::Offer { intent } => return offered::handle(project, intent).map(edited),
+        Intent::Offer { intent } => return offered::handle(session, intent).map(edited),
         Intent::Check { intent } => check::handle(project, app, intent)?,
         Intent::Wire { intent } => wire::handle(&mut project.options.wire, intent),
         Intent::Connection { intent } => {
@@ -214,7 +214,7 @@ pub(crate) fn route(session: &mut Locked<Session>, intent: Intent) -> Result<Opt
 fn export(session: &mut Locked<Session>, what: &Export) -> Result<Output, Error> {
     let Session { app, project, .. } = &**session;
     let options = &project.options.wire;
-    let shown = || ShownRequest::new(options, &project.next_request(app), project.tree(), &app.settings);
+    let shown = || ShownRequest::new(project, app, project.next_request(app));
     let exported =
         |text, notes: &[Note]| Output::Exported { text, notes: notes.iter().map(Note::to_string).collect() };
     let of_shown = |text, notes: &[Note]| {
@@ -224,8 +224,8 @@ fn export(session: &mut Locked<Session>, what: &Export) -> Result<Output, Error>
     };
     Ok(match *what {
         Export::Body => {
-            let encoded = toolroom_lint::encode(&shown().request());
-            of_shown(encoded.body, &encoded.notes)
+            let (body, notes) = shown().body();
+            of_shown(body, &notes)
         }
         Export::Curl => {
             let (command, notes) = shown().curl(&app.settings);

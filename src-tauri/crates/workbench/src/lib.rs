@@ -118,6 +118,7 @@ impl Workbench {
         let Session { app, project, .. } = &mut *session;
         check::load_when_shown(project, app);
         writer::load_when_needed(project, app);
+        session::recordings::keep_up(project, app);
         agent::keep_held_on_show(project);
         run_on::stop_if_disturbed(project);
         news::mark_seen(project);

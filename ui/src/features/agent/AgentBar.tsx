@@ -21,13 +21,11 @@ const change = (change: Partial<Controls>) =>
 export function AgentBar() {
   const agent = useView((view) => view.agent);
   const shown = useView(shownRequest);
-  const conversations = useView((view) => view.sidebar.conversations);
   if (!agent) return null;
   const { controls, received, waiting } = agent;
   const elsewhere = waiting.find(
     (request) => request.on !== "provider" && request.conversation !== shown?.conversation,
   );
-  const exists = conversations.some(({ id }) => id === elsewhere?.conversation);
   return (
     <section className={`${css.agentBar} row`} aria-label="Agent">
       <strong>Agent</strong>
@@ -37,15 +35,9 @@ export function AgentBar() {
       {elsewhere && (
         <Button
           className={css.waiting}
-          onClick={() =>
-            send(
-              exists
-                ? { type: "showConversation", id: elsewhere.conversation }
-                : toAgent({ type: "continue", request: elsewhere.id }),
-            )
-          }
+          onClick={() => send({ type: "showConversation", id: elsewhere.conversation })}
         >
-          {exists ? "Show what is waiting" : "Let it go on"}
+          Show what is waiting
         </Button>
       )}
       <span className="grow" />

@@ -75,7 +75,10 @@ function Upstream({ agent: { upstream, providers } }: { agent: AgentView }) {
     <details open={upstream !== null}>
       <summary>Send one provider's requests to another server</summary>
       <form className="stack" onSubmit={use}>
-        <Labelled label="Upstream" hint="The variables change with it, so copy them again.">
+        <Labelled
+          label="Upstream"
+          hint="An agent that is connected stays so, and its next request goes there."
+        >
           <span className={`row ${css.upstream}`}>
             <Select label="Provider" value={dialect} options={options} onChange={setDialect} />
             <input

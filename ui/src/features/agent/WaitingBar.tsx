@@ -25,7 +25,7 @@ const FAULTS: [Fault, label: string, hint: string][] = [
   ["rateLimit", "A 429", "Sends an error"],
 ];
 
-export function WaitingBar({ request: { id, on, since } }: { request: WaitingRequest }) {
+export function WaitingBar({ request: { id, on, since, isBeingWritten } }: { request: WaitingRequest }) {
   const [about, action] = STATES[on];
   const faults = () =>
     FAULTS.map(([fault, label, hint]) => ({
@@ -36,9 +36,11 @@ export function WaitingBar({ request: { id, on, since } }: { request: WaitingReq
   return (
     <div className={`sheet ${bar.actionBar}`}>
       <span className="grow muted">
-        {about} The agent has waited <Elapsed since={since} />.
+        {about}{" "}
+        {on === "pausedReply" && !isBeingWritten && "Its provider has stored it, so it cannot be edited. "}The
+        agent has waited <Elapsed since={since} />.
       </span>
-      {(on === "playing" || on === "pausedReply") && (
+      {isBeingWritten && on !== "pausedRequest" && (
         <Menu label="Provoke" entries={faults}>
           Provoke
         </Menu>

@@ -63,13 +63,8 @@ export function WirePane() {
   );
 }
 
-function Body({ wire: { stretches, notes, unseen, total, exact } }: { wire: Wire }) {
-  const isRecorded = useView(({ sidebar, selection }) =>
-    sidebar.conversations.some(({ id, isRecording }) => isRecording && id === selection.conversation),
-  );
-  const source = isRecorded
-    ? "This is how Toolroom would write it, and not the agent's own bytes."
-    : "The exact body.";
+function Body({ wire: { stretches, source, notes, unseen, elsewhere, total, exact } }: { wire: Wire }) {
+  const isAgents = useView((view) => view.agentSetup !== null);
   const sentAgain = stretches.some(({ tone, fresh }) => tone && !fresh);
   const body = useScrollToShown(stretches);
   return (
@@ -92,7 +87,7 @@ function Body({ wire: { stretches, notes, unseen, total, exact } }: { wire: Wire
         <Caveat />
         <div className={`${css.about} hint`}>
           <p>{sentAgain ? "Grey is sent again. Highlighted is new." : `${source} All of it is new.`}</p>
-          {sentAgain && isRecorded && <p>{source}</p>}
+          {sentAgain && isAgents && <p>{source}</p>}
           <Notes notes={notes} />
         </div>
         {unseen.filter(([tone]) => tone === "preamble").map(unseenLine)}
@@ -102,6 +97,11 @@ function Body({ wire: { stretches, notes, unseen, total, exact } }: { wire: Wire
           ))}
         </div>
         {unseen.filter(([tone]) => tone !== "preamble").map(unseenLine)}
+        {isAgents && elsewhere > 0 && (
+          <Line tokens={elsewhere}>
+            <em>kept by the provider, or not marked above</em>
+          </Line>
+        )}
         <Line tokens={total}>
           <em>in all, {exact ? "as the provider counts" : "estimated"}</em>
         </Line>

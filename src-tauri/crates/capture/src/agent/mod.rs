@@ -8,7 +8,7 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-use toolroom_dialect::{Delivery, Outgoing, Response, SentRequest, Written};
+use toolroom_dialect::{Delivery, Outgoing, Response, SentRequest, StandIns, Written};
 use toolroom_formats::import::Imported;
 use toolroom_json::{Error, Json, bail, mend_surrogates};
 use toolroom_model::catalog::{Dialect, Models};
@@ -29,6 +29,8 @@ pub struct Received {
     pub request: AgentRequest,
     /// Its tools, model, system prompt and settings.
     pub project: Project,
+    /// The provider adds its reply to a conversation of its own, and so would never see an edit of that reply.
+    pub is_reply_kept: bool,
     delivery: Delivery,
     /// As the agent wrote it.
     body: Arc<str>,
@@ -60,6 +62,7 @@ impl Received {
                 follows: sent.follows(),
             },
             project,
+            is_reply_kept: sent.conversation().is_some(),
             delivery,
             body: original.into(),
             secrets,
@@ -78,7 +81,7 @@ impl Received {
     }
 
     /// `body`, or else the agent's own, as a recording has it.
-    pub(crate) fn blanked(&self, body: Option<&str>) -> Vec<u8> {
+    pub fn blanked(&self, body: Option<&str>) -> Vec<u8> {
         self.secrets.blank(body.unwrap_or(&self.body)).into_owned().into()
     }
 
@@ -123,6 +126,23 @@ impl Received {
         let sent =
             Arc::unwrap_or_clone(Self::read(&self.path, &body, self.secrets.clone(), models)?.request.setup);
         Ok((Some(body), Arc::new(Setup { stream: self.request.setup.stream, alterations, ..sent })))
+    }
+
+    /// Notes that this request, with the `altered` body if it has one, was given a `response` that Toolroom wrote.
+    pub fn note_stand_in(&self, altered: Option<&str>, response: &[u8], stand_ins: &mut StandIns) {
+        if let Ok(body) = Json::parse(altered.unwrap_or(&self.body)) {
+            stand_ins.add(SentRequest::new(self.dialect(), body), response);
+        }
+    }
+
+    /// The body for the provider, unless it is the agent's own. It refers to no reply that Toolroom wrote.
+    pub fn for_provider(&self, altered: Option<String>, stand_ins: &StandIns) -> Option<String> {
+        if stand_ins.is_empty() {
+            return altered;
+        }
+        let Ok(body) = Json::parse(altered.as_deref().unwrap_or(&self.body)) else { return altered };
+        let mut request = SentRequest::new(self.dialect(), body);
+        if stand_ins.fill_in(&mut request) { Some(request.body.compact()) } else { altered }
     }
 
     /// `reply` as this request wants it, with the provider's id for it. `id` is letters and digits that

@@ -79,7 +79,7 @@ struct Shared {
     port: u16,
     /// The first segment of every path. Other programs on this machine cannot guess it.
     secret_path: String,
-    routes: Vec<Route>,
+    routes: Mutex<Vec<Route>>,
     /// The keys in Toolroom's environment, which an agent's tool could print.
     secrets: Secrets,
     models: Models,
@@ -118,7 +118,7 @@ impl Proxy {
         let shared = Arc::new(Shared {
             port,
             secret_path,
-            routes,
+            routes: Mutex::new(routes),
             secrets,
             models,
             clients,
@@ -134,7 +134,12 @@ impl Proxy {
     /// What points an agent here.
     pub fn environment(&self, outset: &Outset) -> Changes {
         let Shared { port, secret_path, routes, .. } = &*self.shared;
-        outset.changes(&format!("http://127.0.0.1:{port}{secret_path}"), routes)
+        outset.changes(&format!("http://127.0.0.1:{port}{secret_path}"), &routes.lock())
+    }
+
+    /// Sends later requests elsewhere. The proxy keeps its address, and the requests under way go on.
+    pub fn reroute(&self, routes: Vec<Route>) {
+        *self.shared.routes.lock() = routes;
     }
 }
 

@@ -115,7 +115,8 @@ impl Routed {
                 .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))?;
             Some((route.clone(), rest.to_owned()))
         };
-        let Some((route, rest)) = shared.routes.iter().find_map(on_route) else {
+        let found = shared.routes.lock().iter().find_map(on_route);
+        let Some((route, rest)) = found else {
             return Err(Canned::error(
                 Dialect::DEFAULT,
                 404,

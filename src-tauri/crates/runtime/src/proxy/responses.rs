@@ -26,6 +26,10 @@ impl Canned {
         Self(recording::Response { status, headers, body, author: Author::Toolroom })
     }
 
+    pub fn body(&self) -> &[u8] {
+        &self.0.body
+    }
+
     /// The copy to record, where the user has given this in answer to `received`.
     pub fn for_recording(&self, received: &Received) -> recording::Response {
         let recording::Response { status, headers, body, .. } = &self.0;

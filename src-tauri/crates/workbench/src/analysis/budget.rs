@@ -48,7 +48,12 @@ pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> 
     let mut calculator = Calculator::new(models, &mut caches.counter, &mut caches.budget);
     let ticked = &snapshot.options.budget.ticked;
     BudgetView {
-        slices: icicle::build(request, &ids, count, snapshot.is_agents()),
+        slices: icicle::build(
+            request,
+            if snapshot.whole_branch().is_some() { &[] } else { &ids },
+            count,
+            snapshot.is_agents(),
+        ),
         rendering: snapshot
             .options
             .budget

@@ -122,7 +122,14 @@ fn conversation(snapshot: &Snapshot, next: &Count, counter: &mut Counter) -> Con
         counts.branches.insert(leaf, count.total);
     }
     let path = tree.path(snapshot.document.conversation().cursor.at());
-    counts.add_branch(&path, snapshot.next_request().steps, next, counter);
+    match snapshot.whole_branch() {
+        Some(whole) => {
+            counts.add_branch(&path, whole.steps, &counter.count(&whole), counter);
+            // The model read other steps than these, so they give no estimate to set beside the provider's count.
+            counts.estimates.clear();
+        }
+        None => counts.add_branch(&path, snapshot.next_request().steps, next, counter),
+    }
     counts
 }
 

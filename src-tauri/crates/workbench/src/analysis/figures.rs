@@ -137,7 +137,7 @@ impl AnalysisResults {
             AnalysisKind::Notes => {
                 self.notes = Some(toolroom_lint::encode(&snapshot.next_request()).notes.into())
             }
-            AnalysisKind::Wire => self.wire = Some(wire::build(snapshot, caches).into()),
+            AnalysisKind::Wire => self.wire = wire::build(snapshot, caches).map(Arc::new),
             AnalysisKind::Code => self.code = code(snapshot).map(Arc::from),
             AnalysisKind::Traffic => self.traffic = Some(traffic(snapshot, caches).into()),
         }
@@ -165,7 +165,7 @@ fn traffic(snapshot: &Snapshot, caches: &mut Caches) -> Traffic {
 
 /// The Code pane's program, or why there can be none.
 fn code(snapshot: &Snapshot) -> Option<String> {
-    let (shown, form) = (snapshot.shown_request(), snapshot.options.wire.code?);
+    let (shown, form) = (snapshot.shown_request()?, snapshot.options.wire.code?);
     let program =
         super::code::in_form(form, &shown.request(), &snapshot.document, &snapshot.settings.preferences);
     Some(program.map_or_else(|why| why.to_string(), |(text, _)| text))

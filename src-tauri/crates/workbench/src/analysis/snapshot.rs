@@ -20,13 +20,16 @@ pub(super) struct Snapshot {
     pub(super) options: ViewOptions,
     pub(super) settings: Arc<UserSettings>,
     exact_counts: u32,
+    recordings: u64,
     next: NextRequest,
+    /// Present while the Wire or the Code pane is open.
+    shown: Option<ShownRequest>,
     project_setup: Arc<Setup>,
 }
 
 impl Snapshot {
     pub(super) fn of(Session { app, project, .. }: &Session) -> Self {
-        let next = project.next_request(app);
+        let (next, panes) = (project.next_request(app), &project.options.wire);
         Self {
             serial: project.serial,
             document: project.document.clone(),
@@ -35,6 +38,9 @@ impl Snapshot {
             settings: app.settings.clone(),
             exact_counts: project.exact_counts.answers,
             project_setup: if next.is_agents { project.setup(app) } else { next.setup.clone() },
+            recordings: project.recordings.revision,
+            shown: (panes.is_open || panes.code.is_some())
+                .then(|| ShownRequest::new(project, app, next.clone())),
             next,
         }
     }
@@ -44,6 +50,7 @@ impl Snapshot {
         let has_grown =
             |(id, tree): (&String, &Tree)| self.trees.get(id).map(Tree::newest) != Some(tree.newest());
         (self.serial, self.exact_counts) == (project.serial, project.exact_counts.answers)
+            && self.recordings == project.recordings.revision
             && Arc::ptr_eq(&self.settings, &app.settings)
             && self.options == project.options
             && self.document == project.document
@@ -62,7 +69,12 @@ impl Snapshot {
 
     /// It includes the question or the results that are being written.
     pub(super) fn next_request(&self) -> Request<'_> {
-        Request { setup: &self.next.setup, steps: &self.next.steps }
+        Request { setup: &self.next.setup, steps: self.next.steps() }
+    }
+
+    /// The next request with all the steps of the branch on show, unless those are its history anyway.
+    pub(super) fn whole_branch(&self) -> Option<Request<'_>> {
+        self.next.rewritten.as_ref().map(|_| Request { setup: &self.next.setup, steps: &self.next.branch })
     }
 
     /// Of the next request.
@@ -77,10 +89,10 @@ impl Snapshot {
 
     /// The request that edits to the project would change. Beside an agent's, it has no history.
     pub(super) fn project_request(&self) -> Request<'_> {
-        Request { setup: &self.project_setup, steps: if self.is_agents() { &[] } else { &self.next.steps } }
+        Request { setup: &self.project_setup, steps: if self.is_agents() { &[] } else { self.next.steps() } }
     }
 
-    pub(super) fn shown_request(&self) -> ShownRequest {
-        ShownRequest::new(&self.options.wire, &self.next, self.tree(), &self.settings)
+    pub(super) fn shown_request(&self) -> Option<&ShownRequest> {
+        self.shown.as_ref()
     }
 }

@@ -56,10 +56,13 @@ pub(super) fn build(snapshot: &Snapshot, next: &Count, caches: &mut Caches) -> O
         Err(why) => (answer.text.clone(), None, Some(why.to_string())),
     };
     let at = snapshot.tree().path(cursor.at()).iter().position(|&id| id == trimming.reply)? + 1;
+    let branch = snapshot.whole_branch();
+    let before_trim = branch.map_or(next.total, |whole| caches.counter.count(&whole).total);
     let total = if text == answer.text {
-        next.total
+        before_trim
     } else {
-        let steps = caches.budget.branched(snapshot.next_request().steps, at, &call.id, &text);
+        let steps =
+            caches.budget.branched(branch.unwrap_or(snapshot.next_request()).steps, at, &call.id, &text);
         caches.counter.count(&Request { setup, steps: &steps }).total
     };
     let shown = text.floor_char_boundary(PREVIEW_BYTES);
@@ -68,7 +71,7 @@ pub(super) fn build(snapshot: &Snapshot, next: &Count, caches: &mut Caches) -> O
         before: before.tokens,
         preview: format!("{}{}", &text[..shown], if shown < text.len() { "…" } else { "" }),
         after: caches.counter.result(&call.name, &Answer { text, ..answer }, setup).tokens,
-        request: [next.total, total],
+        request: [before_trim, total],
         branches: cursor.at() != trimming.reply,
         tool: call.name,
         paged,

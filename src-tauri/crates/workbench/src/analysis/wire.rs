@@ -21,7 +21,11 @@ pub(crate) struct Wire {
     dialect: Dialect,
     /// With every fold open, their texts are the body, byte for byte.
     stretches: Vec<Stretch>,
+    /// Says whose body it is.
+    source: &'static str,
     notes: Vec<Note>,
+    /// The tokens of the components that an agent's body does not show, as when its provider keeps the history.
+    elsewhere: i64,
     total: i64,
     exact: bool,
     /// The components that are not in the body.
@@ -52,19 +56,23 @@ struct Fold {
 /// More tools than this in a row start as one line.
 const FEW_TOOLS: usize = 8;
 
-pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Wire {
-    let shown = snapshot.shown_request();
+pub(super) fn build(snapshot: &Snapshot, caches: &mut Caches) -> Option<Wire> {
+    let shown = snapshot.shown_request()?;
     let request = shown.request();
-    let (encoded, count) = (toolroom_lint::encode(&request), caches.counter.count(&request));
+    let (encoded, count) = (shown.encoded(), caches.counter.count(&request));
     let unseen = count.components.iter().filter(|component| component.part.is_none());
-    Wire {
+    let stretches = stretches(snapshot, &request, &encoded, &count);
+    let in_parts: i64 = counts::by_part(&count).values().sum();
+    Some(Wire {
         dialect: request.setup.provider.dialect,
-        stretches: stretches(snapshot, &request, &encoded, &count),
+        source: shown.source,
+        elsewhere: in_parts - stretches.iter().filter_map(|stretch| stretch.tokens).sum::<i64>(),
+        stretches,
         total: count.total,
         exact: count.basis == Basis::Exact,
         unseen: unseen.map(|component| (Tone::of(component), component.tokens)).collect(),
         notes: encoded.notes,
-    }
+    })
 }
 
 fn stretches(snapshot: &Snapshot, request: &Request, encoded: &Encoded, count: &Count) -> Vec<Stretch> {

@@ -121,8 +121,8 @@ fn try_saving(project: &mut OpenProject, app: &App, remedy: &Remedy) -> Result<O
 
 /// Asks through the connection that replies, or else through one to the model's own provider.
 fn count_exactly(project: &mut OpenProject, app: &App) -> Result<(), Error> {
-    let (NextRequest { setup, steps, is_agents }, preferences) =
-        (project.next_request(app), app.preferences());
+    let (next, preferences) = (project.next_request(app), app.preferences());
+    let (steps, NextRequest { setup, is_agents, .. }) = (next.steps().to_vec(), next);
     let own = setup.provider.dialect.home_host();
     let serves = |connection: &&Connection| {
         !is_agents || connection.preferring(setup.provider.dialect).dialect == setup.provider.dialect

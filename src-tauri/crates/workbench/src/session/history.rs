@@ -151,6 +151,7 @@ fn go(session: &mut Locked<Session>, direction: Direction, only: bool) -> Result
             let notice = session
                 .unlocked(|| if direction == Direction::Undo { files.undo() } else { files.redo() })?;
             session.app.notices.push(notice);
+            session.project.recordings.look_again();
         }
         if let Some((opposite, undone)) = make(&mut session.project, change) {
             session.project.history.stacks(direction)[1].push_back(opposite);

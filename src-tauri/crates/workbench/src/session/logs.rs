@@ -171,6 +171,7 @@ fn add(
         None => project.edit(add)?,
     };
     project.options.show_next_request();
+    project.recordings.look_again();
     notes.insert(0, format!("Added {summary}."));
     app.notify_of(&notes);
     Ok(())

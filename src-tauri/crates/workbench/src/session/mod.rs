@@ -77,6 +77,7 @@ pub(crate) struct OpenProject {
     pub(crate) serving: Option<serving::Serving>,
     /// Present while an agent can connect.
     pub(crate) agent: Option<agent::Agent>,
+    pub(crate) recordings: recordings::Recordings,
     pub(crate) pasted: Option<findings::PastedRequest>,
     pub(crate) sources: sources::Sources,
     pub(crate) importing: importing::Importing,
@@ -144,6 +145,7 @@ impl OpenProject {
             remote: Default::default(),
             serving: None,
             agent: None,
+            recordings: Default::default(),
             pasted: None,
             sources: Default::default(),
             importing: Default::default(),

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use toolroom_improve::recorded_checks;
 use toolroom_json::{Error, bail, names};
 use toolroom_project::Edited;
 use toolroom_project::check::Check;
 use toolroom_runtime::document::{Document, ViewName};
+use toolroom_runtime::locked::Locked;
 
 use super::rows::Rows;
-use super::{OpenProject, recordings};
+use super::{OpenProject, Session, recordings, reply_checks};
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -25,7 +25,13 @@ pub enum OfferIntent {
     SetExpectation { check: usize, text: String },
 }
 
-pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<Edited, Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: OfferIntent) -> Result<Edited, Error> {
+    let found = if matches!(intent, OfferIntent::FromConversations) {
+        reply_checks::from_conversations(session)
+    } else {
+        Vec::new()
+    };
+    let project = &mut session.project;
     let field = if let OfferIntent::SetPrompt { check, .. } = intent {
         Some(format!("offered {check}"))
     } else {
@@ -38,7 +44,7 @@ pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<E
         _ => &[],
     };
     let mut notice = recordings::warning_for_checks(project, kept);
-    project.edit_field(field, |OpenProject { document, trees, .. }| {
+    project.edit_field(field, |OpenProject { document, .. }| {
         let length = document.offered_checks.len();
         let ids = Rows::OfferedChecks.ids_mut(document);
         match intent {
@@ -46,11 +52,9 @@ pub(crate) fn handle(project: &mut OpenProject, intent: OfferIntent) -> Result<E
             OfferIntent::KeepAll | OfferIntent::DropAll => ids.replace_all(length),
             _ => {}
         }
-        let Document { project, offered_checks: offered, conversations, selection, .. } = document;
+        let Document { project, offered_checks: offered, selection, .. } = document;
         match intent {
             OfferIntent::FromConversations => {
-                let found =
-                    recorded_checks(project, offered, conversations.iter().map(|known| &trees[&known.id]));
                 if found.is_empty() {
                     bail!("No conversation has a real model's reply to a question that is not a check yet");
                 }

@@ -116,7 +116,7 @@ pub(super) fn stop(project: &mut OpenProject) -> Option<String> {
 
 fn send(project: &OpenProject, connection: Connection, setup: Arc<Setup>) -> SentRequest {
     let conversation = project.document.conversation().clone();
-    let (steps, window) = (project.tree().steps(conversation.cursor.at()), project.tasks.window.clone());
+    let (steps, window) = (project.history_to(conversation.cursor.at()), project.tasks.window.clone());
     let live = Arc::new(RequestProgress::new(move || window.request_sync()));
     let (model, name, streamed, own) =
         (setup.model.clone(), connection.name.clone(), live.clone(), live.clone());

@@ -1,15 +1,20 @@
-//! Makes a check from a reply of the conversation on show. One from an agent's reply sends that agent's request.
+//! Makes checks from replies. One from an agent's reply sends that agent's request.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use toolroom_improve::{MOST_OFFERED, recorded_checks};
 use toolroom_json::{Error, bail, names};
 use toolroom_model::conversation::{Step, StepId};
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 use toolroom_project::check::{Check, Expect};
+use toolroom_runtime::document::{is_recording, recorded_in};
+use toolroom_runtime::locked::Locked;
+use toolroom_runtime::store;
 use toolroom_sync::requested::{self, Counterparts};
 
-use super::{OpenProject, recordings};
+use super::{OpenProject, Session, recordings, saving};
 
 /// A reply, and the request that a check made from it sends.
 pub(crate) struct Subject {
@@ -23,7 +28,7 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub(super) fn new(project: &OpenProject, reply: StepId) -> Result<Self, Error> {
-        let (tree, steps) = (project.tree(), project.tree().steps(reply));
+        let (tree, steps) = (project.tree(), project.history_to(reply));
         let Some(reply) = steps.last().and_then(|step| step.reply()) else {
             bail!("A check is made from a reply")
         };
@@ -82,4 +87,47 @@ impl Subject {
         document.project.checks.push(check.into());
         Ok(recordings::warn_if_shown(project, notice))
     }
+}
+
+/// Checks of what real models did in the project's conversations, and then in its recordings, the newest first.
+pub(super) fn from_conversations(session: &mut Locked<Session>) -> Vec<Arc<Check>> {
+    // The run that is being recorded is read from its file too. If that fails, the window says so.
+    drop(saving::save_now(session));
+    let Session { app, project, .. } = &**session;
+    let (document, trees, settings) = (project.document.clone(), project.trees.clone(), app.settings.clone());
+    let folder = project.saver.folder().map(Path::to_owned).unwrap_or_default();
+    session.unlocked(|| {
+        let (project, mut offered) = (&document.project, document.offered_checks.clone());
+        let (counterparts, before) = (Counterparts::new(project, &document.imported), offered.len());
+        let bind = |check: Check, steps: &[Arc<Step>]| {
+            let mut setup = Setup::clone(steps.last()?.reply()?.setup.as_ref()?);
+            if setup.tools.is_empty() {
+                // A guardrail has nothing to check, but a log may have left out the tools that were called.
+                check.expect.tools().next()?;
+                setup.tools = project.custom_tools().cloned().collect();
+            }
+            Some(counterparts.bind(check, &setup))
+        };
+        for known in document.conversations.iter().filter(|known| recorded_in(&known.id).is_none()) {
+            let adapt =
+                |check, steps: &[_]| if is_recording(&known.id) { bind(check, steps) } else { Some(check) };
+            offered.extend(recorded_checks(project, &offered, [&trees[&known.id]].into_iter(), adapt));
+        }
+        let runs = store::recordings::list(&folder, &[]).into_iter().rev();
+        'runs: for recording in
+            runs.flat_map(|run| store::recordings::load(&folder, &run.id, &settings.models))
+        {
+            for one in recording.conversations() {
+                if offered.len() >= before + MOST_OFFERED {
+                    break 'runs;
+                }
+                // From there on the tree is not the history that the model read.
+                let rewritten = one.turns.iter().find(|turn| turn.is_rewritten);
+                let longest = rewritten.map_or(usize::MAX, |turn| one.tree.path(turn.after).len());
+                let adapt = |check, steps: &[_]| bind(check, steps).filter(|_| steps.len() <= longest);
+                offered.extend(recorded_checks(project, &offered, [&one.tree].into_iter(), adapt));
+            }
+        }
+        offered.into_iter().skip(before).take(MOST_OFFERED).collect()
+    })
 }

@@ -31,21 +31,75 @@ struct Link {
 #[derive(Clone)]
 pub(crate) struct NextRequest {
     pub(crate) setup: Arc<Setup>,
-    /// They include the question or the results that are being written.
-    pub(crate) steps: Vec<Arc<Step>>,
+    /// Those of the branch on show, with the question or the results that are being written.
+    pub(crate) branch: Vec<Arc<Step>>,
+    /// The history where it is not the branch, as when the agent has dropped or changed earlier steps.
+    pub(crate) rewritten: Option<Vec<Arc<Step>>>,
     pub(crate) is_agents: bool,
+    /// The body of a request that waits, as it would go on.
+    pub(super) waiting: Option<String>,
+}
+
+impl NextRequest {
+    pub(crate) fn steps(&self) -> &[Arc<Step>] {
+        self.rewritten.as_ref().unwrap_or(&self.branch)
+    }
 }
 
 impl OpenProject {
     /// Design and Check are about the project's own tools, so there an agent's conversation is left out.
     pub(crate) fn next_request(&self, app: &App) -> NextRequest {
-        let own = self.agents_setup_on_show(app);
+        let (shown, own) = (self.document.conversation(), self.agents_setup_on_show(app));
         let (is_agents, setup) = (own.is_some(), own.unwrap_or_else(|| self.setup(app)));
-        let steps = match self.shows_agents_conversation() && !self.shows_conversation() {
-            true => Vec::new(),
-            false => self.document.conversation().cursor.history(self.tree(), &setup),
+        let mut next = NextRequest { setup, branch: Vec::new(), rewritten: None, is_agents, waiting: None };
+        if self.shows_agents_conversation() && !self.shows_conversation() {
+            return next;
+        }
+        next.branch = shown.cursor.history(self.tree(), &next.setup);
+        if let Some(agent) = &self.agent
+            && let Some((_, request)) = agent.waiting_in(&shown.id)
+            && let Some(own) = request.history_in(&next.branch, &shown.cursor, self.tree())
+        {
+            let (body, edited) = agent.as_it_goes(request, own, self, app);
+            next.setup =
+                edited.map_or(next.setup, |sent| Arc::new(link(&sent, &self.document, app.models())));
+            let shorter = || (own.len() < next.branch.len()).then(|| own.to_vec());
+            let rewritten = self.rewritten(request.end(), own).or_else(shorter);
+            return NextRequest { rewritten, waiting: Some(body), ..next };
+        }
+        next.rewritten = self.rewritten(self.end_of(&next.branch), &next.branch);
+        next
+    }
+
+    /// The last step of `branch` that the tree has. After going back, the draft is the step ahead until it is changed.
+    pub(super) fn end_of(&self, branch: &[Arc<Step>]) -> StepId {
+        let (cursor, tree) = (&self.document.conversation().cursor, self.tree());
+        let is_retaken = |&id: &StepId| {
+            let pair = tree.step(id).zip(branch.get(tree.path(cursor.at()).len()));
+            pair.is_some_and(|(ahead, draft)| ahead == draft || ahead.has_results_of(draft))
         };
-        NextRequest { setup, steps, is_agents }
+        cursor.ahead(tree).filter(is_retaken).unwrap_or(cursor.at())
+    }
+
+    /// The steps down to `end`, as a model has read them or would read them.
+    pub(super) fn history_to(&self, end: StepId) -> Vec<Arc<Step>> {
+        let branch = self.tree().steps(end);
+        self.rewritten(end, &branch).unwrap_or(branch)
+    }
+
+    /// `branch`, which leads through `end`, with its start as the agent last sent it, if that was something else.
+    fn rewritten(&self, end: StepId, branch: &[Arc<Step>]) -> Option<Vec<Arc<Step>>> {
+        let (original, path) = (self.original()?, self.tree().path(end));
+        let on_path = original
+            .turns()
+            .iter()
+            .filter_map(|turn| Some((path.binary_search(&original.id_of(turn.after)?).ok()?, turn)));
+        let (last, turn) = on_path.max_by_key(|(last, _)| *last)?;
+        let mut steps = turn.is_rewritten.then(|| original.recording.history(original.number, turn))?;
+        // The last step is taken from the branch, where the user may be editing it.
+        steps.pop();
+        steps.extend_from_slice(branch.get(last..)?);
+        Some(steps)
     }
 
     fn shows_conversation(&self) -> bool {
@@ -105,9 +159,9 @@ impl OpenProject {
         Some(link.linked.clone())
     }
 
-    /// That of the request which waits, or else of the next reply on the branch, or else of the last. A handoff
+    /// That of the request which waits, or else of the next request on the branch, or else of the last. A handoff
     /// changes it in mid-conversation.
-    fn setup_as_sent(&self) -> Option<&Arc<Setup>> {
+    pub(super) fn setup_as_sent(&self) -> Option<&Arc<Setup>> {
         let (shown, tree) = (self.document.conversation(), self.tree());
         if let Some((_, request)) = self.agent.as_ref().and_then(|agent| agent.waiting_in(&shown.id)) {
             return Some(&request.setup);
@@ -118,7 +172,12 @@ impl OpenProject {
         let path = tree.path(shown.cursor.leaf());
         let (before, ahead) = path.split_at(path.partition_point(|&id| id <= shown.cursor.at()));
         let setup_of = |&id: &StepId| tree.step(id)?.reply()?.setup.as_ref();
-        ahead.iter().chain(before.iter().rev()).find_map(setup_of)
+        let unanswered = || {
+            let original = self.original()?;
+            let mut turns = original.turns().iter();
+            Some(&turns.rfind(|turn| original.id_of(turn.after) == Some(shown.cursor.leaf()))?.setup)
+        };
+        ahead.iter().find_map(setup_of).or_else(unanswered).or_else(|| before.iter().rev().find_map(setup_of))
     }
 }
 

@@ -4,15 +4,21 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolroom_dialect::{Address, Note};
+use toolroom_capture::recording::Turn;
+use toolroom_dialect::{Address, Encoded, Note};
 use toolroom_formats::export::{Framework, Language};
+use toolroom_json::{Json, mend_surrogates};
 use toolroom_model::catalog::{Dialect, Models};
 use toolroom_model::conversation::{Step, StepId, Tree};
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
 
+use super::OpenProject;
+use super::recordings::Original;
 use super::shown::NextRequest;
-use crate::app::UserSettings;
+use crate::app::{App, UserSettings};
+
+const REWRITTEN: &str = "This is how Toolroom would write it, and not the agent's own bytes.";
 
 #[derive(Clone, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -106,24 +112,93 @@ pub(crate) fn handle(options: &mut WireOptions, intent: WireIntent) {
 pub(crate) struct ShownRequest {
     setup: Arc<Setup>,
     steps: Vec<Arc<Step>>,
+    /// The agent's own, where it sent this very request.
+    agents_body: Option<String>,
+    /// Says in a sentence whose body it is.
+    pub(crate) source: &'static str,
 }
 
 impl ShownRequest {
-    /// `tree` holds the steps of the conversation on show.
-    pub(crate) fn new(
-        options: &WireOptions,
-        next: &NextRequest,
-        tree: &Tree,
-        settings: &UserSettings,
-    ) -> Self {
-        let answered_by = |id| Some((tree.step(id)?.reply()?.setup.clone()?, tree.steps(tree.parent(id))));
-        let (mut setup, steps) =
-            options.request.and_then(answered_by).unwrap_or_else(|| (next.setup.clone(), next.steps.clone()));
-        let previewed = options.dialect.filter(|&dialect| dialect != setup.provider.dialect);
-        if let Some(dialect) = previewed {
-            setup = Arc::new(setup.in_dialect(dialect, &settings.models));
+    pub(crate) fn new(project: &OpenProject, app: &App, next: NextRequest) -> Self {
+        let (options, tree) = (&project.options.wire, project.tree());
+        let earlier = options.request.and_then(|id| Some((id, tree.step(id)?.reply()?.setup.clone()?)));
+        let source = if next.is_agents { REWRITTEN } else { "The exact body." };
+        let mut shown = match earlier {
+            Some((reply, setup)) => Self::answered_by(project, reply).unwrap_or_else(|| Self {
+                setup,
+                steps: project.history_to(tree.parent(reply)),
+                agents_body: None,
+                source,
+            }),
+            None => Self::at_cursor(project, &next).unwrap_or_else(|| Self {
+                steps: next.steps().to_vec(),
+                source: if next.waiting.is_some() {
+                    "The agent's own body as it goes on, indented."
+                } else {
+                    source
+                },
+                setup: next.setup,
+                agents_body: next.waiting,
+            }),
+        };
+        if let Some(dialect) = options.dialect.filter(|&dialect| dialect != shown.setup.provider.dialect) {
+            shown.setup = Arc::new(shown.setup.in_dialect(dialect, app.models()));
+            (shown.agents_body, shown.source) = (None, source);
         }
-        Self { setup, steps }
+        shown
+    }
+
+    /// The recorded request that ends where the user is, or at the end of a conversation its last.
+    fn at_cursor(project: &OpenProject, next: &NextRequest) -> Option<Self> {
+        let (original, tree) =
+            (project.original().filter(|_| next.is_agents && next.waiting.is_none())?, project.tree());
+        let end =
+            Some(project.end_of(&next.branch)).filter(|&end| tree.path(end).len() == next.branch.len())?;
+        let on_branch =
+            tree.path(project.document.conversation().cursor.leaf()).get(next.branch.len()).copied();
+        let unanswered = || original.turns().iter().rfind(|turn| original.id_of(turn.after) == Some(end));
+        on_branch
+            .and_then(|reply| Self::answered_by(project, reply))
+            .or_else(|| Self::recorded(original, unanswered()?))
+            .or_else(|| {
+                let last = Self::answered_by(project, end)?;
+                Some(Self { source: "The last body that the agent sent, indented.", ..last })
+            })
+    }
+
+    /// Where the user edited a paused reply, the provider's own stands beside it and answers the same request.
+    fn answered_by(project: &OpenProject, reply: StepId) -> Option<Self> {
+        let (original, tree) = (project.original()?, project.tree());
+        let turns =
+            || original.turns().iter().filter(|turn| original.id_of(turn.after) == Some(tree.parent(reply)));
+        let own = turns().find(|turn| turn.reply.and_then(|step| original.id_of(step)) == Some(reply));
+        Self::recorded(original, own.or_else(|| turns().next_back().filter(|_| original.has(reply)))?)
+    }
+
+    fn recorded(Original { recording, number, .. }: Original, turn: &Turn) -> Option<Self> {
+        Some(Self {
+            agents_body: Some(recording.body(turn)?),
+            setup: turn.setup.clone(),
+            steps: recording.history(number, turn),
+            source: "The agent's own body, indented.",
+        })
+    }
+
+    /// The body with its components marked.
+    pub(crate) fn encoded(&self) -> Encoded {
+        let own = self.agents_body.as_deref().and_then(|body| Json::parse(&mend_surrogates(body)).ok());
+        match own {
+            Some(body) => toolroom_dialect::as_sent(&self.request(), &body),
+            None => toolroom_lint::encode(&self.request()),
+        }
+    }
+
+    /// The body, byte for byte.
+    pub(crate) fn body(&self) -> (String, Vec<Note>) {
+        self.agents_body.clone().map(|body| (body, Vec::new())).unwrap_or_else(|| {
+            let encoded = toolroom_lint::encode(&self.request());
+            (encoded.body, encoded.notes)
+        })
     }
 
     pub(crate) fn request(&self) -> Request<'_> {
@@ -143,9 +218,8 @@ impl ShownRequest {
                 (Address { provider, base_url: &host.base_url, token: false }, host.key_variable.as_deref())
             }
         };
-        (
-            address.endpoint(&self.setup, &encoded).with(&parameters).curl(&encoded.body, variable),
-            encoded.notes,
-        )
+        let (body, notes) = self.body();
+        let endpoint = address.endpoint(&self.setup, &encoded).with(&parameters);
+        (endpoint.curl(&format!("{}\n", body.trim_end()), variable), notes)
     }
 }

@@ -76,11 +76,11 @@ fn its_conversation_and_tools_are_recorded_and_can_be_kept() {
     assert_eq!(model.requests.lock().len(), 2);
     assert_eq!(window.view("/sidebar/tools/0/name"), "get_tide");
 
-    window.send(agent(json!({"type": "keepForTests", "id": window.view("/selection/conversation")})));
+    window.recording(json!({"type": "keep", "run": window.view("/sidebar/runs/0/id")}));
     window.send(agent(json!({"type": "disconnect"})));
     assert_eq!(window.view("/agent"), Value::Null);
     window.workbench.flush().unwrap();
-    assert!(window.read("conversations/tide-at-hull.jsonl").contains("High tide is at six."));
+    assert!(window.read("recordings/tide-at-hull.jsonl").contains("High tide is at six."));
 }
 
 #[test]

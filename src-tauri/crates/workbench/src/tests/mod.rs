@@ -79,6 +79,10 @@ impl TestWindow {
         self.send(json!({"type": "project", "intent": intent}))
     }
 
+    fn recording(&self, intent: Value) -> Update {
+        self.send(json!({"type": "recording", "intent": intent}))
+    }
+
     fn step(&self, intent: Value) -> Update {
         self.send(json!({"type": "step", "intent": intent}))
     }

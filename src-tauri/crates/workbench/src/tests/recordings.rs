@@ -100,10 +100,13 @@ fn each_way_into_a_tracked_file_says_so() {
 fn a_log_can_give_the_project_its_system_prompt_and_be_kept() {
     let window = with_log();
     let id = window.view("/selection/conversation");
-    let agent = |kind: &str| told(&window.send(json!({"type": "agent", "intent": {"type": kind, "id": id}})));
     assert_eq!(window.system(), "");
-    assert!(agent("useSystemPrompt").contains(WARNING));
+    assert!(told(&window.recording(json!({"type": "useSystemPrompt", "id": id}))).contains(WARNING));
     assert_eq!(window.system(), "You serve Alice.");
-    assert!(agent("keepForTests").contains("git does not ignore"));
-    assert_eq!(in_git(&window), "conversations/i-am-alice.jsonl\ntoolroom.json\n");
+    window.wait_until(|| window.view("/sidebar/isLoading") == false);
+    let keep = json!({"type": "keep", "run": window.view("/sidebar/runs/0/id")});
+    assert!(told(&window.recording(keep)).contains("git does not ignore"));
+    assert_eq!(in_git(&window), "recordings/i-am-alice.jsonl\ntoolroom.json\n");
+    window.send(json!({"type": "undo"}));
+    assert_eq!(in_git(&window), "toolroom.json\n");
 }

@@ -49,8 +49,10 @@ pub(super) fn build(project: &OpenProject) -> Marks {
             return None;
         }
         let news = document.news.get(id).filter(|news| !news.is_seen).map(|news| news.kind.into());
+        let is_busy = project.waits_in(id)
+            || project.agent.as_ref().is_some_and(|agent| agent.waiting_in(id).is_some());
         let unfinished = || (!cursor.unfinished(&project.trees[id]).is_empty()).then_some(Mark::Unfinished);
-        Some((id.clone(), news.max(project.waits_in(id).then_some(Mark::Busy)).or_else(unfinished)?))
+        Some((id.clone(), news.max(is_busy.then_some(Mark::Busy)).or_else(unfinished)?))
     };
     let conversations: BTreeMap<_, _> = document.conversations.iter().filter_map(mark).collect();
     let step = conversations.values().copied().max().filter(|&mark| mark > Mark::Unfinished);

@@ -7,6 +7,7 @@
 mod agent;
 mod catalog;
 mod check;
+mod conversations;
 mod findings;
 mod improve;
 mod marks;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolroom_model::tool::{Tool, ToolId};
-use toolroom_runtime::document::is_recording;
 use toolroom_schema::Severity;
 
 use super::Context;
+use super::conversations::{self, Conversations};
 use crate::session::OpenProject;
 
 #[derive(Serialize)]
@@ -18,7 +18,8 @@ pub(super) struct Sidebar {
     system_tokens: Option<i64>,
     tools: Vec<ToolItem>,
     output: Option<ToolItem>,
-    conversations: Vec<ConversationItem>,
+    #[serde(flatten)]
+    conversations: Conversations,
 }
 
 #[derive(Serialize)]
@@ -36,19 +37,8 @@ struct ToolItem {
     worst: Option<Severity>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-struct ConversationItem {
-    is_recording: bool,
-    id: String,
-    title: String,
-    /// None once the model has answered.
-    step: Option<usize>,
-}
-
 pub(super) fn build(context: Context) -> Sidebar {
-    let (OpenProject { document, trees, .. }, counts) = (context.project, context.figures.counts.as_deref());
+    let (OpenProject { document, .. }, counts) = (context.project, context.figures.counts.as_deref());
     // Errors come first, so they are put in last.
     let flagged = context.findings().iter().rev().filter(|finding| context.is_flagged(finding));
     let worst: HashMap<_, _> =
@@ -71,13 +61,6 @@ pub(super) fn build(context: Context) -> Sidebar {
         system_tokens: counts.map(|counts| counts.system),
         tools: document.project.tools.iter().map(item).collect(),
         output: document.project.output.as_ref().map(item),
-        conversations: (document.conversations.iter())
-            .map(|known| ConversationItem {
-                id: known.id.clone(),
-                is_recording: is_recording(&known.id),
-                title: known.title.clone(),
-                step: known.cursor.progress(&trees[&known.id]).current,
-            })
-            .collect(),
+        conversations: conversations::build(context.project),
     }
 }

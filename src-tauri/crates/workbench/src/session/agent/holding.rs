@@ -7,8 +7,11 @@ use tokio::sync::oneshot::Sender;
 use toolroom_cycle::stepping::{Cursor, Draft, DraftCall, DraftEdit};
 use toolroom_json::{Error, bail, names};
 use toolroom_model::conversation::{Call, Reply, Step, StepId, Stop, Tree};
+use toolroom_model::setup::{Alteration, Setup};
+use toolroom_project::Project;
 use toolroom_runtime::proxy;
 use toolroom_runtime::proxy::{Canned, Decision, RequestId};
+use toolroom_sync::requested::Counterparts;
 
 use super::{Agent, PendingRequest, traffic};
 use crate::app::App;
@@ -47,12 +50,31 @@ impl PendingRequest {
     /// The step that the user's draft follows, unless there is nothing to write.
     pub(crate) fn draft_after(&self, project: &OpenProject) -> Option<StepId> {
         let (tree, step) = (&project.trees[&self.conversation], self.position.step);
-        let Hold::Request(_) = self.hold.as_ref()? else { return Some(step) };
+        match self.hold.as_ref()? {
+            Hold::Request(_) => {}
+            Hold::Reply(..) if self.received.is_reply_kept => return None,
+            Hold::Reply(..) | Hold::Playing(..) => return Some(step),
+        }
         let Step::Results { results } = &**tree.step(step)? else { return None };
         // An edit takes the place of one of the agent's results, so the editor must have exactly those.
         let calls: Vec<_> = tree.step(tree.parent(step))?.reply()?.calls().collect();
         let is_answered = |call: &&Call| results.iter().any(|result| result.call == call.id);
         (calls.len() == results.len() && calls.iter().all(is_answered)).then(|| tree.parent(step))
+    }
+
+    /// The last step of its history.
+    pub(crate) fn end(&self) -> StepId {
+        self.position.step
+    }
+
+    /// Its own history in the `branch` on show, unless the user has gone elsewhere.
+    pub(crate) fn history_in<'a>(
+        &self,
+        branch: &'a [Arc<Step>],
+        cursor: &Cursor,
+        tree: &Tree,
+    ) -> Option<&'a [Arc<Step>]> {
+        branch.get(..=tree.path(cursor.leaf()).iter().position(|&id| id == self.end())?)
     }
 
     /// The provider's reply that the draft stands in place of.
@@ -68,8 +90,9 @@ impl PendingRequest {
         let (tree, index) =
             (&project.trees[&self.conversation], project.document.position(&self.conversation)?);
         let mut cursor = project.document.conversations[index].cursor.clone();
-        cursor.visit(tree, self.held_reply().unwrap_or(self.position.step));
-        cursor.visit(tree, self.draft_after(project).unwrap_or(self.position.step));
+        let held = self.held_reply().unwrap_or(self.position.step);
+        cursor.visit(tree, held);
+        cursor.visit(tree, self.draft_after(project).unwrap_or(held));
         Ok(cursor)
     }
 
@@ -227,19 +250,65 @@ fn take_results(agent: &mut Agent, project: &mut OpenProject, app: &App, id: Req
     Ok(())
 }
 
-/// Works out the request as it goes on, with the edited results and descriptions. Gives its body if that differs.
+impl Agent {
+    /// The body that `request` would go on with now, if that is not the agent's own, and its setup. `steps` is its
+    /// history, which may end with results that are still being written.
+    fn altered(
+        &self,
+        request: &PendingRequest,
+        steps: &[Arc<Step>],
+        project: &OpenProject,
+        app: &App,
+    ) -> Result<(Option<String>, Arc<Setup>), Error> {
+        let taken = project.trees[&request.conversation].step(request.position.step);
+        let is_draft = |step: &Arc<Step>| {
+            steps.last().is_some_and(|last| Arc::ptr_eq(last, step))
+                && taken.is_some_and(|taken| !taken.has_results_of(step))
+        };
+        let edits = self.controls.use_edits.then(|| {
+            let counterparts = Counterparts::new(&project.document.project, &project.document.imported);
+            let edited = request.position.setup.tools.iter().filter_map(|tool| counterparts.edited(tool));
+            Project { tools: edited.map(Arc::new).collect(), ..Project::default() }
+        });
+        let is_edited = |step: &Arc<Step>| self.edited.contains(step) || is_draft(step);
+        request.received.altered(steps, is_edited, edits.as_ref(), app.models())
+    }
+
+    /// A waiting request as its provider has it or would get it, less its secrets: its body, and its setup if an edit
+    /// has changed its tools. `steps` is its history as the user sees it.
+    pub(crate) fn as_it_goes(
+        &self,
+        request: &PendingRequest,
+        steps: &[Arc<Step>],
+        project: &OpenProject,
+        app: &App,
+    ) -> (String, Option<Arc<Setup>>) {
+        let (body, setup) = match request.hold {
+            // Results that are not finished cannot be sent, and until they are the agent's own stand.
+            Some(Hold::Request(_) | Hold::Playing(..)) => self
+                .altered(request, steps, project, app)
+                .map_or((None, None), |(body, setup)| (body, Some(setup))),
+            Some(Hold::Reply(..)) | None => (request.altered.clone(), None),
+        };
+        let setup = setup.filter(|setup| setup.alterations.contains(&Alteration::ProjectDescriptions));
+        (String::from_utf8_lossy(&request.received.blanked(body.as_deref())).into_owned(), setup)
+    }
+}
+
+/// Settles the request as it goes on, with the edited results and descriptions. Gives its body if that differs.
 pub(super) fn alter(
     agent: &mut Agent,
     project: &OpenProject,
     app: &App,
     id: RequestId,
 ) -> Result<Option<String>, Error> {
-    let Agent { pending, edited, controls, recorder, .. } = agent;
-    let Some(request) = pending.get_mut(&id) else { bail!("The agent is no longer waiting for that") };
+    pending(agent, id)?;
+    let request = &agent.pending[&id];
     let steps = project.trees[&request.conversation].steps(request.position.step);
-    let is_edited = |step: &Arc<Step>| edited.iter().any(|one| Arc::ptr_eq(one, step));
-    let edits = controls.use_edits.then_some(&project.document.project);
-    let (body, setup) = request.received.altered(&steps, is_edited, edits, app.models())?;
+    let (body, setup) = agent.altered(request, &steps, project, app)?;
+    let Agent { pending, recorder, .. } = agent;
+    let Some(request) = pending.get_mut(&id) else { return Ok(body) };
+    request.altered.clone_from(&body);
     let place = body
         .as_ref()
         .and_then(|body| recorder.alter(id, &request.received, Some(body), setup.alterations.clone()));
@@ -259,6 +328,8 @@ fn respond(
         alter(agent, project, app, id)?;
     }
     let (response, _) = proxy::answer(&pending(agent, id)?.received, &reply)?;
+    let PendingRequest { received, altered, .. } = &agent.pending[&id];
+    received.note_stand_in(altered.as_deref(), response.body(), &mut agent.stand_ins);
     finish(agent, project, id, response, reply.stop);
     Ok(())
 }

@@ -11,17 +11,19 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use toolroom_capture::agent::{Outset, Received, Route, Variables};
 use toolroom_capture::recording::Place;
+use toolroom_dialect::StandIns;
 use toolroom_json::{Error, bail};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{Step, StepId};
 use toolroom_model::setup::Setup;
-use toolroom_project::Edited;
 use toolroom_runtime::connection::check_address;
+use toolroom_runtime::locked::Locked;
 use toolroom_runtime::proxy::{Proxy, RequestId};
 use toolroom_runtime::recording::{Keep, Recorder};
 use toolroom_runtime::tasks::Task;
 
-use super::{OpenProject, recordings};
+use super::saving::{self, Saver};
+use super::{OpenProject, Session};
 use crate::app::App;
 
 pub(crate) use guard::check_allowed;
@@ -31,7 +33,7 @@ pub(crate) use holding::{Fault, Hold};
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum AgentIntent {
-    /// Starts the proxy. `upstream` takes the place of one dialect's provider.
+    /// Starts the proxy, unless it is running. `upstream` takes the place of one dialect's provider.
     Connect {
         upstream: Option<(Dialect, String)>,
     },
@@ -50,14 +52,6 @@ pub enum AgentIntent {
     Provoke {
         request: RequestId,
         fault: Fault,
-    },
-    /// Makes a recording an ordinary conversation, which git does not ignore.
-    KeepForTests {
-        id: String,
-    },
-    /// Makes a recording's system prompt the project's.
-    UseSystemPrompt {
-        id: String,
     },
 }
 
@@ -99,6 +93,8 @@ pub(crate) struct Agent {
     edited: Vec<Arc<Step>>,
     /// The held replies that the agent never got, each with its conversation. The user may have edited them.
     unsent: Vec<(String, StepId)>,
+    /// The replies that the user wrote, which the provider does not know.
+    stand_ins: StandIns,
     listening: Option<Task>,
 }
 
@@ -109,6 +105,8 @@ pub(crate) struct PendingRequest {
     position: Place,
     /// As it went, or will go, to the provider.
     pub(super) setup: Arc<Setup>,
+    /// What went on in place of the agent's own body.
+    altered: Option<String>,
     pub(crate) arrived: SystemTime,
     /// Absent while the provider has it.
     pub(crate) hold: Option<Hold>,
@@ -119,6 +117,10 @@ impl Agent {
     pub(crate) fn waiting_in(&self, conversation: &str) -> Option<(RequestId, &PendingRequest)> {
         let own = self.pending.iter().filter(|(_, request)| request.conversation == conversation);
         own.min_by_key(|(_, request)| request.hold.is_none()).map(|(&id, request)| (id, request))
+    }
+
+    pub(crate) fn recorder(&self) -> &Recorder {
+        &self.recorder
     }
 
     fn remember_unsent(&mut self, request: &PendingRequest) {
@@ -135,10 +137,17 @@ pub(crate) fn keep_held_on_show(project: &mut OpenProject) {
     drop(with_agent(project, |_, _| Ok(())));
 }
 
-pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentIntent) -> Result<Edited, Error> {
+pub(crate) fn handle(session: &mut Locked<Session>, intent: AgentIntent) -> Result<(), Error> {
+    let Session { app, project, .. } = &mut **session;
+    project.recordings.revision += 1;
     match intent {
         AgentIntent::Connect { upstream } => connect(project, app, upstream)?,
-        AgentIntent::Disconnect => project.agent = None,
+        AgentIntent::Disconnect => {
+            project.agent = None;
+            // The run is listed from its file from now on. If that cannot be written, the window says so.
+            drop(saving::save_now(session));
+            session.project.recordings.look_again();
+        }
         AgentIntent::SetControls { controls } => with_agent(project, |agent, _| {
             agent.controls = controls;
             Ok(())
@@ -155,10 +164,28 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: AgentInte
         AgentIntent::Provoke { request, fault } => {
             with_agent(project, |agent, project| holding::provoke(agent, project, app, request, fault))?
         }
-        AgentIntent::KeepForTests { id } => return recordings::keep_for_tests(project, &id),
-        AgentIntent::UseSystemPrompt { id } => return recordings::use_system_prompt(project, &id),
     }
-    Ok(Edited::default())
+    Ok(())
+}
+
+/// If `run` is being recorded, lets later requests start another, and gives its title.
+pub(super) fn end_run(project: &mut OpenProject, app: &App, run: &str) -> Result<Option<String>, Error> {
+    let Some(agent) = project.agent.as_mut().filter(|agent| agent.recorder.id() == run) else {
+        return Ok(None);
+    };
+    if !agent.pending.is_empty() {
+        bail!("The agent is waiting in this run. Let it have its reply first");
+    }
+    let ended = std::mem::replace(&mut agent.recorder, new_recorder(&mut project.saver, app));
+    (agent.edited, agent.unsent) = Default::default();
+    project.recordings.revision += 1;
+    Ok(Some(ended.summary().title))
+}
+
+fn new_recorder(saver: &mut Saver, app: &App) -> Recorder {
+    let recorder = Recorder::new(app.models().clone(), Keep::Everything);
+    saver.recordings.push(recorder.writer());
+    recorder
 }
 
 /// The agent is taken out of the project meanwhile, so that both can be changed. Whatever is then held is put on show.
@@ -179,9 +206,13 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
     upstream.iter().try_for_each(|(_, url)| check_address(url))?;
     // The window's own variables say nothing about the shell in which the agent runs.
     let routes = Route::online(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)), &Variables::new());
+    if let Some(agent) = &mut project.agent {
+        agent.proxy.reroute(routes);
+        agent.upstream = upstream;
+        return Ok(());
+    }
     let (proxy, events) = project.tasks.enter(|| Proxy::start(routes, app.preferences()))?;
-    let recorder = Recorder::new(app.models().clone(), Keep::Everything);
-    project.saver.recordings.push(recorder.writer());
+    let recorder = new_recorder(&mut project.saver, app);
     project.agent = Some(Agent {
         proxy,
         upstream,
@@ -192,6 +223,7 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
         recorder,
         edited: Vec::new(),
         unsent: Vec::new(),
+        stand_ins: StandIns::default(),
         listening: Some(traffic::listen(project, events)),
     });
     Ok(())

@@ -8,7 +8,7 @@ use toolroom_capture::agent::Received;
 use toolroom_capture::recording::{Place, Response};
 use toolroom_json::{Error, bail};
 use toolroom_model::conversation::{Step, StepId, Stop, Tree};
-use toolroom_runtime::document::{ViewName, is_recording, recorded_id};
+use toolroom_runtime::document::{ViewName, recorded_id, recorded_in};
 use toolroom_runtime::proxy::{Canned, Decision, Event, RequestId};
 use toolroom_runtime::recording;
 use toolroom_runtime::tasks::Task;
@@ -23,6 +23,7 @@ const MOST_NOTES: usize = 20;
 pub(super) fn listen(project: &OpenProject, mut events: UnboundedReceiver<Event>) -> Task {
     project.spawn(async move { (events.recv().await, events) }, |project, app, outcome| {
         let Ok((Some(event), events)) = outcome else { return };
+        project.recordings.revision += 1;
         let taken = with_agent(project, |agent, project| {
             agent.listening = Some(listen(project, events));
             take(agent, project, app, event)
@@ -93,6 +94,7 @@ fn take_request(
         conversation,
         position,
         setup,
+        altered: None,
         arrived,
         hold: Some(Hold::Request(decide)),
     };
@@ -139,7 +141,8 @@ pub(super) fn forward(
     app: &App,
     id: RequestId,
 ) -> Result<(), Error> {
-    let body = holding::alter(agent, project, app, id)?;
+    let altered = holding::alter(agent, project, app, id)?;
+    let body = agent.pending[&id].received.for_provider(altered, &agent.stand_ins);
     let hold = agent.controls.pause != Pause::Never;
     let request = holding::pending(agent, id)?;
     match request.hold.take() {
@@ -194,7 +197,7 @@ pub(super) fn add_reply(
 }
 
 /// Saves a new step and brings it into view. Recording is not a change to undo, and never takes the user away
-/// from another view, from a step that they went back to, or from a request that is held.
+/// from another view or another run, from a step that they went back to, or from a request that is held.
 pub(super) fn follow(agent: &Agent, project: &mut OpenProject, id: &str, step: StepId) {
     saving::save_soon(project);
     let (document, tree) = (&mut project.document, &project.trees[id]);
@@ -206,8 +209,12 @@ pub(super) fn follow(agent: &Agent, project: &mut OpenProject, id: &str, step: S
         cursor.visit(tree, step);
     }
     let shown = &document.selection;
-    let is_watching = shown.view == ViewName::Step && is_recording(&shown.conversation);
+    let is_watching = shown.view == ViewName::Step
+        && recorded_in(&shown.conversation).is_some_and(|(run, _)| run == agent.recorder.id());
     let is_between = !agent.pending.values().any(|other| other.conversation == shown.conversation);
+    // Once one conversation has what it waited for, the next that waits for the user comes up.
+    let held = agent.pending.values().find(|other| other.hold.is_some());
+    let id = held.map_or(id, |held| &held.conversation);
     if agent.received == 1 && tree.step(step).is_none_or(|step| step.reply().is_none())
         || is_watching && is_between && shown.conversation != id
     {
