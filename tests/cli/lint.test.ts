@@ -28,6 +28,24 @@ test("an error names its rule, place and dialects, and exits 1 only where it app
   expect((await toolroom(["lint", file(photo)])).out).toContain("1 error, 0 warnings");
 });
 
+test("what repeats is folded with its places, and the checklist is listed only when asked for", async () => {
+  const input = file([photo, { ...photo, name: "tag", description: "Mark a film." }]);
+  const { out } = await toolroom(["lint", input]);
+  expect(out).toContain("in 2 places: tag_photo /properties/labels, tag /properties/labels");
+  expect(out).not.toContain("checklist");
+  const ran = await toolroom(["lint", input, "--json", "--checklist"]);
+  expect(errors(ran)).toHaveLength(2);
+  expect(ran.json().folded[0]).toMatchObject({
+    rule: "array-without-items",
+    consequence: "refused",
+    places: [{ tool: "tag_photo" }, { tool: "tag" }],
+  });
+  expect(ran.json().checklist[1]).toEqual({
+    tool: "tag",
+    open: expect.arrayContaining(["Is the name one verb and a noun?"]),
+  });
+});
+
 test("SARIF and GitHub annotations give the line, and a name cannot start a command of its own", async () => {
   const text = indented([{ ...tide, name: "a\n::error::b" }, photo]);
   const line = text.split("\n").findIndex((line) => line.includes('"labels"')) + 1;

@@ -11,12 +11,23 @@ test("lint follows the project's targets, or those of --for, and each finding na
   expect(own.code).toBe(1);
   expect(serious(own)).toMatchObject([
     { severity: "error", pointer: "/properties/type/enum", targets: ["xai"], dialects: [] },
-    { severity: "warning", pointer: "/properties/zoom/minimum", targets: ["codex"] },
   ]);
+  expect(own.json().findings).toContainEqual(
+    expect.objectContaining({ rule: "dropped-keywords", severity: "advice", targets: ["codex"] }),
+  );
   expect((await toolroom(["lint", chart])).out).toMatch(/holds a slash \(xai\)\n {2}Source: .*2026/);
   expect(serious(await toolroom(["lint", chart, "--for", "mistral", "--json"]))).toEqual([]);
   const unknown = await toolroom(["lint", chart, "--for", "grok"]);
   expect(unknown).toMatchObject({ code: 2, err: expect.stringContaining("There is no target `grok`") });
+});
+
+test("Claude's hosts have its rules, in a project that silences a rule which is gone", async () => {
+  const ran = await toolroom([
+    "lint",
+    join(import.meta.dirname, "../fixtures/format-3/claude-hosts"),
+    "--json",
+  ]);
+  expect(serious(ran)).toMatchObject([{ rule: "tool-name", targets: ["vertex-claude", "foundry"] }]);
 });
 
 test("without targets, a finding is for the five makers' dialects", async () => {
@@ -46,9 +57,10 @@ test("a pasted request is judged as pasted, and the provider's error leads to it
 
 test("export --to a client prints what its model sees, and says what is lost", async () => {
   const ran = await toolroom(["export", chart, "--to", "codex", "--server", "sea-charts"]);
-  const [{ name, inputSchema }] = ran.json().tools;
+  const [{ name, inputSchema, declaration }] = ran.json().tools;
   expect(name).toBe("mcp__sea_charts__fetch_chart");
   expect(inputSchema.properties.zoom).toEqual({ type: "integer", description: "How close to go." });
+  expect(declaration).toContain("  // How close to go.\n  zoom?: number;\n");
   expect(ran.err).toContain("Codex drops `minimum`");
   const long = await toolroom(["export", file({ ...tide, name: "n".repeat(120) }), "--to", "claude-code"]);
   expect([long.json().tools, long.err]).toEqual([[], expect.stringContaining("is left out")]);

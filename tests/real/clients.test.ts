@@ -60,17 +60,54 @@ const SCHEMAS = {
     anyOf: [{ $ref: "#/$defs/A" }, object({ b: text(), d: text() })],
     $defs: { A: either[0] },
   },
+  shapes: object(
+    {
+      lines: text({ description: "One.\n\n  Two.  " }),
+      "1st": { type: ["array", "object", "null"] },
+      rows: {
+        type: "array",
+        items: object({ a: text({ description: "A." }) }, { additionalProperties: text() }),
+      },
+      both: { allOf: [{ anyOf: [text(), { type: "null" }] }, text()] },
+      tree: { $ref: "#/$defs/Tree" },
+      narrowed: { $ref: "#/properties/lines", ...text({ enum: ["a"] }) },
+    },
+    { $defs: { Tree: object({ children: { type: "array", items: { $ref: "#/$defs/Tree" } } }) } },
+  ),
   odd_parameter: object({ "ids[]": text() }),
   invalid: object({ a: { type: "strng" } }),
 };
 const TOOLS = [
   ...Object.entries(SCHEMAS).map(([name, inputSchema]) => ({ name, description: "Use it.", inputSchema })),
   { name: "long_description", description: "😀é".repeat(3000), inputSchema: object({}) },
+  {
+    name: "with_output",
+    description: "Use it.",
+    inputSchema: object({}),
+    outputSchema: object({
+      n: { const: 3, description: "N." },
+      pair: { type: "array", prefixItems: [text()] },
+      any: {},
+    }),
+  },
 ];
 
 function write(path, content) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
+}
+
+const LIST_TOOLS = `// @exec: {"max_output_tokens": 400000}
+text(JSON.stringify(ALL_TOOLS.filter(({ name }) => name.includes("harbour"))))`;
+
+const withoutHashes = (text) => text.replaceAll(/_[0-9a-f]{12}\b/g, `_${"x".repeat(12)}`);
+
+function startCodex(model, modules, home, { command, args }) {
+  const settings = `${model}\nmodel_provider = "own"\ntool_output_token_limit = 400000\n[analytics]\nenabled = false`;
+  const provider = `[model_providers.own]\nname = "own"\nbase_url = "${MODEL}/v1"`;
+  const server = `required = true\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}`;
+  write(join(home, ".codex/config.toml"), `${settings}\n${provider}\n[mcp_servers.harbour]\n${server}\n`);
+  return { env: {}, command: [join(modules, ".bin/codex"), "exec", "--skip-git-repo-check", "Hi"] };
 }
 
 /** For each client: how to start it with one server, and the tools in its request. */
@@ -90,17 +127,25 @@ const CLIENTS = {
     }),
     tools: (body) => body.tools.map((tool) => [tool.name, tool.description, tool.input_schema]),
   },
+  // Its default model has no MCP tool in the request, and finds each by running code.
   codex: {
-    start: (modules, home, { command, args }) => {
-      const model = `model = "test"\nmodel_provider = "own"\n[model_providers.own]\nname = "own"\nbase_url = "${MODEL}/v1"`;
-      const server = `required = true\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}`;
-      write(join(home, ".codex/config.toml"), `${model}\n[mcp_servers.harbour]\n${server}\n`);
-      return { env: {}, command: [join(modules, ".bin/codex"), "exec", "--skip-git-repo-check", "Hi"] };
-    },
+    start: (modules, home, server) => ({
+      ...startCodex("", modules, home, server),
+      env: { MODEL_RUNS: LIST_TOOLS },
+    }),
+    tools: (body) =>
+      JSON.parse(withoutHashes(body.input.at(-1).output.at(-1).text)).map(({ name, description }) => [
+        name,
+        description,
+      ]),
+    exported: (tool) => [tool.name, tool.declaration],
+  },
+  "codex with a model that takes functions": {
+    start: (modules, home, server) => startCodex('model = "test"', modules, home, server),
     tools: (body) =>
       body.tools.flatMap(({ name: space, tools = [] }) =>
         tools.map(({ name, description, parameters }) => [
-          `${space}__${name.replace(/_[0-9a-f]{12}$/, `_${"x".repeat(12)}`)}`,
+          withoutHashes(`${space}__${name}`),
           description,
           parameters,
         ]),
@@ -129,7 +174,7 @@ let modules = "";
 beforeAll(() => {
   const packages = [
     "@anthropic-ai/claude-code@2.1.358",
-    "@openai/codex@0.177.3",
+    "@openai/codex@0.177.4",
     "@google/gemini-cli@0.72.0",
   ];
   modules = join(npm("clients", packages), "node_modules");
@@ -154,7 +199,10 @@ test.for(Object.keys(CLIENTS))("%s sends its model what export prints", async (c
   );
   const byName = (tools) => Object.fromEntries(tools.map(([name, ...rest]) => [name, rest]));
   const sent = CLIENTS[client].tools(JSON.parse(String(body))).filter(([name]) => name.includes("harbour"));
-  const { tools } = (await toolroom(["export", folder, "--to", client, "--server", "harbour"])).json();
+  const { tools } = (
+    await toolroom(["export", folder, "--to", client.split(" ")[0], "--server", "harbour"])
+  ).json();
   expect(sent.length).toBeGreaterThan(10);
-  expect(byName(tools.map((tool) => [tool.name, tool.description, tool.inputSchema]))).toEqual(byName(sent));
+  const { exported = (tool) => [tool.name, tool.description, tool.inputSchema] } = CLIENTS[client];
+  expect(byName(tools.map(exported))).toEqual(byName(sent));
 });

@@ -53,6 +53,7 @@ def correct(records: dict[str, Record]) -> None:
         {"word": "function"},
     ]
     records["bedrock-converse/ToolUseBlock"]["fields"]["input"] = ["object"]
+    records["bedrock-converse/ToolUseBlock"]["fields"]["type"].append({"word": "tool_use"})
 
 
 class Types:

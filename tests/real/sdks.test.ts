@@ -198,3 +198,11 @@ test("Gemini on Vertex AI", async () => {
   await toolroom(["run", folder, "--connection", "Test"], { env: { TOOLROOM_HOME: home } });
   expectAccepted("google-generate", { round: server.requests[0].body }, "--vertex");
 });
+
+test("the types that a pasted request is held to are those of the SDKs", () => {
+  const generated = spawnSync(python, ["-B", join(import.meta.dirname, "sdk_types.py")], {
+    encoding: "utf8",
+  });
+  const committed = readFileSync(join(root, "src-tauri/crates/lint/data/sdk_types.jsonl"), "utf8");
+  expect(generated.stdout.split("\n"), generated.stderr).toEqual(committed.split("\n"));
+});

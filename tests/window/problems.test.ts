@@ -10,7 +10,7 @@ test("a fault shows as it is made, names its provider, and is fixed from a previ
   await window.fill("Schema as JSON", '{"type": "object", "properties": {"ports": {"type": "array"}}}');
   await window.sees("[data-rule=array-without-items]", "A list needs items. OpenAI");
   await window.sees(".targets_strip .bad", "OpenAI");
-  await window.click("Make it a list of strings");
+  await window.click("which allows anything");
   await window.sees("[data-change=added]", '"items"');
   await window.sees(".dialog header", "(+");
   await window.click("Apply");
@@ -84,12 +84,56 @@ test("a fix is refused while the JSON tab has unfinished text, which would undo 
   await window.sees("[data-rule=array-without-items]", "A list needs items");
   await window.type(",");
   await window.sees(".design_json-tab", "not applied yet");
-  await window.click("Make it a list of strings");
+  await window.click("which allows anything");
   await window.click("Apply");
   await window.sees("body", "has unfinished text in its JSON tab");
   await window.press(Key.Escape);
   await window.click("Discard the text");
-  await window.click("Make it a list of strings");
+  await window.click("which allows anything");
   await window.click("Apply");
-  await expect.poll(async () => (await window.schema()).properties.ports.items).toEqual({ type: "string" });
+  await expect.poll(async () => (await window.schema()).properties.ports.items).toEqual({});
+});
+
+test("one dialog applies every fix of a kind, and All together is refused while a tool is", async () => {
+  const properties = Object.fromEntries(
+    [..."abcdefgh"].map((name) => [name, { type: "string", description: "A side." }]),
+  );
+  const input_schema = { type: "object", properties, additionalProperties: false };
+  const window = await openWindow(file({ ...tide, strict: true, input_schema }));
+  await window.click("All providers");
+  await expect.poll(() => window.count(".targets_grid tbody tr:first-child .bad")).toBe(2);
+  await window.press(Key.Escape);
+  await window.choose("Fix c", "Make it required and nullable");
+  await window.click("Apply");
+  await window.click("null means left out (all 7)");
+  await window.click("Apply");
+  await expect.poll(async () => (await window.schema()).required.length).toBe(8);
+  await window.press(Key.Control, "z");
+  await expect.poll(async () => (await window.schema()).required).toEqual(["c"]);
+});
+
+test("missing descriptions are written one after another from the keyboard", async () => {
+  const taking = (name, ...names) => ({
+    name,
+    description: "Tell how the sea stands.",
+    input_schema: {
+      type: "object",
+      properties: Object.fromEntries(names.map((one) => [one, { type: "string" }])),
+    },
+  });
+  const window = await openWindow(
+    file([taking("get_tide", "port", "day"), taking("get_swell", "port", "buoy")]),
+  );
+  await window.sees(".problems_checklist", "Design checklist: 2 open points");
+  await window.command("Write the missing descriptions");
+  await window.sees(".dialog", "1 of 4");
+  // The second `port` starts with the first one's text, `day` is skipped, and closing keeps what was typed.
+  await window.type(`Its name.${Key.Enter}${Key.Enter}${Key.Enter}Its number.`);
+  await window.sees(".dialog", "4 of 4");
+  await window.press(Key.Escape);
+  const described = async () =>
+    JSON.parse(await window.saved()).tools.flatMap(({ schema }) =>
+      Object.keys(schema.properties).map((name) => schema.properties[name].description),
+    );
+  await expect.poll(described).toEqual(["Its name.", undefined, "Its name.", "Its number."]);
 });

@@ -22,7 +22,8 @@ test("findings, the strip and the footer follow the project's targets", async ()
   await window.press(Key.Escape);
   await window.sees(".footer .verdict", "Refused by xAI");
   expect(await window.texts(".targets_strip .badge")).toEqual(["xAI", "Codex", "Anthropic"]);
-  await window.sees("[data-rule=client-rewrite]", "Codex drops minimum");
+  await window.click("Keywords that never reach the model");
+  await window.sees("[data-rule=dropped-keywords]", "Codex drops minimum, in fetch_chart");
   expect(JSON.parse(await window.saved())).toMatchObject({
     format: 3,
     targets: ["anthropic", "xai", "codex"],
@@ -30,7 +31,7 @@ test("findings, the strip and the footer follow the project's targets", async ()
 
   await window.click("Move enum into the description");
   await window.click("Apply");
-  await window.sees(".footer .verdict", "Warnings for Codex");
+  await window.sees(".footer .verdict", "Fine for 3 targets");
   for (let undone = 0; undone < 4; undone++) await window.press(Key.Control, "z");
   await expect.poll(async () => JSON.parse(await window.saved())).not.toHaveProperty("targets");
 });
@@ -41,7 +42,7 @@ test("a tool shows as a client's model sees it, and follows each edit", async ()
   await window.sees(".as-client", "mcp__server__fetch_chart");
   await window.select("Client", "Codex");
   await window.sees(".as-client .notes", "Codex drops minimum");
-  expect(await window.text("[aria-label='In Codex']")).not.toContain("minimum");
+  expect(await window.text("[aria-label='In Codex']")).toContain("zoom?: number;");
   await window.fill("Description", "A chart of the sea.");
   await window.sees("[aria-label='In Codex']", "A chart of the sea.");
   await window.click("Stop showing the client's view");

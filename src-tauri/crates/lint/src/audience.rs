@@ -51,7 +51,8 @@ impl Audience {
                     false => named.contains(*dialect),
                 };
                 let known = reached.len();
-                reached.extend(target.dialects().iter().filter(is_named).copied());
+                let named = target.dialects().iter().filter(is_named).copied();
+                reached.extend(named.filter(|&dialect| finding.spares != Some(dialect)));
                 finding.targets.extend((is_universal || reached.len() > known).then_some(target));
             }
             finding.dialects = Dialect::ALL.into_iter().filter(|dialect| reached.contains(dialect)).collect();

@@ -5,7 +5,7 @@ use toolroom_json::names::words;
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
 
-use crate::words::is_verb;
+use crate::words::{is_verb, is_word_in};
 
 /// One point of the checklist.
 #[derive(Serialize)]
@@ -22,6 +22,9 @@ const WHEN_TO_USE: [&str; 12] = [
     "when ", "use this", "use it", "useful", "use for", "use to", "only ", "instead", "before ", "after ",
     " if ", "prefer",
 ];
+
+const PAGING: &str =
+    "limit max page cursor offset count top first last after before size since head tail n num k token";
 
 /// It is empty for a provider's own tool and for the output format.
 pub fn checklist(project: &Project, tool: &Tool) -> Vec<ChecklistPoint> {
@@ -47,9 +50,16 @@ pub fn checklist(project: &Project, tool: &Tool) -> Vec<ChecklistPoint> {
             takes_nothing || ["required", "anyOf", "oneOf", "minProperties"].into_iter().any(has),
         ),
     ];
+    let parameters =
+        tool.schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys());
+    let paging = name.iter().any(|word| is_word_in(word, "list search")).then(|| {
+        let pages = parameters.flat_map(|name| words(name)).any(|word| is_word_in(&word, PAGING));
+        ("list-without-paging", "Can a long list be limited or paged?", pages || takes_nothing)
+    });
     let is_silenced = |name: &str| project.silenced.iter().chain(&tool.silenced).any(|rule| rule == name);
     points
         .into_iter()
+        .chain(paging)
         .filter(|(name, ..)| !is_silenced(name))
         .map(|(name, question, met)| ChecklistPoint { name, question, met })
         .collect()

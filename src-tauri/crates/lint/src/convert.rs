@@ -23,6 +23,7 @@ use crate::{LintFinding, ROUNDS};
 /// Everything but the tool that a conversion depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
+    dialect: Dialect,
     /// The dialect whose rules for schemas hold, if any are known.
     rules: Option<Dialect>,
     /// It holds the model, and no targets.
@@ -50,6 +51,7 @@ pub(crate) fn conversion(request: &Request) -> Conversion {
     let one = |(tool, is_output): (&Arc<Tool>, bool)| {
         let name = renamed.get(tool.name.as_str()).filter(|_| !is_output).cloned();
         let key = Key {
+            dialect: written.provider.dialect,
             rules,
             audience: audience.clone(),
             strict: tool.options.strict && takes_strict,
@@ -94,7 +96,11 @@ fn for_model(model: &str) -> Arc<Audience> {
 fn errors(tool: &Tool, key: &Key) -> Vec<LintFinding> {
     let subject = Subject::new(tool, key.strict, key.is_output, &key.audience);
     let mut findings = subject.judge(|rule| rule.group == Group::Provider);
-    findings.retain(|finding| finding.severity == Severity::Error && finding.concerns(key.rules.as_slice()));
+    findings.retain(|finding| {
+        finding.severity == Severity::Error
+            && finding.concerns(key.rules.as_slice())
+            && finding.spares != Some(key.dialect)
+    });
     findings
 }
 
@@ -183,7 +189,14 @@ pub(crate) fn mark_rewritten(subject: &Subject, findings: &mut [LintFinding]) {
         let (rules, is_output) = (dialect.rules_for(subject.model, None), subject.is_output);
         let converted = convert(
             tool,
-            Key { rules, audience: for_model(subject.model), strict: subject.strict, is_output, name },
+            Key {
+                dialect,
+                rules,
+                audience: for_model(subject.model),
+                strict: subject.strict,
+                is_output,
+                name,
+            },
         );
         let sent = converted.tool.as_deref().unwrap_or(tool);
         let strict = subject.strict && (sent.options.strict || !tool.options.strict);

@@ -83,6 +83,9 @@ pub struct LintFinding {
     /// It is a rule of the model's maker, which also holds behind a router.
     #[serde(skip)]
     follows_maker: bool,
+    /// A host's dialect in which the maker's model has been recorded taking this.
+    #[serde(skip)]
+    spares: Option<Dialect>,
     /// The position of its rule in the list of rules.
     #[serde(skip)]
     position: usize,

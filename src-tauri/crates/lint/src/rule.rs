@@ -292,6 +292,7 @@ impl<'a> Report<'a> {
             source: rule.source,
             fixes: Vec::new(),
             other: None,
+            spares: None,
             wants_description: false,
             follows_maker: rule.group == Group::Provider,
         })
@@ -329,6 +330,11 @@ impl FindingBuilder<'_> {
         if let (Some(finding), Some(fix)) = (&mut self.0, fix.into()) {
             finding.fixes.push(fix);
         }
+        self
+    }
+
+    pub(crate) fn sparing(mut self, dialect: Option<Dialect>) -> Self {
+        self.0.iter_mut().for_each(|finding| finding.spares = dialect);
         self
     }
 

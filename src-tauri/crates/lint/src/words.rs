@@ -56,8 +56,12 @@ pub(crate) fn is_vague(tool: &Tool) -> bool {
     tool.description.is_ascii() && key_words(&tool.description).is_subset(&key_words(&tool.name))
 }
 
-const FILLERS: &str = "parameter param property argument arg field input tool function description todo tbd fixme \
-    undocumented missing none na n no not provided available here goes";
+/// Words that say only that a description is missing.
+const EXCUSES: &str = "todo tbd fixme undocumented missing no not provided available here goes";
+/// Words that a framework puts beside a name, as in “Parameter draught”.
+const LABELS: &str = "parameter param property argument arg tool description";
+/// Beside one of these a label does describe, as in “Property name”.
+const GENERIC_NAMES: &str = "name id type key value title text";
 
 /// Whether `description` is what a framework or a template writes for `name` when nobody has described it.
 pub(crate) fn is_placeholder(description: &str, name: &str) -> bool {
@@ -67,5 +71,8 @@ pub(crate) fn is_placeholder(description: &str, name: &str) -> bool {
     }
     let (name, mut added) = (words(name), words(description));
     added.retain(|word| !name.contains(word) && !is_word_in(word, "the a an for of is"));
-    !added.is_empty() && added.iter().all(|word| is_word_in(word, FILLERS))
+    let is_generic = name.iter().all(|word| is_word_in(word, GENERIC_NAMES) || is_word_in(word, LABELS));
+    let has_excuse = added.iter().any(|word| is_word_in(word, EXCUSES));
+    (has_excuse || !added.is_empty() && !is_generic)
+        && added.iter().all(|word| is_word_in(word, EXCUSES) || is_word_in(word, LABELS))
 }

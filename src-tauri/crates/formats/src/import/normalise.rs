@@ -104,15 +104,9 @@ fn openapi(keywords: &mut Map<String, Value>) -> Vec<&'static str> {
             .for_each(|values| values.push(Value::Null));
         done.push(NULLABLE);
     }
-    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-        if let Some(exclusive) = keywords.get(flag).and_then(Value::as_bool) {
-            keywords.shift_remove(flag);
-            if exclusive {
-                rename_key(keywords, bound, flag);
-            }
-            done.push("exclusive bounds are numbers");
-        }
-    }
+    done.extend(
+        toolroom_schema::kind::write_exclusive_bounds(keywords).then_some("exclusive bounds are numbers"),
+    );
     done
 }
 

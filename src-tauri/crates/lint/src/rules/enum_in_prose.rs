@@ -60,5 +60,9 @@ fn values_in(description: &str) -> Vec<String> {
     let Some(found) = IN_A_SENTENCE.captures(&plain).or_else(|| IN_A_SENTENCE.captures(description)) else {
         return Vec::new();
     };
+    // After another quoted value, the list may be about something else.
+    if plain.find(&found[0]).is_some_and(|start| plain[..start].contains(['`', '"'])) {
+        return Vec::new();
+    }
     found[1].split([',', ' ', '|']).filter(|piece| !["", "or", "and"].contains(piece)).map(bare).collect()
 }

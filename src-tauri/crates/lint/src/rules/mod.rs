@@ -25,7 +25,6 @@ mod invalid_schema;
 mod item_id;
 mod item_order;
 mod json_in_string;
-mod list_without_paging;
 mod missing_signature;
 mod missing_type;
 mod misspelt_keyword;
@@ -136,7 +135,6 @@ pub(crate) static RULES: &[&Rule] = &[
     &overlapping_tools::RULE,
     &unused_definitions::RULE,
     &too_many_tools::RULE,
-    &list_without_paging::RULE,
     &fixed_knowledge::RULE,
     &named_like_provider_tool::RULE,
     &destructive_in_parallel::RULE,

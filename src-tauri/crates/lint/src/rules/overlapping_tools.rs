@@ -24,7 +24,7 @@ fn check(set: &Set, report: &mut Report) {
         let named: &Tool = by_name.entry(&summary.name).or_insert(tool);
         let described: &Tool = by_description.entry(&summary.description).or_insert(tool);
         // `get_issue` and `get_issues` are different tools, although their key words are the same.
-        let plural = |tool: &Tool| tool.name.ends_with('s');
+        let plural = |tool: &Tool| words(&tool.name).iter().filter(|word| word.ends_with('s')).count();
         let (other, how) = match () {
             () if named.id != tool.id && summary.name.is_some() && plural(named) == plural(tool) => {
                 (named, "names that mean the same")

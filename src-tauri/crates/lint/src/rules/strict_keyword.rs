@@ -58,7 +58,8 @@ fn check(subject: &Subject, report: &mut Report) {
             _ if is_word_in(keyword, NOT_OPENAI) => (&openai, described),
             _ => (&Vec::new(), None),
         };
-        report.error(dialects, &*place, message).fix(fix).fix(Fix::strict_off());
+        let lenient_host = is_word_in(keyword, "minLength maxLength").then_some(Dialect::BedrockConverse);
+        report.error(dialects, &*place, message).sparing(lenient_host).fix(fix).fix(Fix::strict_off());
         if is_word_in(keyword, DOUBTFUL) {
             report
                 .warning(&openai, &*place, format!("Strict may not take `{keyword}`"))

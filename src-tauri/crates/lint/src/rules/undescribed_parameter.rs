@@ -17,7 +17,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// A model knows these from countless other APIs.
-const CONVENTIONAL: &str = "limit offset cursor page page_size per_page start_cursor max_results max_count";
+const CONVENTIONAL: &str = "limit offset cursor page page_size per_page start_cursor max_results max_count title description message";
 
 fn check(subject: &Subject, report: &mut Report) {
     let explains = |schema: &Value| {

@@ -50,11 +50,13 @@ fn a_description_is_read_for_what_it_reveals() {
         ("The draught parameter.", Some("undescribed-parameter")),
         ("TODO", Some("undescribed-parameter")),
         ("The draught in metres.", None),
+        ("Draught field.", None),
         ("(Optional) JSON string of the sizes.", Some("json-in-string")),
         ("The sizes as JSON.", Some("json-in-string")),
         ("Where to save it, such as sizes.json.", None),
         ("Options: 'deep' (default), 'shoal' or 'dry'.", Some("enum-in-prose")),
         ("Options are:\n- 'deep' - over two metres\n- 'shoal' - less", Some("enum-in-prose")),
+        ("Always `deep`. The hull is either `wood` or `steel`.", None),
         ("A size, such as 'deep' or 'shoal'.", None),
     ] {
         assert_eq!(

@@ -89,7 +89,7 @@ fn a_host_has_limits_of_its_own_on_a_history() {
             .filter_map(|finding| finding.place.clone())
             .collect()
     };
-    assert_eq!(places("mistral"), ["messages.0.tool_calls.0", "messages.2"]);
+    assert_eq!(places("mistral"), ["messages.2", "messages.0.tool_calls.0"]);
     assert_eq!(places("deepseek"), ["messages.0"]);
     assert_eq!(places("vllm"), ["messages.0.tool_calls.0"]);
     assert_eq!(places("openai-chat"), [""; 0]);
