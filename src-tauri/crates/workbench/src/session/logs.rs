@@ -90,8 +90,8 @@ pub(super) fn open(project: &mut OpenProject, log: Log, others: Vec<Imported>, n
         let view = Arc::make_mut(&mut picker.view);
         view.total = listing.conversations.len();
         view.called = listing.conversations.iter().flat_map(|one| &one.marks.called).cloned().collect();
-        let mut lists = picker.others.iter().map(|one| &one.project.tools).chain([&listing.tools]);
-        view.has_clash = lists.any(|tools| own.differs_from(tools).contains(&Some(true)));
+        let lists = picker.others.iter().map(|one| &one.project.tools).chain([&listing.tools]);
+        view.has_clash = lists.flat_map(|tools| own.differs_from(tools)).any(|differs| differs == Some(true));
         view.notes.extend_from_slice(&listing.notes);
         picker.listing = Some(Arc::new(listing));
         picker.list(PAGE);
