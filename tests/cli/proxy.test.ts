@@ -11,11 +11,11 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { constants, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { agent, post, recording } from "../support/agent";
+import { agent, KEY, post, recording } from "../support/agent";
 import { toolroom } from "../support/cli";
 import { filesHolding, project, scratch } from "../support/files";
 import { frames, openFrames } from "../support/frames";
-import { json, longStream, openStream, provider, sse, steadyProvider } from "../support/provider";
+import { deadEnd, json, longStream, openStream, provider, sse, steadyProvider } from "../support/provider";
 import { forms, reply } from "../support/replies";
 
 const CHAT = "openai-chat";
@@ -238,6 +238,20 @@ test("what came before a stream broke off reaches the agent", async () => {
     "error",
   );
   expect(arrived).toBe(start);
+});
+
+test("an agent that has its address and key in a .env file reaches that address", async () => {
+  const [cwd, server, outside] = [scratch(), await provider(reply(CHAT, answer)), await deadEnd()];
+  writeFileSync(join(cwd, ".env"), `OPENAI_BASE_URL="${server.url}"\nOPENAI_API_KEY=${KEY} # A gateway's\n`);
+  const script = `
+    const { OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
+    const request = { method: "POST", headers: { authorization: "Bearer " + OPENAI_API_KEY }, body: process.argv[1] };
+    fetch(OPENAI_BASE_URL + "/chat/completions", request).then((response) => response.text()).then(console.log);`;
+  const command = [process.execPath, "--env-file=.env", "-e", script, JSON.stringify(question)];
+  const env = { ...outside.env, OPENAI_BASE_URL: undefined, OPENAI_API_KEY: undefined };
+  const { out, err } = await toolroom(["record", "-o", scratch(), "--", ...command], { cwd, env });
+  expect([out, outside.asked], err).toEqual([expect.stringContaining(answer.text), []]);
+  expect(err).toContain("Recorded 1 request");
 });
 
 test("a .env file shows which providers an agent has, and offline its keys are masked", async () => {

@@ -22,7 +22,7 @@ const AGENTS = [
   [
     "the Python SDKs and OpenAI Agents",
     pythonAgent,
-    both("chat", "responses", "anthropic", "generate", "interactions", "agents"),
+    both("chat", "responses", "anthropic", "runner", "generate", "interactions", "agents"),
   ],
   ["Vercel AI", vercelAgent, both("responses", "chat", "anthropic")],
 ];

@@ -211,3 +211,13 @@ test("an edit to a paused reply is on show again when the agent retries, and is 
   await goOn(window, "You are the model.");
   expect([(await running).at(-1).content, server.requests.length]).toEqual(["At nine.", 1]);
 });
+
+test("a reply that is too large to hold passes on while a pause is set", async () => {
+  const large = "Oversized ".repeat(7 << 20);
+  const { window, env } = await connected(await provider(reply("openai-chat", { text: large })));
+  await window.select("Pause", "Pause at every step");
+  const running = agent(env);
+  await goOn(window, "Paused before the request");
+  expect((await running).at(-1).content === large).toBe(true);
+  await window.sees("body", "over the limit of 64 MiB");
+});

@@ -78,6 +78,15 @@ def anthropic(stream):
     )
 
 
+def runner(stream):
+    import anthropic
+
+    request = {"model": "claude-opus-5", "max_tokens": 100, "tools": [anthropic.beta_tool(get_tide)]}
+    messages = [{"role": "user", "content": QUESTION}]
+    running = anthropic.Anthropic().beta.messages.tool_runner(messages=messages, stream=stream, **request)
+    return running.until_done().content[0].text
+
+
 def generate(stream):
     from google import genai
     from google.genai import types

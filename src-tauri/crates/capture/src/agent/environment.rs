@@ -19,8 +19,8 @@ const LOOPBACK: &str = "127.0.0.1";
 #[derive(Default)]
 pub struct Outset {
     pub variables: Variables,
-    /// The names in the `.env` files that it may load.
-    pub named_in_files: BTreeSet<String>,
+    /// What each `.env` file holds that it may load.
+    pub files: Vec<Variables>,
     /// The variables from which the user's connections read their keys.
     pub own_keys: Vec<String>,
     /// The user has files in which AWS's SDKs may find credentials.
@@ -40,6 +40,11 @@ pub struct Changes {
 }
 
 impl Outset {
+    /// The routes of an agent that is online. `named` is the user's upstream for one dialect's provider.
+    pub fn routes(&self, named: Option<(Dialect, &str)>) -> Vec<Route> {
+        Route::online(named, &self.variables).into_iter().map(|route| route.with_files(&self.files)).collect()
+    }
+
     /// The changes that point the agent at the proxy at `address`.
     pub fn changes(&self, address: &str, routes: &[Route]) -> Changes {
         let mut changes = Changes::default();
@@ -63,7 +68,7 @@ impl Outset {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.variables.contains_key(name) || self.named_in_files.contains(name)
+        self.variables.contains_key(name) || self.files.iter().any(|file| file.contains_key(name))
     }
 
     fn shows(&self, subject: &str) -> bool {
@@ -100,9 +105,8 @@ impl Outset {
     fn take_offline(&self, changes: &mut Changes) {
         let mut needed: Vec<_> =
             self.own_keys.iter().map(String::as_str).filter(|name| self.has(name)).collect();
-        needed.extend(
-            self.named_in_files.iter().map(String::as_str).filter(|name| secret::holds_key(name, "")),
-        );
+        let in_files = self.files.iter().flatten().filter(|(name, value)| secret::holds_key(name, value));
+        needed.extend(in_files.map(|(name, _)| name.as_str()));
         let homes = Dialect::ALL.iter().map(|dialect| dialect.home_host()).filter(|_| self.may_use_any);
         // Python's `openai` module refuses OpenAI's key beside Azure's variables.
         let homes = homes.filter(|host| host.id != "openai" || !self.uses("azure"));
@@ -166,7 +170,7 @@ mod tests {
     }
 
     fn online(outset: &Outset) -> Changes {
-        outset.changes("http://proxy", &Route::online(None, &outset.variables))
+        outset.changes("http://proxy", &outset.routes(None))
     }
 
     fn offline(outset: Outset, recorded: &[&str]) -> Changes {
@@ -196,7 +200,7 @@ mod tests {
             of_openai(online(&having(&[AZURE, ("OPENAI_API_KEY", "k")]))),
             "OPENAI_BASE_URL AZURE_OPENAI_ENDPOINT"
         );
-        let in_file = Outset { named_in_files: [AZURE_VARIABLE.to_owned()].into(), ..Outset::default() };
+        let in_file = Outset { files: vec![having(&[AZURE]).variables], ..Outset::default() };
         assert_eq!(of_openai(online(&in_file)), "");
     }
 
@@ -225,8 +229,10 @@ mod tests {
         assert!(placeholders(&azure) == ["AZURE_OPENAI_API_KEY"] && names(&azure).contains(&AZURE_VARIABLE));
         assert!(placeholders(&offline(having(&[AZURE]), &["azure"])).is_empty());
         assert!(!placeholders(&offline(having(&[AZURE]), &[])).contains(&"OPENAI_API_KEY"));
-        let in_file =
-            Outset { named_in_files: ["GROQ_API_KEY", "PORT"].map(String::from).into(), ..Outset::default() };
+        let in_file = Outset {
+            files: vec![having(&[("GROQ_API_KEY", "k"), ("PORT", "1")]).variables],
+            ..Outset::default()
+        };
         assert_eq!(placeholders(&offline(in_file, &["google"])), ["GEMINI_API_KEY", "GROQ_API_KEY"]);
         let foundry = offline(having(&[(FOUNDRY_RESOURCE, "r")]), &[]);
         assert!(names(&foundry).contains(&FOUNDRY_VARIABLE) && foundry.unset == [FOUNDRY_RESOURCE]);

@@ -1,7 +1,7 @@
 //! The variables that point the SDKs at a proxy, and where the requests for each go from there.
 //!
 //! Each variable has a path of its own on the proxy. A variable hides whatever address the agent would have found for
-//! itself, as in a `.env` file, so a request goes to a provider's own address only if its key shows that it was meant to.
+//! itself, as in a `.env` file, so a request goes to an address that nobody chose only if its key shows that it was meant to.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -68,6 +68,8 @@ pub struct Route {
     upstream: Upstream,
     /// Where the requests of an Azure client go, if that client would not have read this variable but for Toolroom.
     azure: Option<String>,
+    /// The `.env` files that give this variable an address.
+    files: Vec<Variables>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +86,7 @@ enum Upstream {
 impl Route {
     /// `named` is the user's upstream for one dialect's provider. A variable whose provider has no one address is
     /// redirected only if it was set.
-    pub fn online(named: Option<(Dialect, &str)>, earlier: &Variables) -> Vec<Self> {
+    pub(super) fn online(named: Option<(Dialect, &str)>, earlier: &Variables) -> Vec<Self> {
         let route = |variable: &'static Variable| {
             let route = Self::of(variable).filter(|_| !variable.offline_only)?;
             let named = named.filter(|(dialect, _)| dialect.home_host().id == route.host.id);
@@ -110,7 +112,21 @@ impl Route {
     fn of(variable: &'static Variable) -> Option<Self> {
         let path = format!("/{}{}", variable.name.to_lowercase().replace('_', "-"), variable.ending);
         let host = catalog::host(&variable.host)?;
-        Some(Self { variable: &variable.name, path, host, upstream: Upstream::Offline, azure: None })
+        Some(Self {
+            variable: &variable.name,
+            path,
+            host,
+            upstream: Upstream::Offline,
+            azure: None,
+            files: Vec::new(),
+        })
+    }
+
+    pub(super) fn with_files(self, files: &[Variables]) -> Self {
+        let is_address = |url: &String| url.starts_with("http") && !url.contains('$');
+        let files =
+            files.iter().filter(|file| file.get(self.variable).is_some_and(is_address)).cloned().collect();
+        Self { files, ..self }
     }
 
     pub(super) fn is_offline(&self) -> bool {
@@ -140,10 +156,10 @@ impl Route {
             }
             (_, Some(azure)) if is_for_azure(rest, credentials) => azure,
             (Upstream::Named(url) | Upstream::Held(url), _) => url,
-            (Upstream::Provider, _) => {
-                self.check_issuer(credentials)?;
-                &self.host.base_url
-            }
+            (Upstream::Provider, _) => match self.address_beside(credentials) {
+                Some(url) => url,
+                None => self.check_issuer(credentials).map(|()| &self.host.base_url)?,
+            },
         };
         if is_signed(credentials) && is_at_aws(upstream) {
             bail!(
@@ -160,11 +176,18 @@ impl Route {
         is_signed(credentials).then(|| format!("{SIGNED}. A server that checks signatures will refuse it."))
     }
 
+    /// The address in the `.env` file that holds the request's keys. They show that the agent has loaded that file.
+    fn address_beside(&self, credentials: &[Credential]) -> Option<&String> {
+        let keys = passed_keys(credentials);
+        let holds_all =
+            |file: &&Variables| keys.iter().all(|key| file.values().any(|value| *value == key.value));
+        let mut addresses = self.files.iter().filter(holds_all).filter_map(|file| file.get(self.variable));
+        addresses.next().filter(|first| !keys.is_empty() && addresses.all(|other| other == *first))
+    }
+
     /// A request without a key is refused too, since its words were meant for some other server.
     fn check_issuer(&self, credentials: &[Credential]) -> Result<(), Error> {
-        // A cookie for the proxy's address came from the upstream, and a proxy's own header is not passed on.
-        let is_passed_key = |one: &&Credential| !["cookie", "proxy-authorization"].contains(&&*one.name);
-        let keys: Vec<_> = credentials.iter().filter(is_passed_key).collect();
+        let keys = passed_keys(credentials);
         let provider = &self.host.label;
         let mut issuers = keys.iter().map(|key| (&key.name, secret::issuer(&key.value)));
         let fault = match issuers.find(|(_, issuer)| issuer.is_none_or(|host| host.id != self.host.id)) {
@@ -183,6 +206,11 @@ impl Route {
              then “Send one provider's requests to another server”"
         )
     }
+}
+
+/// A cookie for the proxy's address came from the upstream, and a proxy's own header is not passed on.
+fn passed_keys(credentials: &[Credential]) -> Vec<&Credential> {
+    credentials.iter().filter(|one| !["cookie", "proxy-authorization"].contains(&&*one.name)).collect()
 }
 
 fn is_signed(credentials: &[Credential]) -> bool {

@@ -261,3 +261,22 @@ fn claude_is_known_at_a_clouds_address_and_other_models_are_not() {
         assert_eq!(Received::dialect_at(&path), None, "{path}");
     }
 }
+
+#[test]
+fn an_address_in_a_file_gets_only_the_keys_in_that_file() {
+    let file = |url| variables(&[("OPENAI_BASE_URL", url), ("OPENAI_API_KEY", "of-the-file")]);
+    let to = |files: &[Variables], headers: &[_]| {
+        let routes = Outset { files: files.to_vec(), ..Outset::default() }.routes(None);
+        target(&routes, "OPENAI_BASE_URL", "/responses", headers)
+    };
+    let (gateway, own) = ([file("https://gateway.example/v1")], [("authorization", "Bearer of-the-file")]);
+    assert_eq!(to(&gateway, &own), "https://gateway.example/v1/responses");
+    assert_eq!(to(&gateway, &[("authorization", OPENAI_KEY)]), "https://api.openai.com/v1/responses");
+    for refusal in [
+        to(&gateway, &[]),
+        to(&[file("https://${HOST}/v1")], &own),
+        to(&[file("https://one.example"), file("https://another.example")], &own),
+    ] {
+        assert!(refusal.contains("`--upstream URL`"), "{refusal}");
+    }
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tokio::sync::mpsc::UnboundedReceiver;
-use toolroom_capture::agent::{Received, Route};
+use toolroom_capture::agent::Received;
 use toolroom_capture::recording::{Keep, Summary};
 use toolroom_capture::volatile::Volatile;
 use toolroom_json::{Error, bail};
@@ -40,7 +40,7 @@ pub fn record(
         tell(PRIVACY);
     }
     let outset = proxy::outset(preferences);
-    let (proxy, events) = Proxy::start(Route::online(upstream, &outset.variables), preferences)?;
+    let (proxy, events) = Proxy::start(outset.routes(upstream), preferences)?;
     let (recorder, folder) =
         (Recorder::ignoring(ignore, preferences.models(), Keep::Summary), folder.to_owned());
     let outcome = tokio::task::spawn_blocking(move || take_all(events, recorder, &folder, once_each(tell)));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use toolroom_capture::agent::{Outset, Received, Route, Variables};
+use toolroom_capture::agent::{Outset, Received};
 use toolroom_capture::recording::Place;
 use toolroom_dialect::StandIns;
 use toolroom_json::{Error, bail};
@@ -205,7 +205,7 @@ fn connect(project: &mut OpenProject, app: &App, upstream: Option<(Dialect, Stri
         upstream.map(|(dialect, url)| (dialect, url.trim().to_owned())).filter(|(_, url)| !url.is_empty());
     upstream.iter().try_for_each(|(_, url)| check_address(url))?;
     // The window's own variables say nothing about the shell in which the agent runs.
-    let routes = Route::online(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)), &Variables::new());
+    let routes = Outset::default().routes(upstream.as_ref().map(|(dialect, url)| (*dialect, &**url)));
     if let Some(agent) = &mut project.agent {
         agent.proxy.reroute(routes);
         agent.upstream = upstream;
