@@ -41,10 +41,10 @@ test.for([
   ["vercel.otlp.json", "error"],
 ])("the three requests in %s are one conversation, with their tools and usage", async ([name, outcome]) => {
   const { out, err, folder, conversations } = await imported(sample(name));
-  expect([out, err]).toEqual([
-    `Added 1 conversation and 2 tools to ${folder}.\n`,
-    expect.stringMatching(/^[^\n]*git ignores their files[^\n]*\n$/),
-  ]);
+  expect(out).toBe(`Added 1 conversation and 2 tools to ${folder}.\n`);
+  // Only what holds no part of the conversation is left out.
+  const harmless = /spans? besides those of the requests|These fields of the log|git ignores their files/;
+  expect(err.split("\n").filter((note) => note && !harmless.test(note))).toEqual([]);
   const project = readProject(folder);
   expect(project).toMatchObject({ model: "gpt-5", system: "" });
   expect(filesHolding(folder, "You are a harbour clerk.")).toContainEqual(
@@ -167,4 +167,32 @@ test("messages as Python prints them are a conversation, and another command nam
   expect(questions(await imported(file(printed)))).toEqual(["A"]);
   const { code, err } = await toolroom(["lint", sample("codex.jsonl")]);
   expect([code, err]).toEqual([2, expect.stringContaining("This is a Codex log. Import it")]);
+});
+
+test("several files are one import, and the same import again adds nothing", async () => {
+  const [folder, other] = [join(scratch(), "project"), { ...tide, description: "Another." }];
+  const request = { model: "claude-sonnet-5", tools: [other], messages: [{ role: "user", content: "C" }] };
+  const logs = [`Starting\n${lines([pair("A")])}`, JSON.stringify([{ role: "user", content: "B" }])];
+  const inputs = [file([tide]), file(request), ...logs.map((text) => file(text))];
+  const run = () => toolroom(["import", ...inputs, "-o", folder]);
+  expect((await run()).out).toBe(`Added 2 conversations and 3 tools to ${folder}.\n`);
+  const stored = () => ["conversations", "recordings"].map((name) => readdirSync(join(folder, name)));
+  const [project, files] = [readProject(folder), stored()];
+  expect((await run()).out).toBe(`Added 0 conversations and 0 tools to ${folder}.\n`);
+  expect([readProject(folder), stored()]).toEqual([project, files]);
+
+  const refused = await toolroom(["import", file([{ ...tide, name: "new" }]), file("{"), "-o", folder]);
+  expect([refused.code, readProject(folder)]).toEqual([2, project]);
+});
+
+test("a result over the limit costs only itself", async () => {
+  const result = { role: "tool", tool_call_id: "c1", content: "x".repeat(17 << 20) };
+  const { request, response } = pair("A");
+  const messages = [...request.messages, response.choices[0].message, result];
+  const log = lines([{ request: { ...request, messages } }, pair("B")]);
+  const { out, err } = await imported(file(log));
+  expect([out, err]).toEqual([
+    expect.stringContaining("Added 2 conversations"),
+    expect.stringContaining("The result of `c1` is over the limit of 16 MiB"),
+  ]);
 });

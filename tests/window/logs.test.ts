@@ -27,6 +27,9 @@ test("a pasted log is filtered, and only what is shown and ticked is imported, a
   );
   await window.sees(".dialog", "with 3 conversations");
   const titles = () => window.texts(".previews_logged .checkbox span");
+  await window.fill("Search the conversations", "PIER wind");
+  await expect.poll(titles).toEqual(["Wind at pier 7?"]);
+  await window.fill("Search the conversations", " ");
   await window.click("With an error");
   await expect.poll(titles).toEqual(["Anyone there?"]);
   await window.click("With an invalid call");

@@ -139,7 +139,7 @@ fn a_search_result_is_counted_and_what_reading_leaves_out_is_named() {
         )
     };
     assert!(matches!(found(false), (101..115, None)));
-    assert_eq!(found(true).1.unwrap(), "Not counted: the instructions for citing search results.");
+    assert_eq!(found(true).1.unwrap(), "Not counted: the instructions for `citations` of search results.");
     assert_eq!(
         with(json!({"document": {"name": "a"}})).1.unwrap(),
         "Not counted: a part of type `document`."

@@ -49,7 +49,7 @@ pub(super) fn read(body: &Json, reader: &mut RequestReader) {
 }
 
 fn read_result(result: &Json, reader: &mut RequestReader) {
-    let waiting = reader.waiting_call(reader.account.text(&result["name"]));
+    let waiting = reader.waiting_call(result["name"].text());
     let id = result["id"].as_str().filter(|id| reader.has_call(id));
     let call =
         id.inspect(|_| _ = reader.account.take(&result["id"])).or(waiting.as_deref()).unwrap_or_default();
@@ -57,6 +57,7 @@ fn read_result(result: &Json, reader: &mut RequestReader) {
         [(key, text @ Json::String(_))] if key == "output" || key == "error" => (text, key == "error"),
         _ => (&result["response"], false),
     };
+    reader.repeated_name(call, &result["name"]);
     reader.result_with(call, value, &result["parts"], is_error);
 }
 

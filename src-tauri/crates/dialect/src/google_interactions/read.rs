@@ -23,8 +23,8 @@ fn read_step(step: &Json, reader: &mut RequestReader) {
     match (step["type"].text(), step["role"].text()) {
         ("function_result", _) => {
             let account = &reader.account;
-            account.take(&step["name"]);
             let (call, is_error) = (account.text(&step["call_id"]), account.flag(&step["is_error"]));
+            reader.repeated_name(call, &step["name"]);
             reader.result(call, &step["result"], is_error == Some(true))
         }
         ("user_input", _) | (_, "user") => {

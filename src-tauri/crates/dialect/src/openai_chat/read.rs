@@ -19,9 +19,9 @@ pub(super) fn read(body: &Json, reader: &mut RequestReader) {
             "user" => reader.message(content),
             "assistant" => read_reply(message, reader),
             "tool" => {
-                // The call has the tool's name too.
-                reader.account.take(&message["name"]);
-                reader.result(reader.account.text(&message["tool_call_id"]), content, false)
+                let call = reader.account.text(&message["tool_call_id"]);
+                reader.repeated_name(call, &message["name"]);
+                reader.result(call, content, false)
             }
             "function" => match reader.waiting_call(reader.account.text(&message["name"])) {
                 Some(call) => reader.result(&call, content, false),

@@ -210,6 +210,12 @@ fn output(e: &mut Encoder, Answered { result, id, call, raw }: Answered) -> Json
             let named: Vec<_> =
                 text.split([',', ' ', '\n']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
             let tools: Vec<_> = e.named(&named).iter().map(|tool| declare(e, tool)).collect();
+            if tools.len() < named.len() {
+                e.note(
+                    Level::Dropped,
+                    "The result of a tool search is a list of tools, so any other `output` is left out.",
+                );
+            }
             return object! {"type": "tool_search_output", "execution": "client", "call_id": id, "tools": tools};
         }
         "shell_call" => {

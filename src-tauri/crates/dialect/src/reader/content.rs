@@ -48,6 +48,11 @@ impl RequestReader<'_> {
             Some("json") if part.has("json") => Some(account.take(&part["json"]).compact()),
             Some("search_result") => Some(self.search_result(part)),
             Some("searchResult") => Some(self.search_result(&part["searchResult"])),
+            Some(_) if !part.has("type") && part.members().len() > 1 => {
+                let keys: Vec<_> = part.members().iter().map(|(key, _)| key).collect();
+                self.leave_out(part, format!("a part with {}", names::listed_fully(&keys)));
+                None
+            }
             Some(kind) => {
                 self.leave_out(part, format!("a part of type {}", names::listed(&[kind])));
                 None
@@ -60,7 +65,10 @@ impl RequestReader<'_> {
     fn search_result(&mut self, found: &Json) -> String {
         self.note("A search result is now plain text, with its title and its source.");
         if self.account.flag(&found["citations"]["enabled"]) == Some(true) {
-            self.leave_out(&found["citations"], "the instructions for citing search results".to_owned());
+            self.leave_out(
+                &found["citations"],
+                "the instructions for `citations` of search results".to_owned(),
+            );
         }
         let text = self.text(&found["content"]);
         [self.account.text(&found["title"]), self.account.text(&found["source"]), &text].join("\n")

@@ -45,7 +45,8 @@ pub(crate) struct RequestReader<'a> {
     message_ended: bool,
     /// The blocks of the model's turn, until that turn ends.
     blocks: Vec<Block>,
-    call_ids: HashSet<String>,
+    /// The name of the tool of each call so far, by its id.
+    calls: HashMap<String, String>,
     /// The ids of the last reply's calls, by their tool's name.
     waiting: HashMap<String, VecDeque<String>>,
     /// Those among them that have a result.
@@ -69,7 +70,7 @@ pub(crate) fn read(dialect: Dialect, body: &Json) -> ParsedRequest {
         extra_fields: Json::EMPTY,
         message_ended: false,
         blocks: Vec::new(),
-        call_ids: HashSet::new(),
+        calls: HashMap::new(),
         waiting: HashMap::new(),
         answered: HashSet::new(),
         new_ids: HashMap::new(),
@@ -166,7 +167,7 @@ impl RequestReader<'_> {
         (self.waiting, self.answered, self.new_ids) = Default::default();
         for (call, written) in reply.calls().zip(written_ids) {
             self.new_ids.entry(written).or_default().push_back(call.id.clone());
-            self.call_ids.insert(call.id.clone());
+            self.calls.insert(call.id.clone(), call.name.clone());
             self.waiting.entry(call.name.clone()).or_default().push_back(call.id.clone());
         }
         self.parsed.steps.push(Step::Reply(reply));
@@ -174,7 +175,14 @@ impl RequestReader<'_> {
 
     pub(crate) fn has_call(&mut self, id: &str) -> bool {
         self.end_reply();
-        self.call_ids.contains(id)
+        self.calls.contains_key(id)
+    }
+
+    /// Takes the name of a tool that a result has, if its call has that name too.
+    pub(crate) fn repeated_name(&mut self, call: &str, name: &Json) {
+        if self.has_call(call) && self.calls[call] == name.text() {
+            self.account.take(name);
+        }
     }
 
     /// The id of the first call to `name` that has no result yet, for results that carry no id.

@@ -12,8 +12,10 @@ use toolroom_testing::{encode, setup, shared_data};
 use super::{Imported, import};
 use crate::export::left_out_of_mcp;
 
-/// These say what kind of thing an object is, and an export may say that by its shape.
-const MARKERS: [&str; 2] = ["type", "role"];
+/// These say what kind of thing an object is or where it stands, and an export may say that by its shape.
+const MARKERS: [&str; 3] = ["type", "role", "index"];
+/// These mean nothing in a request without tools.
+const FOR_TOOLS: [&str; 2] = ["tool_choice", "parallel_tool_calls"];
 /// These say how a reply travels, which the connection decides.
 const TRANSPORT: [&str; 3] = ["stream", "stream_options", "store"];
 /// A request without one of these means the same.
@@ -55,6 +57,11 @@ fn each_leaf<'a>(value: &'a Json, way: &mut Vec<&'a str>, visit: &mut dyn FnMut(
 fn plain(leaf: &Json) -> String {
     match leaf {
         Json::Number(digits) => digits.parse::<f64>().unwrap().to_string(),
+        Json::String(text) if text.starts_with('{') => {
+            Json::parse(text).map_or(text.clone(), |json| json.compact())
+        }
+        // Mistral's word for it.
+        Json::String(text) if text.eq_ignore_ascii_case("any") => "required".to_owned(),
         _ => leaf.text_or_json().trim().to_lowercase(),
     }
 }
@@ -86,8 +93,10 @@ fn lost(input: &Json, export: &str, notes: &str) -> Vec<String> {
             }
             _ => values.contains(&value) || is_in_text(),
         };
-        let is_implied =
-            MARKERS.contains(&key) || TRANSPORT.contains(&way[1]) || DEFAULTS.contains(&(key, &value));
+        let is_implied = MARKERS.contains(&key)
+            || TRANSPORT.contains(&way[1])
+            || FOR_TOOLS.contains(&way[1]) && input["tools"].items().is_empty()
+            || DEFAULTS.contains(&(key, &value));
         if !(is_exported || is_implied || way.iter().any(|name| named.contains(name))) {
             lost.push(way.iter().skip(1).step_by(2).copied().collect::<Vec<_>>().join("."));
         }

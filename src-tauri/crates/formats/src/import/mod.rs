@@ -148,9 +148,10 @@ fn read_document(
     if project.tools.is_empty() && dialect.is_none() && project.settings.tool_choice == ToolChoice::Auto {
         bail!("There are no tools in it");
     }
-    let is_blank = project.tools.is_empty() && project.system.is_empty() && imported.steps.is_empty();
-    if is_blank && !imported.left_out.is_empty() {
-        bail!("Neither a tool nor a message can be read from it. It has {}", imported.left_out.join(", "));
+    let messages = body["messages"].items();
+    if project.tools.is_empty() && !messages.is_empty() && !messages.iter().any(|message| message.has("role"))
+    {
+        bail!("Neither a tool nor a message can be read from it: none of its `messages` has a `role`");
     }
     if body["nextCursor"].as_str().is_some() {
         imported.notes.push("This is one page of a longer list: it has a `nextCursor`.".to_owned());

@@ -208,7 +208,12 @@ fn fault_extension_manifest() {
     let imported = import(&manifest.to_string(), None).unwrap();
     assert_eq!(
         (imported.project.tools, imported.notes),
-        (vec![tide.clone()], vec!["Left out of `get_tide`: `displayName`.".to_owned()])
+        (
+            vec![tide.clone()],
+            ["Left out of the manifest: `name`.", "Left out of `get_tide`: `displayName`."]
+                .map(String::from)
+                .into()
+        )
     );
 }
 

@@ -169,3 +169,68 @@ fn settings_that_cannot_be_read_are_left_alone_and_get_the_change_once_they_are_
     window.send(json!({"type": "sync"}));
     assert!(fs::read_to_string(&path).unwrap().contains(r#""zoom": 110"#));
 }
+
+/// Writes the files and drops them together.
+fn drop_files(window: &TestWindow, files: &[(&str, String)]) {
+    let write = |(name, text): &(&str, String)| {
+        fs::write(window.home.join(name), text).unwrap();
+        window.home.join(name)
+    };
+    design(window, json!({"type": "importFiles", "paths": Vec::from_iter(files.iter().map(write))}));
+}
+
+fn tool_names(window: &TestWindow) -> Vec<String> {
+    window.session().project.document.project.tools.iter().map(|tool| tool.name.clone()).collect()
+}
+
+fn log_of(questions: impl Iterator<Item = String>) -> String {
+    questions
+        .map(|text| format!("{}\n", json!({"request": {"messages": [{"role": "user", "content": text}]}})))
+        .collect()
+}
+
+#[test]
+fn files_that_are_dropped_together_are_one_import_and_one_undo_step() {
+    let window = TestWindow::new();
+    let list = |names: [&str; 2]| json!(names.map(|name| tool(name, ""))).to_string();
+    drop_files(&window, &[("one", list(["a", "b"])), ("broken", "{".to_owned()), ("two", list(["c", "d"]))]);
+    assert!(window.view("/preview/notes/0").as_str().unwrap().contains("broken"));
+    design(&window, json!({"type": "importPicked", "picked": [0, 2, 3], "clash": "rename"}));
+    assert_eq!(tool_names(&window), ["get_weather", "a", "c", "d"]);
+    window.send(json!({"type": "undo"}));
+    assert_eq!(tool_names(&window), ["get_weather"]);
+}
+
+#[test]
+fn tools_that_are_dropped_with_logs_come_in_with_the_conversations() {
+    let window = TestWindow::new();
+    let messages = json!([{"role": "user", "content": "R"}]).to_string();
+    drop_files(
+        &window,
+        &[
+            ("log", log_of(["Q".to_owned()].into_iter())),
+            ("tools", tool("a", "").to_string()),
+            ("list", messages),
+        ],
+    );
+    window.wait_until(|| window.view("/log/total") == 2);
+    design(&window, json!({"type": "log", "intent": {"type": "import", "picked": [0, 1], "clash": "skip"}}));
+    window.wait_until(|| window.session().project.log_picker.is_none());
+    assert_eq!(tool_names(&window), ["get_weather", "a"]);
+}
+
+#[test]
+fn a_log_opens_as_a_project_and_its_picker_reaches_every_conversation() {
+    let window = TestWindow::new();
+    let path = window.home.join("log.jsonl");
+    fs::write(&path, log_of((0..250).map(|number| format!("Berth {number:03}?")))).unwrap();
+    window.project(json!({"type": "open", "path": path}));
+    window.wait_until(|| window.view("/log/total") == 250);
+    let listed = || window.view("/log/conversations").as_array().unwrap().len();
+    assert_eq!((listed(), tool_names(&window).len()), (200, 0));
+    design(&window, json!({"type": "log", "intent": {"type": "listMore"}}));
+    assert_eq!(listed(), 250);
+    let filter = json!({"words": "007 berth", "tool": null, "error": false, "invalidCall": false});
+    design(&window, json!({"type": "log", "intent": {"type": "filter", "filter": filter}}));
+    assert_eq!(window.view("/log/passing"), json!([7]));
+}
