@@ -26,7 +26,7 @@ note: string, };
  */
 export type AdvisorUsage = { input: number, cached: number, written: number, writtenForHour: number, output: number, };
 
-export type AgentIntent = { "type": "connect", upstream: [Dialect, string] | null, } | { "type": "disconnect" } | { "type": "setControls", controls: Controls, } | { "type": "continue", request: number, } | { "type": "forward", request: number, } | { "type": "provoke", request: number, fault: Fault, } | { "type": "keepForTests", id: string, } | { "type": "useSystemPrompt", id: string, };
+export type AgentIntent = { "type": "connect", upstream: [Dialect, string] | null, } | { "type": "disconnect" } | { "type": "setControls", controls: Controls, } | { "type": "continue", request: number, } | { "type": "forward", request: number, } | { "type": "provoke", request: number, fault: Fault, };
 
 /**
  * What an agent's request has besides its history.
@@ -257,7 +257,7 @@ export type CheckIntent = { "type": "configure", checking: CheckSettings, } | { 
 
 export type CheckOptions = { onlyFailing: boolean,
 /**
- * How many times “Show more” has been pressed.
+ * How many times the list has been scrolled to its end.
  */
 timesExtended: number,
 /**
@@ -527,7 +527,7 @@ export type Culprit = { "type": "tool", name: string, pointer: string, } | { "ty
 /**
  * Each of these is one change for undo.
  */
-export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "setModel", model: string, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, } | { "type": "importPicked", picked: Array<number>, clash: Clash, } | { "type": "log", intent: LogIntent, } | { "type": "accept" };
+export type DesignIntent = { "type": "project", edit: ProjectEdit, } | { "type": "setModel", model: string, } | { "type": "typeJson", tool: number, text: string, } | { "type": "discardJson", tool: number, } | { "type": "tryArguments", tool: number, edit: ArgumentEdit, } | { "type": "importText", text: string, } | { "type": "importFile", path: string, } | { "type": "importFiles", paths: Array<string>, } | { "type": "importPicked", picked: Array<number>, clash: Clash, } | { "type": "log", intent: LogIntent, } | { "type": "accept" };
 
 /**
  * One wire format.
@@ -922,7 +922,7 @@ tokens: number, model: string, };
 /**
  * What the user wants. It has no `Debug`, since some intents carry a key.
  */
-export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo", only?: number, } | { "type": "redo" } | { "type": "showView", view: ViewName, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "findings", intent: FindingsIntent, } | { "type": "preview", of: Subject | null, } | { "type": "rememberLayout", layout: Layout, } | { "type": "copy", what: Export, } | { "type": "project", intent: ProjectIntent, } | { "type": "design", intent: DesignIntent, } | { "type": "step", intent: StepIntent, } | { "type": "budget", intent: BudgetIntent, } | { "type": "check", intent: CheckIntent, } | { "type": "improve", intent: ImproveIntent, } | { "type": "offer", intent: OfferIntent, } | { "type": "wire", intent: WireIntent, } | { "type": "connection", intent: ConnectionIntent, } | { "type": "server", intent: ServerIntent, } | { "type": "serve", intent: ServeIntent, } | { "type": "agent", intent: AgentIntent, } | { "type": "source", intent: SourceIntent, };
+export type Intent = { "type": "hello" } | { "type": "sync" } | { "type": "undo", only?: number, } | { "type": "redo" } | { "type": "showView", view: ViewName, } | { "type": "showTool", tool: number | null, } | { "type": "showConversation", id: string, } | { "type": "findings", intent: FindingsIntent, } | { "type": "preview", of: Subject | null, } | { "type": "rememberLayout", layout: Layout, } | { "type": "copy", what: Export, } | { "type": "project", intent: ProjectIntent, } | { "type": "design", intent: DesignIntent, } | { "type": "step", intent: StepIntent, } | { "type": "budget", intent: BudgetIntent, } | { "type": "check", intent: CheckIntent, } | { "type": "improve", intent: ImproveIntent, } | { "type": "offer", intent: OfferIntent, } | { "type": "wire", intent: WireIntent, } | { "type": "connection", intent: ConnectionIntent, } | { "type": "server", intent: ServerIntent, } | { "type": "serve", intent: ServeIntent, } | { "type": "agent", intent: AgentIntent, } | { "type": "recording", intent: RecordingIntent, } | { "type": "source", intent: SourceIntent, };
 
 export type JobForecast = { "type": "ready",
 /**
@@ -1011,15 +1011,19 @@ saved: Array<[string, string]>, };
 /**
  * Which conversations to list.
  */
-export type LogFilter = { tool: string | null, error: boolean, invalidCall: boolean, };
+export type LogFilter = {
+/**
+ * Words that the questions, or the names of the tools that were called, must have.
+ */
+words: string, tool: string | null, error: boolean, invalidCall: boolean, };
 
-export type LogIntent = { "type": "filter", filter: LogFilter, } | { "type": "import", picked: Array<number>, clash: Clash, } | { "type": "close" };
+export type LogIntent = { "type": "filter", filter: LogFilter, } | { "type": "listMore" } | { "type": "import", picked: Array<number>, clash: Clash, } | { "type": "close" };
 
 export type LogView = { format: string, isReading: boolean, failure: string | null, total: number,
 /**
- * How many pass the filter. `conversations` has the latest of those, newest first.
+ * The numbers of those that pass the filter, newest first. `conversations` has the first of them.
  */
-passing: number, conversations: Array<LoggedConversation>,
+passing: Array<number>, conversations: Array<LoggedConversation>,
 /**
  * The tools that any conversation calls.
  */
@@ -1027,7 +1031,11 @@ called: Array<string>,
 /**
  * The project has a tool of the same name as one of the log's, with another definition.
  */
-hasClash: boolean, notes: Array<string>, };
+hasClash: boolean,
+/**
+ * How many tools the other files bring.
+ */
+otherTools: number, notes: Array<string>, };
 
 /**
  * One conversation of a log.
@@ -1257,7 +1265,19 @@ export type PlaceView = { tool: number | null, name: string | null, pointer: str
  */
 export type Presence = "absent" | "null" | "present";
 
-export type PreviewContent = { "type": "import", tools: Array<OfferedTool>, checks: number, steps: number, notes: Array<string>, } | { "type": "servers", servers: Array<OfferedServer>, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, Array<Standing>]>, } | { "type": "undescribed", gaps: Array<Gap>, } | { "type": "pair", tools: Array<ComparedTool>, } | { "type": "refreshed", server: string, tools: Array<Refreshed>, } | { "type": "changes", since: string, diff: Diff, };
+export type PreviewContent = { "type": "import", tools: Array<OfferedTool>, checks: number, steps: number, notes: Array<string>, } | { "type": "servers", servers: Array<OfferedServer>, notes: Array<string>, } | { "type": "change", title: string, lines: Array<Line>, tokens: [number, number], } | { "type": "grid", rows: Array<[number | null, string, Array<Standing>]>, } | { "type": "undescribed", gaps: Array<Gap>, } | { "type": "pair", tools: Array<ComparedTool>, } | { "type": "refreshed",
+/**
+ * What the user calls the source.
+ */
+label: string, source: string,
+/**
+ * Those that the source has changed.
+ */
+tools: Array<Refreshed>, notes: Array<string>,
+/**
+ * The source's tools that the project lacks.
+ */
+untaken: Array<string>, } | { "type": "changes", since: string, diff: Diff, };
 
 /**
  * The cycle that began with the latest question.
@@ -1359,6 +1379,17 @@ moreChecks: number | null,
  */
 tolerance: number, };
 
+export type RecordedItem = { id: string, number: number, title: string,
+/**
+ * In the order in which they took it. It is empty if the run has only one.
+ */
+agents: Array<string>, hasError: boolean, hasInvalidCall: boolean, };
+
+/**
+ * `run` is the id of a recording, and `id` that of a conversation.
+ */
+export type RecordingIntent = { "type": "setOpen", run: string, open: boolean, } | { "type": "search", text: string, } | { "type": "showMore", run: string | null, } | { "type": "keep", run: string, } | { "type": "keepConversation", id: string, } | { "type": "delete", run: string, } | { "type": "useSystemPrompt", id: string, };
+
 /**
  * One tool after a refresh.
  */
@@ -1366,7 +1397,11 @@ export type Refreshed = { name: string, theirs: Array<Difference>, mine: Array<D
 /**
  * The places that both sides changed. The user's version stands there.
  */
-conflicts: Array<string>, };
+conflicts: Array<string>,
+/**
+ * If the source no longer has it, the new tools that it may have become.
+ */
+mayBe: Array<string>, };
 
 /**
  * What trying a saving does, or an action on several tools at once.
@@ -1446,6 +1481,40 @@ export type RowId = string;
  * One rule.
  */
 export type Rule = { name: string, title: string, reason: string, source: string | null, };
+
+export type RunItem = { id: string, title: string,
+/**
+ * In milliseconds since 1970.
+ */
+started: number,
+/**
+ * Of its conversations.
+ */
+count: number,
+/**
+ * The id of its conversation, if it has just one.
+ */
+only: string | null,
+/**
+ * The window is recording it.
+ */
+isLive: boolean,
+/**
+ * Git sees it.
+ */
+isKept: boolean, isLog: boolean, hasError: boolean, hasInvalidCall: boolean,
+/**
+ * Why its file cannot be read.
+ */
+refusal: string | null,
+/**
+ * The conversation on show is one of its own.
+ */
+hasShown: boolean, isOpen: boolean,
+/**
+ * In the order in which they began, while it is open.
+ */
+conversations: Array<RecordedItem>, hidden: number, };
 
 export type RunView = { number: number, running: boolean, done: number, graded: number, total: number,
 /**
@@ -1624,7 +1693,23 @@ extraFields?: { [key in Dialect]?: string }, };
  */
 export type Severity = "error" | "warning" | "advice";
 
-export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null, conversations: Array<ConversationItem>, };
+export type Sidebar = { systemTokens: number | null, tools: Array<ToolItem>, output: ToolItem | null,
+/**
+ * The user's own, and the recordings of earlier releases.
+ */
+conversations: Array<ConversationItem>,
+/**
+ * The newest first.
+ */
+runs: Array<RunItem>,
+/**
+ * How many of both are left out.
+ */
+hidden: number,
+/**
+ * There are enough to search among.
+ */
+isSearchable: boolean, isLoading: boolean, };
 
 /**
  * A part of the request. Its children, if it has any, add up to it.
@@ -1635,15 +1720,31 @@ export type Slice = {
  */
 name: string, tone: Tone, tokens: number, editor: Editor | null, children: Array<Slice>, };
 
-export type SourceIntent = { "type": "run" } | { "type": "refresh", name: string, } | { "type": "dismiss", name: string, } | { "type": "forget", name: string, } | { "type": "takeTheirs", tool: string, at: string, } | { "type": "previewWrite", path: string, } | { "type": "write" } | { "type": "undoWrite" } | { "type": "close" };
+export type SourceIntent = { "type": "run", way: number, } | { "type": "refresh", name: string, } | { "type": "offer", name: string, } | { "type": "dismiss", name: string, } | { "type": "forget", name: string, } | { "type": "takeTheirs", tool: string, at: string, } | { "type": "relink", tool: string, new: string, } | { "type": "previewWrite", path: string | null, } | { "type": "write" } | { "type": "undoWrite" } | { "type": "close" };
 
 export type SourceItem = { name: string,
 /**
- * Where its edits are written: a document itself, or the folder of code, which may import its tools.
+ * What the user calls it.
  */
-writeTo: string | null, hasChanged: boolean, };
+label: string,
+/**
+ * What the project's tools call its MCP server.
+ */
+server: string | null,
+/**
+ * Its files have changed since it was read.
+ */
+hasChanged: boolean,
+/**
+ * Its server says that its tools have changed.
+ */
+hasAnnounced: boolean,
+/**
+ * Edits are written to its code, and it has not yet been seen to give them.
+ */
+isUnconfirmed: boolean, };
 
-export type SourceRunView = { name: string, command: string, directory: string, isRunning: boolean, failure: string | null, };
+export type SourceRunView = { name: string, ways: Array<WayView>, };
 
 export type SourcesView = { all: Array<SourceItem>, run: SourceRunView | null, write: WriteView | null, };
 
@@ -1930,7 +2031,7 @@ invalid: number, results: number,
  */
 errors: number,
 /**
- * Of all the results together, as the project's model would count them.
+ * Of all the results together, as the project's model would count them, or in a recording its own.
  */
 resultTokens: number, largestResult: number, };
 
@@ -2223,11 +2324,23 @@ since: number, on: WaitingOn,
  */
 isBeingWritten: boolean, };
 
+export type WayKind = "document" | "code" | "server" | "address";
+
+export type WayView = { about: string, command: string, kind: WayKind, isRunning: boolean, failure: string | null, };
+
 export type Wire = { dialect: Dialect,
 /**
  * With every fold open, their texts are the body, byte for byte.
  */
-stretches: Array<Stretch>, notes: Array<Note>, total: number, exact: boolean,
+stretches: Array<Stretch>,
+/**
+ * Says whose body it is.
+ */
+source: string, notes: Array<Note>,
+/**
+ * The tokens of the components that an agent's body does not show, as when its provider keeps the history.
+ */
+elsewhere: number, total: number, exact: boolean,
 /**
  * The components that are not in the body.
  */
@@ -2262,14 +2375,20 @@ toggledFolds: Array<string>, };
  */
 export type WithId<T> = { id: RowId, value: T, };
 
+export type WriteOutcome = "confirmed" | "unchecked" | "putBack";
+
 /**
  * What writing to the code does.
  */
 export type WritePlan = { written: Array<WrittenEdit>, left: Array<LeftEdit>, };
 
-export type WriteStage = { "type": "searching" } | { "type": "failed", why: string, } | { "type": "proposed" } | { "type": "checking" } | { "type": "written", message: string, matches: boolean | null, };
+export type WriteStage = { "type": "searching" } | { "type": "failed", why: string, } | { "type": "proposed" } | { "type": "checking" } | { "type": "written", notes: Array<string>, outcome: WriteOutcome, };
 
-export type WriteView = { place: string, stage: WriteStage, plan: WritePlan, lines: Array<Line>, };
+export type WriteView = { places: Array<string>, stage: WriteStage, plan: WritePlan, lines: Array<Line>,
+/**
+ * The edits that are left, as Markdown.
+ */
+task: string, };
 
 /**
  * What the writer can be asked to do.
