@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a test should fail here")]
 
+mod agents;
 mod bedrock;
 mod decoding;
 mod encoding;

@@ -12,6 +12,7 @@ mod rows;
 mod run_on;
 mod saving;
 mod servers;
+mod several_agents;
 mod sources;
 mod undo;
 

@@ -22,6 +22,13 @@ fn with_log() -> TestWindow {
         json!({"finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": calls}});
     let request = json!({"model": "gpt-5", "user": "alice", "messages": messages, "tools": tools});
     let text = json!({"request": request, "response": {"choices": [choice]}}).to_string();
+    import_log(&window, &text);
+    assert!(window.send(json!({"type": "sync"})).notices.concat().contains("git ignores their files"));
+    window
+}
+
+/// Takes the one conversation of a log.
+pub(super) fn import_log(window: &TestWindow, text: &str) {
     window.send(json!({"type": "design", "intent": {"type": "importText", "text": text}}));
     window.wait_until(|| {
         window.session().project.log_picker.as_ref().is_some_and(|picker| json!(picker.view)["total"] == 1)
@@ -32,8 +39,6 @@ fn with_log() -> TestWindow {
     let import = json!({"type": "import", "picked": [number], "clash": "rename"});
     window.send(json!({"type": "design", "intent": {"type": "log", "intent": import}}));
     window.wait_until(|| window.session().project.log_picker.is_none());
-    assert!(window.send(json!({"type": "sync"})).notices.concat().contains("git ignores their files"));
-    window
 }
 
 /// The files that git sees and that name Alice.
