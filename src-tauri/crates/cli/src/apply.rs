@@ -23,14 +23,21 @@ pub(crate) struct Arguments {
     /// Show the change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Write nothing, and print the edits that would be left as a task in Markdown
+    #[arg(long, conflicts_with = "json")]
+    task: bool,
     #[arg(long)]
     json: bool,
 }
 
-pub(crate) async fn run(Arguments { project, source, dry_run, json }: &Arguments) -> Result<Verdict> {
-    let Applied { plan, notes, .. } =
-        sources::apply(&Home::find()?, project, source.as_deref(), *dry_run).await?;
-    if *json { terminal::json(&plan) } else { for_people(&plan, *dry_run) }?;
+pub(crate) async fn run(Arguments { project, source, dry_run, task, json }: &Arguments) -> Result<Verdict> {
+    let Applied { plan, notes, task: brief } =
+        sources::apply(&Home::find()?, project, source.as_deref(), *dry_run || *task).await?;
+    match (task, json) {
+        (true, _) => terminal::document(&brief),
+        (_, true) => terminal::json(&plan),
+        _ => for_people(&plan, *dry_run),
+    }?;
     notes.iter().for_each(terminal::note);
     Ok(Verdict::faulty_if(!plan.left.is_empty()))
 }
@@ -53,7 +60,7 @@ fn for_people(WritePlan { written, left, files }: &WritePlan, dry_run: bool) -> 
             let (wrote, leave) = if dry_run { ("Would write", "leave") } else { ("Wrote", "left") };
             terminal::text(format!(
                 "\n{wrote} {}, and {leave} {}.\n",
-                counted(written, "description"),
+                counted(written, "edit"),
                 counted(left, "edit")
             ))
         }

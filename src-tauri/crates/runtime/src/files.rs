@@ -89,11 +89,11 @@ pub(crate) fn read_own(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 /// Replaces the file whole or not at all. A symbolic link keeps pointing at it.
-pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Error> {
+pub(crate) fn replace(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
     assert_unlocked();
     let write = || {
         let mut file = AtomicWriteFile::open(real_path(path))?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(text.as_ref())?;
         file.commit()
     };
     write().map_err(at(path))

@@ -13,9 +13,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
+use toolroom_json::Ordered;
 use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 use toolroom_project::Project;
+use toolroom_schema::walk;
 use toolroom_tokens::Counter;
 
 pub use words::Passage;
@@ -232,8 +234,17 @@ pub fn changes(old: &Tool, new: &Tool) -> Vec<Difference> {
     ] {
         found.extend(differs.then(|| Difference::whole(message, false)));
     }
-    if old.schema != new.schema {
+    if old.schema != new.schema && in_keyword_order(&old.schema) != in_keyword_order(&new.schema) {
         found.extend(schemas::changes(&old.schema, &new.schema));
     }
     found
+}
+
+/// A framework puts a schema's keywords in its own order, which no edit to the code can change.
+fn in_keyword_order(schema: &Ordered) -> Ordered {
+    let mut sorted = schema.clone();
+    walk::each_mut(&mut sorted.0, &mut |schema| {
+        schema.as_object_mut().into_iter().for_each(|keywords| keywords.sort_keys())
+    });
+    sorted
 }

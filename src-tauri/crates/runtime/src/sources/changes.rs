@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use toolroom_json::{Error, bail};
 use toolroom_sync::write_back::SourceFile;
 
-use super::scan::BYTE_ORDER_MARK;
 use crate::files;
 use crate::files::at;
 
@@ -34,17 +33,14 @@ impl FileChanges {
     pub fn make(&self) -> Result<(), Error> {
         let mut versions = Vec::new();
         for (path, [before, after]) in &self.0 {
-            let now = String::from_utf8(files::read_own(path).map_err(at(path))?).map_err(at(path))?;
-            let mark =
-                now.strip_suffix(&before.text).filter(|mark| mark.chars().all(|c| c == BYTE_ORDER_MARK));
-            let Some(mark) = mark.filter(|_| dunce::canonicalize(path).is_ok_and(|real| real == *path))
-            else {
-                bail!("{} has changed meanwhile, so nothing was written", before.path)
-            };
+            let now = files::read_own(path).map_err(at(path))?;
+            if now != before.bytes() || !dunce::canonicalize(path).is_ok_and(|real| real == *path) {
+                bail!("{} has changed meanwhile, so nothing was written", before.path);
+            }
             if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
                 bail!("{} is read-only, so nothing was written", before.path);
             }
-            versions.push((format!("{mark}{}", after.text), now, path));
+            versions.push((after.bytes(), now, path));
         }
         for (count, (new, _, path)) in versions.iter().enumerate() {
             if let Err(why) = files::replace(path, new) {

@@ -198,7 +198,7 @@ impl Part {
                 write_back::plan(
                     &self.imported,
                     &self.tools,
-                    &scan::read_files(place, &self.root(), &entries)?,
+                    &scan::read_code(place, &self.root(), &entries, &self.imported)?,
                 )
             }
         };

@@ -1,47 +1,33 @@
-//! Writes edited descriptions back into the code or the documents that the tools came from.
+//! Writes a project's edits back into the code or the documents that its tools came from.
 //!
-//! Nothing is run. The imported text says what the right place holds, so an edit is written only where the tool's
-//! own definition takes exactly that text from. Bytes are spliced, and a file is never printed again.
+//! Nothing is run. The files are read into one syntax (`code`), in which the tools' definitions are found (`tools`).
+//! Each is walked beside its imported version, which gives the layers of code behind each subschema (`idioms`,
+//! `survey`). An edit is written only where those have what was imported (`ways`), and counts only once it reads back
+//! (`rounds`). Bytes are spliced, and a file is never printed again.
 
-mod compiled;
-mod docstring;
-mod document;
+mod code;
 mod edits;
-mod framework;
-mod indentation;
-mod index;
-mod javascript;
-mod literal;
-mod locate;
-mod places;
-mod python;
-mod scalar;
-mod syntax;
+mod idioms;
+mod rounds;
+mod survey;
+mod task;
 #[cfg(test)]
 mod tests;
+mod tools;
+mod ways;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use framework::Modules;
-use literal::Splice;
-use locate::{Location, Locator, Obstacle};
+use regex::bytes::Regex;
 use serde::Serialize;
 use toolroom_model::tool::Tool;
 use toolroom_schema::walk;
 
-pub use edits::Rewording;
-
-/// The files with these endings are searched.
-pub const EXTENSIONS: [&str; 14] =
-    ["py", "ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "jsx", "json", "yaml", "yml", "go", "rs"];
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct SourceFile {
-    /// From the source's folder, with `/`.
-    pub path: String,
-    pub text: String,
-}
+use self::code::Program;
+pub use self::code::{Code, EXTENSIONS, SourceFile};
+use self::edits::Edit;
+pub use self::task::task;
 
 /// What writing to the code does.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -57,10 +43,16 @@ pub struct WritePlan {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct WrittenEdit {
-    #[serde(flatten)]
-    pub rewording: Rewording,
+    /// The tool's name in its source.
+    pub tool: String,
+    /// Into the tool's schema. It is absent for the tool's own fields.
+    pub pointer: Option<String>,
+    /// The keyword or the field that changes.
+    pub change: String,
     pub file: String,
     pub line: usize,
+    #[serde(skip)]
+    edit: Edit,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -68,190 +60,116 @@ pub struct WrittenEdit {
 pub struct LeftEdit {
     pub tool: String,
     pub pointer: Option<String>,
+    pub change: String,
     pub why: String,
     pub file: Option<String>,
     pub line: Option<usize>,
     /// What to ask of a person or a coding agent.
     pub instruction: String,
+    #[serde(skip)]
+    edit: Edit,
+    /// The tool as the code has it, and as it is wanted.
+    #[serde(skip)]
+    versions: [Arc<Tool>; 2],
+}
+
+/// Whether any tool differs from its imported version in a way that its source should follow. Here and below, the two
+/// lists run in parallel, and the imported versions have the names that the source gives.
+pub fn has_edits(imported: &[Arc<Tool>], tools: &[Arc<Tool>]) -> bool {
+    !edits::between(imported, tools).is_empty()
+}
+
+/// The lists should have all the tools of the source, since those that are not edited may share a text.
+pub fn plan(imported: &[Arc<Tool>], tools: &[Arc<Tool>], code: &Code) -> WritePlan {
+    let edits = edits::between(imported, tools);
+    let bases: Vec<_> = imported.iter().map(|tool| Tool::clone(tool)).collect();
+    let (after, outcomes) = rounds::write(&Program::of(code), &bases, &edits);
+    let changed = code.files.iter().enumerate().filter(|(number, file)| file.text != after.text(*number));
+    let files =
+        changed.map(|(number, file)| [file.clone(), file.with_text(after.text(number).to_owned())]).collect();
+    let (mut plan, mut line_ends) = (WritePlan { files, ..WritePlan::default() }, HashMap::new());
+    let mut place = |(number, at, _): code::syntax::NodeId| {
+        let file = &code.files[number];
+        let ends = line_ends
+            .entry(number)
+            .or_insert_with(|| file.text.match_indices('\n').map(|(end, _)| end).collect::<Vec<_>>());
+        (file.path.clone(), ends.partition_point(|&end| end < at) + 1)
+    };
+    for (edit, outcome) in edits.into_iter().zip(outcomes) {
+        let versions = [imported, tools].map(|all| all[edit.tool].clone());
+        match outcome {
+            Ok(node) => {
+                let ((file, line), tool) = (place(node), versions[0].name.clone());
+                let (pointer, change) = (edit.reported_pointer(), edit.keyword.name.clone());
+                plan.written.push(WrittenEdit { tool, pointer, change, file, line, edit });
+            }
+            Err(obstacle) => {
+                plan.left.push(LeftEdit::of(edit, versions, obstacle.why, obstacle.node.map(&mut place)))
+            }
+        }
+    }
+    plan
 }
 
 impl WritePlan {
     /// The imported versions, with the written edits made.
     pub fn applied_to(&self, imported: &[Arc<Tool>]) -> Vec<Arc<Tool>> {
         let mut tools = imported.to_vec();
-        self.written.iter().for_each(|edit| edit.rewording.apply_to(&mut tools));
+        self.written
+            .iter()
+            .for_each(|written| written.edit.apply(Arc::make_mut(&mut tools[written.edit.tool])));
         tools
     }
 
     /// Every edit of these tools, as left for one reason.
     pub fn leave_all(imported: &[Arc<Tool>], tools: &[Arc<Tool>], why: &str) -> Vec<LeftEdit> {
-        plan(imported, tools, &[])
-            .left
-            .into_iter()
-            .map(|edit| LeftEdit { why: why.to_owned(), ..edit })
-            .collect()
-    }
-}
-
-/// The edits that are left, as a task that is done once `command` succeeds.
-pub fn task(left: &[LeftEdit], command: &str) -> String {
-    left.iter().map(|edit| format!("{}\n\n", edit.instruction)).collect::<String>() + command
-}
-
-/// Whether any tool differs from its imported version in a way that its source should follow.
-pub fn has_edits(imported: &[Arc<Tool>], tools: &[Arc<Tool>]) -> bool {
-    let (rewordings, others) = edits::between(imported, tools);
-    !rewordings.is_empty() || !others.is_empty()
-}
-
-pub fn plan(imported: &[Arc<Tool>], tools: &[Arc<Tool>], files: &[SourceFile]) -> WritePlan {
-    let (rewordings, others) = edits::between(imported, tools);
-    let known: HashSet<_> = imported.iter().map(|tool| tool.name.as_str()).collect();
-    let locator = Locator::of(files, &known);
-    let mut outcomes: Vec<_> = rewordings.iter().map(|rewording| locator.locate(rewording)).collect();
-    refuse_shared_texts(imported, &rewordings, files, &mut outcomes);
-    refuse_what_reads_back_wrongly(imported, &locator, &known, &rewordings, files, &mut outcomes);
-
-    let changed = spliced(files, &outcomes).into_iter().map(|(number, file)| [files[number].clone(), file]);
-    let mut plan = WritePlan {
-        files: changed.filter(|[before, after]| before != after).collect(),
-        ..WritePlan::default()
-    };
-    let line_of = |(number, at): Location| {
-        (
-            files[number].path.clone(),
-            files[number].text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1,
-        )
-    };
-    let mut leave = |tool: String, pointer: Option<String>, Obstacle { why, location }, task: String| {
-        let (file, line) = location.map(line_of).unzip();
-        let within = pointer
-            .as_ref()
-            .filter(|at| !at.is_empty())
-            .map(|at| format!(", at {at} of its schema"))
-            .unwrap_or_default();
-        let place =
-            file.as_ref().zip(line).map(|(file, line)| format!(" ({file}, line {line})")).unwrap_or_default();
-        let instruction = format!("In the tool `{tool}`{place}{within}, {task}");
-        plan.left.push(LeftEdit { tool, pointer, why, file, line, instruction });
-    };
-    for (rewording, outcome) in rewordings.into_iter().zip(outcomes) {
-        match outcome {
-            Ok((location, splices)) => {
-                let (file, line) =
-                    line_of((location.0, splices.first().map_or(location.1, |splice| splice.range.start)));
-                plan.written.push(WrittenEdit { rewording, file, line });
-            }
-            Err(obstacle) => leave(
-                rewording.tool,
-                rewording.pointer,
-                obstacle,
-                format!("make the description:\n{}", rewording.new),
-            ),
-        }
-    }
-    for (tool, change) in others {
-        let obstacle = Obstacle {
-            why: format!("Only descriptions are written. {}", change.message),
-            location: locator.definition(&tool),
+        let leave = |edit: Edit| {
+            let versions = [imported, tools].map(|all| all[edit.tool].clone());
+            LeftEdit::of(edit, versions, why.to_owned(), None)
         };
-        leave(tool, change.pointer, obstacle, format!("make this change: {}.", change.message));
-    }
-    plan
-}
-
-type Outcome = Result<(Location, Vec<Splice>), Obstacle>;
-
-/// In Go and Rust, one literal may serve several tools through a helper. The imported tools then have it twice.
-fn refuse_shared_texts(
-    imported: &[Arc<Tool>],
-    rewordings: &[Rewording],
-    files: &[SourceFile],
-    outcomes: &mut [Outcome],
-) {
-    let mut uses = HashMap::<_, usize>::new();
-    for tool in imported {
-        let in_schema =
-            walk::all(&tool.schema).into_iter().filter_map(|(_, schema)| schema["description"].as_str());
-        in_schema.chain([tool.description.as_str()]).for_each(|text| *uses.entry(text).or_default() += 1);
-    }
-    for (rewording, outcome) in rewordings.iter().zip(outcomes) {
-        if let Ok((location, _)) = *outcome
-            && files[location.0].is_compiled()
-            && uses.get(rewording.old.as_str()) > Some(&1)
-        {
-            *outcome = Err(Obstacle {
-                why: "Another tool or parameter takes its text from the same literal".to_owned(),
-                location: Some(location),
-            });
-        }
+        edits::between(imported, tools).into_iter().map(leave).collect()
     }
 }
 
-/// Reads the files as they would be. A rewording is taken out unless it is then found with its new text, and its
-/// tool's other descriptions are found as they were `before`.
-fn refuse_what_reads_back_wrongly(
-    imported: &[Arc<Tool>],
-    before: &Locator,
-    known: &HashSet<&str>,
-    rewordings: &[Rewording],
-    files: &[SourceFile],
-    outcomes: &mut [Outcome],
-) {
-    let (mut after, mut broken, modules) = (files.to_vec(), HashSet::new(), Modules::of(files));
-    for (number, file) in spliced(files, outcomes) {
-        let is_sound = |file: &SourceFile| {
-            index::outline(file, number, &modules).is_some_and(|outline| !outline.has_errors)
+impl LeftEdit {
+    fn of(edit: Edit, versions: [Arc<Tool>; 2], why: String, place: Option<(String, usize)>) -> Self {
+        let tool = versions[0].name.clone();
+        let located =
+            place.as_ref().map(|(file, line)| format!(" ({file}, line {line})")).unwrap_or_default();
+        let within =
+            edit.pointer.as_ref().filter(|at| !at.is_empty()).map(|at| format!(", at {at} of its schema"));
+        let instruction =
+            format!("In the tool `{tool}`{located}{}, {}", within.unwrap_or_default(), edit.instruction());
+        let ((file, line), change) = (place.unzip(), edit.keyword.name.clone());
+        Self { tool, pointer: edit.reported_pointer(), change, why, file, line, instruction, edit, versions }
+    }
+}
+
+/// Tells by one scan whether a large file may define any of some tools. A tool's name is too common a word for that.
+pub struct Traces(Option<Regex>);
+
+impl Traces {
+    pub fn of(tools: &[Arc<Tool>]) -> Self {
+        // Plain words are spelt the same in every kind of string, though a line may break between them.
+        let trace = |text: &str| {
+            let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != ' ');
+            let words: Vec<_> = runs.max_by_key(|run| run.len())?.split_whitespace().take(4).collect();
+            (words.len() > 1).then(|| words.join(r"\s+"))
         };
-        broken.extend((!is_sound(&file) && is_sound(&files[number])).then_some(number));
-        after[number] = file;
-    }
-    let locator = Locator::of(&after, known);
-    let written = rewordings.iter().zip(&*outcomes).filter(|(_, outcome)| outcome.is_ok());
-    let replaced: HashSet<_> = written.map(|(one, _)| (&*one.tool, &*one.old)).collect();
-    let reworded: HashSet<_> = replaced.iter().map(|(tool, _)| *tool).collect();
-    let all =
-        imported.iter().filter(|tool| reworded.contains(&*tool.name)).flat_map(|tool| edits::unchanged(tool));
-    let is_lost = |one: &Rewording| {
-        !replaced.contains(&(&*one.tool, &*one.old)) && before.has(one) && !locator.has(one)
-    };
-    let damaged: HashSet<_> = all.filter(is_lost).map(|one| one.tool).collect();
-    for (rewording, outcome) in rewordings.iter().zip(outcomes) {
-        let Ok((location, _)) = *outcome else { continue };
-        let reads_back = files[location.0].is_compiled() || locator.has(rewording);
-        let why = match reads_back && !broken.contains(&location.0) {
-            false => "The text would not read back as it was written",
-            true if damaged.contains(&rewording.tool) => {
-                "Another description of the tool would no longer read as it does"
-            }
-            true => continue,
+        let of_tool = |tool: &Arc<Tool>| {
+            let in_schema = || {
+                walk::all(&tool.schema)
+                    .into_iter()
+                    .find_map(|(_, schema)| trace(schema["description"].as_str()?))
+            };
+            trace(&tool.description).or_else(in_schema)
         };
-        *outcome = Err(Obstacle { why: why.to_owned(), location: Some(location) });
+        let structure = r#"\$ref["']?\s*:|operationId["']?\s*:|input_?[sS]chema["']?\s*[:=]"#.to_owned();
+        let all: Vec<_> = tools.iter().filter_map(of_tool).chain([structure]).collect();
+        Self(Regex::new(&format!("(?-u){}", all.join("|"))).ok())
     }
-}
 
-/// The files that the outcomes change, by their numbers. Of splices that overlap, only the first is made.
-fn spliced(files: &[SourceFile], outcomes: &[Outcome]) -> Vec<(usize, SourceFile)> {
-    let mut by_file = BTreeMap::<_, Vec<_>>::new();
-    for ((number, _), splices) in outcomes.iter().flatten() {
-        by_file.entry(*number).or_default().extend(splices);
-    }
-    let splice = |(number, mut splices): (usize, Vec<&Splice>)| {
-        let (SourceFile { path, text: old }, mut text, mut passed) = (&files[number], String::new(), 0);
-        splices.sort_by_key(|splice| splice.range.start);
-        for splice in splices {
-            if let Some(between) = old.get(passed..splice.range.start) {
-                text.extend([between, &splice.text]);
-                passed = splice.range.end;
-            }
-        }
-        (number, SourceFile { path: path.clone(), text: text + &old[passed..] })
-    };
-    by_file.into_iter().map(splice).collect()
-}
-
-impl SourceFile {
-    fn is_compiled(&self) -> bool {
-        self.path.ends_with(".go") || self.path.ends_with(".rs")
+    pub fn are_in(&self, bytes: &[u8]) -> bool {
+        self.0.as_ref().is_none_or(|traces| traces.is_match(bytes))
     }
 }

@@ -1,11 +1,10 @@
+//! Descriptions that the code has, in each kind of string and docstring.
+
 use proptest::prelude::*;
-use serde_json::{Value, json};
-use toolroom_formats::import::import;
 
-use super::literal::{Language, Literal};
 use super::*;
-
-const FASTMCP: &str = "from fastmcp import FastMCP\nmcp = FastMCP()";
+use crate::write_back::code::literal::Literal;
+use crate::write_back::code::syntax::Language;
 
 fn tool(description: &str, port: &str) -> Value {
     let properties = json!({"port": {"type": "string", "description": port}});
@@ -13,8 +12,7 @@ fn tool(description: &str, port: &str) -> Value {
 }
 
 fn plan_for(path: &str, text: &str, old: &Value, new: &Value) -> WritePlan {
-    let [old, new] = [old, new].map(|tools| import(&tools.to_string(), None).unwrap().project.tools);
-    plan(&old, &new, &[SourceFile { path: path.to_owned(), text: text.to_owned() }])
+    plan_in(&code(&[(path, text)]), old, new)
 }
 
 /// The file after `get_tide` is reworded from "Tide." and "Port.", and why anything was left.
@@ -75,7 +73,7 @@ fn the_place_that_wins_is_written_and_the_same_words_elsewhere_stay() {
     );
     assert_written(
         "a.yaml",
-        "paths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: |- # Short.\n        <T>\n\n      # Tide.\n      parameters:\n        - $ref: '#/components/parameters/Port'\ncomponents:\n  parameters:\n    Port: {name: port, in: query, description: '<P>'}\n",
+        "openapi: 3.1.0\npaths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: |- # Short.\n        <T>\n\n      # Tide.\n      parameters:\n        - $ref: '#/components/parameters/Port'\ncomponents:\n  parameters:\n    Port: {name: port, in: query, description: '<P>'}\n",
     );
     assert_written(
         "a.go",
@@ -141,11 +139,11 @@ fn the_framework_is_that_of_what_the_decorator_is_bound_to() {
     let keyword = |header: &str, app: &str| {
         let indent = if header.contains("def ") { "  " } else { "" };
         let text = format!("from agents import Agent\n{header}\n{indent}def get_tide(port):\n    'Tide.'\n");
-        let files = [("pkg/tools.py", &*text), ("pkg/app.py", app)]
-            .map(|(path, text)| SourceFile { path: path.to_owned(), text: text.to_owned() });
-        let [old, new] = ["Tide.", "A.\nArgs: b"]
-            .map(|text| import(&tool(text, "").to_string(), None).unwrap().project.tools);
-        let plan = plan(&old, &new, &files);
+        let plan = plan_in(
+            &[("pkg/tools.py", &text), ("pkg/app.py", app)],
+            &tool("Tide.", ""),
+            &tool("A.\nArgs: b", ""),
+        );
         match &plan.files[..] {
             [[_, after]] => {
                 after.text.split(['(', '=']).rfind(|word| word.starts_with("descr")).unwrap().to_owned()
@@ -191,7 +189,7 @@ fn for_an_unknown_framework_only_what_all_would_read_is_written() {
     };
     assert_written("a.py", &file("Another."));
     let both = file("Port.").replace("<T>", "Tide.").replace("<P>", "Port.");
-    assert!(reworded("a.py", &both, "Tide.", "A port.").1[0].contains("which one counts is unclear"));
+    assert!(reworded("a.py", &both, "Tide.", "A port.").1[0].contains("does not show which one counts"));
 }
 
 #[test]
@@ -210,45 +208,36 @@ fn what_is_unclear_is_left_with_its_line_and_reason() {
         ("a.ts", "x = {name: 'get_tide',\n description: `${x}.`}", "2: The text is built when"),
         (
             "a.py",
-            "T = 'Tide.'\nTool(name='get_tide', description=T)\nprint(T)",
-            "2: The text is the constant `T`",
-        ),
-        (
-            "a.py",
             "Tool(name='get_tide', description='Tide.')\nTool(name='get_tide', description='Tide.')",
-            "1: The same text also",
+            "1: The tool is also defined",
         ),
         ("a.py", "Tool(name='get_tide', description='Newer.')", "1: The code does not have"),
         (
             "a.yaml",
             "- {name: get_tide, description: &a Tide.}\n- {name: other, description: *a}",
-            "1: `other` takes its text",
+            "1: `other` takes it",
         ),
-        ("a.rs", "a(\"Tide.\");\nb(\"Tide.\");", "1: The text occurs 2 times"),
-        ("a.py", "", "0: Neither the tool"),
+        ("a.rs", "a(\"Tide.\");\nb(\"Tide.\");", "1: The text occurs several times"),
+        ("a.py", "", "0: The tool's definition was not found"),
     ];
     for (path, text, why) in cases {
         let (after, left) = reworded(path, text, "New.", "Port.");
         assert!(after == text && left.len() == 1 && left[0].starts_with(why), "{text}: {left:?}");
     }
-    let shared = "const P = { port: z.string().describe('Port.') };\ns.tool('get_tide', 'Tide.', P, f);\ns.tool('get_wind', 'Wind.', P, f);";
-    assert_eq!(
-        reworded("a.js", shared, "Tide.", "New.").1,
-        ["1: `get_wind` takes its text from the same place"]
-    );
-
+    let shared = "const P = { port: z.string().describe('Port.') };\ns.tool('get_tide', 'Tide.', P, f);";
     let mut retyped = tool("Tide.", "Port.");
     retyped["parameters"]["properties"]["port"]["type"] = "integer".into();
     let left = plan_for("a.js", shared, &tool("Tide.", "Port."), &retyped).left;
     assert_eq!(
         (left.len(), left[0].line, left[0].pointer.as_deref()),
-        (1, Some(2), Some("/properties/port/type"))
+        (1, Some(1), Some("/properties/port/type"))
     );
 }
 
 #[test]
 fn escapes_read_as_their_language_reads_them() {
-    let read = |text: &str, language| Literal::read(text, 0..text.len(), language).unwrap().value;
+    let read =
+        |text: &str, language| Literal::read(text, 0..text.len(), &[], language).unwrap().remove(0).value;
     assert_eq!(read("'\\x41\\101\\u00e9\\U0001F600\\d\\\n!'", Language::Python), "AAé😀\\d!");
     assert_eq!(read("`\\u{1F600}\\ud83d\\ude00\\d\\${\r\n`", Language::JavaScript), "😀😀d${\n");
 }
@@ -264,7 +253,7 @@ proptest! {
                 let (before, after) = ("x = {'name': 'get_tide', 'description': ", "}");
                 let (file, left) = reworded(path, &format!("{before}{opening}Tide.{}{after}", opening.trim_start_matches('r')), &new, "Port.");
                 prop_assert_eq!(left, [""; 0]);
-                prop_assert_eq!(&Literal::read(&file, before.len()..file.len() - after.len(), language).unwrap().value, &new);
+                prop_assert_eq!(&Literal::read(&file, before.len()..file.len() - after.len(), &[], language).unwrap()[0].value, &new);
             }
         }
         for scalar in ["Tide.", "'Tide.'", "\"Tide.\"", ">-\n  Tide."] {

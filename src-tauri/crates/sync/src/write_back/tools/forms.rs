@@ -55,7 +55,7 @@ impl Form {
                     Some(handler) if !has_schema && handler.function().is_some() => {
                         go::handler(walk, handler)
                     }
-                    Some(more) if !has_schema => drop(schemas(walk, more)),
+                    Some(more) if !has_schema => _ = schemas(walk, more),
                     _ => {}
                 }
             }

@@ -38,6 +38,14 @@ pub(super) enum Part {
 }
 
 impl Part {
+    pub(super) fn text(&self, program: &Program) -> Option<String> {
+        match self {
+            Self::Field(call, _) => program.string(&program.get(call, "description")?),
+            Self::Note(annotated, index) => program.string(&annotated.at(&annotated.entries()[*index].value)),
+            Self::Type(..) => None,
+        }
+    }
+
     pub(super) fn is_note(&self) -> bool {
         matches!(self, Self::Note(..))
     }

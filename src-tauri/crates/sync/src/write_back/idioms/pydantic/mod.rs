@@ -166,16 +166,18 @@ impl Declared {
                 && at.description().is_some();
         self.parts.retain(|part| reads_notes || !part.is_note());
         self.parts.sort_by_key(|part| !(owner.prefers_prose() && part.is_note()));
-        let is_also_in_docstring =
-            argument.as_ref().zip(at.description()).is_some_and(|(argument, text)| argument.says(text));
-        let is_unclear =
-            owner.framework == Framework::Unknown && is_also_in_docstring && !self.has_only_types();
+        // Where the framework is not known, only the imported text shows which of two places counts.
+        let is_from_docstring = owner.framework == Framework::Unknown
+            && argument.as_ref().zip(at.description()).is_some_and(|(argument, text)| argument.says(text));
+        let is_unclear = is_from_docstring
+            && self.parts.iter().any(|part| part.text(program).as_deref() == at.description());
+        let is_docstring_first = owner.prefers_prose() || is_from_docstring && !is_unclear;
         let add = |walk: &mut Walk<'w>, at: &At<'w>, side| {
             self.parts
                 .iter()
                 .for_each(|part| walk.add(at, Annotation { part: part.clone(), side, owner, is_unclear }));
         };
-        let (first, last) = if owner.prefers_prose() { (argument, None) } else { (None, argument) };
+        let (first, last) = if is_docstring_first { (argument, None) } else { (None, argument) };
         first.into_iter().for_each(|argument| walk.add(at, argument));
         add(walk, at, if not_null.is_some() || options.len() > 1 { Side::Outer } else { Side::Whole });
         last.into_iter().for_each(|argument| walk.add(at, argument));

@@ -165,7 +165,7 @@ impl<'s> Survey<'s> {
             definition
                 .names
                 .iter()
-                .for_each(|name| drop(by_name.entry(name.as_str()).or_default().insert(index)));
+                .for_each(|name| _ = by_name.entry(name.as_str()).or_default().insert(index));
         }
         let mut taken = HashSet::new();
         for (tool, own) in tools.iter().enumerate() {

@@ -45,11 +45,11 @@ pub(crate) fn definitions(program: &Program, files: &[usize], known: &HashSet<&s
     let (found, claimed, reads_fields) = Default::default();
     let mut finder = Finder { program, known, mounts: Mounts::of(program), found, claimed, reads_fields };
     let groups = || files.iter().flat_map(|&file| &program.module(file).groups).map(Found::of);
-    files.iter().for_each(|&file| drop(finder.document(file)));
+    files.iter().for_each(|&file| _ = finder.document(file));
     groups().for_each(|group| finder.through_helper(&group));
-    groups().filter(|group| !group.is_mapping()).for_each(|group| drop(finder.group(&group)));
+    groups().filter(|group| !group.is_mapping()).for_each(|group| _ = finder.group(&group));
     files.iter().for_each(|&file| finder.keyed(file));
-    groups().for_each(|group| drop(finder.unclaimed(&group)));
+    groups().for_each(|group| _ = finder.unclaimed(&group));
     finder.found
 }
 
@@ -145,7 +145,7 @@ impl Finder<'_> {
         // A helper that builds the schema from a handler is understood by its arguments alone.
         let has_schema = |one: &Definition| one.walk(program, None).len() > 1;
         match self.found[before..].iter().any(has_schema) {
-            true => drop(self.claimed.insert(call.id())),
+            true => _ = self.claimed.insert(call.id()),
             false => self.found.truncate(before),
         }
     }
@@ -205,7 +205,7 @@ impl Finder<'_> {
                     .iter()
                     .filter_map(resolved)
                     .filter(is_plain)
-                    .for_each(|own| drop(self.function(&own, None, &callee)));
+                    .for_each(|own| _ = self.function(&own, None, &callee));
             }
             let first =
                 program.get_any(call, &["fn", "func", "function", "coroutine"]).or(given.first().cloned());
