@@ -140,9 +140,12 @@ impl Turn {
             && self.reply.as_ref().is_none_or(|(reply, _)| is_blank(reply))
     }
 
-    /// A history that ends in a reply and got none is a finished conversation, as in a fine-tuning file.
+    /// A history that ends in a reply and got none is a finished conversation, as in a fine-tuning file. One
+    /// with a time was a request.
     fn is_whole(&self) -> bool {
-        self.reply.is_none() && self.request.history.last().is_some_and(|step| step.reply().is_some())
+        self.reply.is_none()
+            && self.time.is_none()
+            && self.request.history.last().is_some_and(|step| step.reply().is_some())
     }
 
     /// Gives its conversation, which is `fresh` if it is new, and how many steps of its history were known.

@@ -13,13 +13,14 @@ const LONG_STRING: &str = r#"(?s:""".*?"""|'''.*?'''|`(?:[^`\\$]|\\.|\$[^{`])*`)
 /// A member of the enum of types in Google's SDKs, such as `types.Type.OBJECT`.
 const TYPE: &str = r"\b(?:\w+\.)*(?:Schema)?Type\.(?:STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|OBJECT|NULL)\b";
 
-/// A value as Python's `print` or Node's `console.dir` writes it. What Node did not print is null, or ends in `…`.
+/// A value as Python's `print` or Node's `console.dir` writes it. What Node did not print is null, or ends in `…`,
+/// and a number that JSON cannot hold is a string.
 pub fn printed(text: &str) -> Option<Json> {
     static NODE: LazyLock<Regex> = LazyLock::new(|| {
         let template = r"`(?:[^`\\]|\\.)*`";
         let unprinted = r"\bundefined\b|\[(?:Object|Array|Getter|Circular|Function)[^\]]*\]";
         pattern(&format!(
-            r"({STRING}|{template})(\.\.\. \d+ more characters?)?|({unprinted})|\.\.\. \d+ more items?|<ref \*\d+>"
+            r"({STRING}|{template})(\.\.\. \d+ more characters?)?|({unprinted})|\.\.\. \d+ more items?|<ref \*\d+>|(-?\b(?:NaN|Infinity)\b)"
         ))
     });
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\\x([0-9a-fA-F]{2})|\\.|""#));
@@ -35,7 +36,7 @@ pub fn printed(text: &str) -> Option<Json> {
             format!("\"{inside}{}\"", if found.get(2).is_some() { "…" } else { "" })
         }
         (_, Some(_)) => "null".to_owned(),
-        _ => String::new(),
+        _ => found.get(4).map_or_else(String::new, |number| toolroom_json::quote(number.as_str())),
     });
     let text = with_json_words(&text, &mut Vec::new());
     let read = |text: &str| Some(JsonText::lenient(text).ok()?.json());

@@ -1,6 +1,7 @@
 //! What the command line calls INPUT: a project folder, a file that can be imported, or `-`.
 
 mod log;
+mod repeats;
 mod several;
 
 use std::path::{Path, PathBuf};
@@ -189,6 +190,7 @@ pub fn import_into(
     clash: Clash,
     folder: &Path,
 ) -> Result<(usize, Vec<String>), Error> {
+    let imports = repeats::without_those_in(folder, imports)?;
     change_or_create(folder, |document, trees| add_imports(document, trees, imports, clash))
 }
 
@@ -200,6 +202,7 @@ pub fn import_log_into(
     clash: Clash,
     folder: &Path,
 ) -> Result<(String, Vec<String>), Error> {
+    let others = repeats::without_those_in(folder, others)?;
     let added =
         change_or_create(folder, |document, trees| add_log(document, trees, &mut taken, others, clash))?;
     store::recordings::add(folder, &taken).map(|()| added)
@@ -279,10 +282,10 @@ pub fn add_import(
     let (taken, about_names) = document.links().take(source.as_ref(), &project, clash)?;
     notes.extend(about_names);
     document.selection.tool = taken.first().map(|tool| tool.id).or(document.selection.tool);
-    match conversation_with(document, trees, &steps, &project) {
+    match repeats::conversation_with(document, trees, &steps, &project) {
         Some(id) => {
             document.selection.conversation = id;
-            notes.push("The conversation is already in the project.".to_owned());
+            notes.push(repeats::ALREADY_HERE.to_owned());
         }
         None => add_history(document, trees, steps, &project),
     }
@@ -321,33 +324,6 @@ pub fn add_log(
     let added = [(conversations.len(), "conversation"), (tools_of_others + tools, "tool")]
         .map(|(count, what)| names::counted(count, what));
     Ok((added.join(" and "), notes))
-}
-
-/// The id of a conversation that is just what `steps` would make.
-fn conversation_with(
-    document: &Document,
-    trees: &Trees,
-    steps: &[Step],
-    project: &Project,
-) -> Option<String> {
-    if steps.is_empty() {
-        return None;
-    }
-    let mut tree = Tree::default();
-    let cursor = Cursor::replay(&mut tree, steps.to_vec(), &own_setup(project));
-    let made = tree.steps(cursor.at());
-    let is_same = |(a, b): (&Arc<Step>, &Arc<Step>)| {
-        a.reply().zip(b.reply()).map_or(a == b, |(a, b)| a.blocks == b.blocks)
-    };
-    let has_them = |own: &Tree| {
-        own.newest() == tree.newest()
-            && own.leaves().len() <= 1
-            && own.steps(own.newest()).iter().zip(&made).all(is_same)
-    };
-    // A last step that is not whole becomes a draft, which the cursor has.
-    let mut alike =
-        document.conversations.iter().filter(|own| made.len() == steps.len() || own.cursor == cursor);
-    alike.find(|own| trees.get(&own.id).is_some_and(has_them)).map(|own| own.id.clone())
 }
 
 fn add_history(document: &mut Document, trees: &mut Trees, steps: Vec<Step>, project: &Project) {

@@ -172,6 +172,8 @@ fn add(
     };
     project.options.show_next_request();
     project.recordings.look_again();
+    // The picker has shown some of them.
+    notes.retain(|note| project.log_picker.as_ref().is_none_or(|picker| !picker.view.notes.contains(note)));
     notes.insert(0, format!("Added {summary}."));
     app.notify_of(&notes);
     Ok(())

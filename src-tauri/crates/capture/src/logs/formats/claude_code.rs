@@ -31,6 +31,8 @@ struct Session {
     open: IndexMap<String, (Exchange, Json)>,
     /// The system prompts and tools that newer versions log, by their hashes.
     shapes: HashMap<String, Json>,
+    /// The id of the latest line.
+    latest: String,
     /// The latest request without its messages.
     request: Json,
 }
@@ -56,11 +58,16 @@ impl LogReader for Session {
         if id.is_empty() || self.places.contains_key(id) {
             return;
         }
-        let mut place = self.places.get(line["parentUuid"].text()).map_or(id, String::as_str).to_owned();
+        // A reply or a result cannot start a conversation, so without its parent it follows the line before it.
+        let before = self.places.get(&self.latest).filter(|_| kind == "assistant" || has_results(line));
+        let mut place =
+            self.places.get(line["parentUuid"].text()).or(before).map_or(id, String::as_str).to_owned();
+        id.clone_into(&mut self.latest);
         match kind {
             "user" => self.add_user_line(&place, line, found),
             "assistant" => place = self.add_reply_line(place, line, found),
             "attachment" => {
+                account.take(line);
                 found.notes.add("The reminders that Claude Code attaches to a message are left out.")
             }
             _ => {}

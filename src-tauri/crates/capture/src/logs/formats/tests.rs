@@ -120,6 +120,14 @@ fn of_the_spans_of_one_request_the_innermost_with_messages_is_read() {
 }
 
 #[test]
+fn two_spans_that_say_the_same_at_the_same_time_are_one_request() {
+    let chat = json!({"gen_ai.input.messages": [user("Q")], "gen_ai.output.messages": "A"});
+    let mut spans = [1, 2, 5].map(|id| span(id, 0, &chat));
+    spans[0]["endTimeUnixNano"] = 4.into();
+    assert_eq!(read(&lines(&spans)).0, ["0 [] Q > A", "0 [] Q > A"]);
+}
+
+#[test]
 fn messages_may_be_events_and_the_tools_on_the_agents_span_that_ends_last() {
     let event = |name: &str, key: &str, blocks: Value| json!({"name": format!("gen_ai.{name}"), "attributes": {key: blocks.to_string()}});
     let mut chat = span(2, 1, &json!({"gen_ai.operation.name": "chat", "gen_ai.request.seed": 7}));
@@ -172,6 +180,7 @@ fn nodes_console_exporter_is_read_among_the_programs_own_output() {
 {
   traceId: 't',
   traceState: undefined,
+  duration: NaN,
   resource: { attributes: [Object] },
   timestamp: 1767225600000000,
   attributes: {

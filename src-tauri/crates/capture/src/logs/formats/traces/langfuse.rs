@@ -72,6 +72,7 @@ fn span_of(observation: &Json) -> Span {
         parent: observation.any(&["parentObservationId", "parent_observation_id"]).text().to_owned(),
         name: observation["name"].text().to_owned(),
         time: field(&["startTime", "start_time"]),
+        end: field(&["endTime", "end_time"]),
         error: is_error.then(|| message.unwrap_or("The request failed.").to_owned()),
         ..Span::default()
     };

@@ -40,6 +40,8 @@ enum Kind {
     Request,
     Tool,
     Agent,
+    /// It only has requests inside it, though it may look like one.
+    Wrapper,
 }
 
 /// What to switch on where a convention's spans lack something.
@@ -73,6 +75,7 @@ struct Span {
     name: String,
     /// A date in ISO 8601, or nanoseconds since 1970.
     time: Json,
+    end: Json,
     error: Option<String>,
     traced: Traced,
     /// The paths of the attributes that no convention knows.

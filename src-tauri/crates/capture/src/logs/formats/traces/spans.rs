@@ -52,6 +52,7 @@ impl LogReader for Spans {
                 parent: parent.unwrap_or(span["parentSpanContext"]["spanId"].text()).to_owned(),
                 name: span["name"].text().to_owned(),
                 time: time_of(span.any(&START)),
+                end: time_of(span.any(&["endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime"])),
                 error: error_of(span).map(str::to_owned),
                 ..Span::default()
             };

@@ -4,7 +4,8 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use toolroom_json::{Json, object};
-use toolroom_model::conversation::{Call, Step};
+use toolroom_model::catalog::Dialect;
+use toolroom_model::conversation::{Call, Reply, Step};
 
 use super::{Kind, Span, bodies};
 use crate::logs::exchange::{Exchange, failure};
@@ -24,15 +25,13 @@ const FROM_TOOL_SPAN: &str = "A result that no traced request sent is taken from
 pub(super) fn read(id: &str, mut spans: Vec<Span>, found: &mut Found) {
     let around = enclosing(&spans);
     let mut requests = best_accounts(&spans, &around);
+    join_those_without_messages(&mut spans, &mut requests, found);
     for &index in &requests {
         inherit(&mut spans, index, &around, found);
     }
-    join_those_without_messages(&mut spans, &mut requests, found);
-    let others = spans.len() - requests.len();
     let mut trace = Trace { runs: Runs::of(&spans), spans, asked: Vec::new(), used_runs: 0 };
     requests.into_iter().for_each(|index| trace.ask(index, &format!("{id}/{index}"), found));
-    let used_runs = trace.finish(found);
-    (used_runs..others).for_each(|_| found.skip("span", "besides those of the requests"));
+    trace.finish(found);
 }
 
 /// For each span, the one around it. A tool or an agent starts afresh, so nothing counts as being around it.
@@ -147,8 +146,23 @@ impl Runs {
 
 /// An exchange, with the id of each call in its reply and the span that ran it.
 struct Asked {
+    span: usize,
     exchange: Exchange,
     calls: Vec<(String, Option<usize>)>,
+}
+
+/// A framework and the SDK under it may each trace a request, and not know of one another. Two that overlap in time
+/// are one if this holds.
+fn say_the_same(one: &Exchange, other: &Exchange) -> bool {
+    let said = |exchange: &Exchange| {
+        let reply = exchange.reply.as_ref()?;
+        let calls = reply.calls().map(|call| (call.name.clone(), Json::parse(&call.arguments).ok()));
+        Some((reply.text(), Vec::from_iter(calls)))
+    };
+    let asked = |exchange: &Exchange| {
+        Vec::from_iter(exchange.request.parse().steps.iter().map(|step| step.message().map(str::to_owned)))
+    };
+    said(one).is_some() && said(one) == said(other) && asked(one) == asked(other)
 }
 
 struct Trace {
@@ -162,8 +176,14 @@ struct Trace {
 impl Trace {
     /// Reads the request at `index`. `name` stands for its reply's id if that has none.
     fn ask(&mut self, index: usize, name: &str, found: &mut Found) {
-        let follows = self.follow(index, found);
+        let before = self.follow(index, found).map(|position| &self.asked[position].exchange);
+        let follows = before.and_then(|before| before.reply_id.clone());
         let span = &mut self.spans[index];
+        // Anthropic keeps the system prompt with a thread, and the other providers want it again.
+        let generation = &mut span.traced.generation;
+        if !generation.has_system() && Dialect::for_model(generation.model.text()) == Dialect::Anthropic {
+            generation.system = before.map(|before| before.request.parse().system.to_string()).into();
+        }
         let advice = span.traced.advice.map_or("", |advice| advice.without_tools);
         let as_sent = bodies::as_sent(&span.traced);
         let Some(mut exchange) =
@@ -180,20 +200,31 @@ impl Trace {
         }
         exchange.reply_id.get_or_insert_with(|| name.to_owned());
         exchange.follows = exchange.follows.or(follows);
-        let calls = exchange.reply.iter().flat_map(|reply| reply.calls());
-        let calls = calls.map(|call| (call.id.clone(), self.runs.claim(call, index))).collect();
-        self.asked.push(Asked { exchange: exchange.at(&span.time), calls });
+        let exchange = exchange.at(&span.time);
+        let twin = self.asked.pop_if(|last| {
+            self.spans[index].time.text() < self.spans[last.span].end.text()
+                && say_the_same(&last.exchange, &exchange)
+        });
+        let mut twins_runs = twin.into_iter().flat_map(|twin| twin.calls).map(|(_, run)| run);
+        let mut run_of = |call: &Call| twins_runs.next().flatten().or_else(|| self.runs.claim(call, index));
+        let calls = exchange
+            .reply
+            .iter()
+            .flat_map(Reply::calls)
+            .map(|call| (call.id.clone(), run_of(call)))
+            .collect();
+        self.asked.push(Asked { span: index, exchange, calls });
     }
 
     /// A request may have no messages, or results without their calls, because the provider keeps the history or
-    /// because the trace lacks some of it. This cuts its messages down to what is new, and gives the id of the reply
+    /// because the trace lacks some of it. This cuts its messages down to what is new, and gives the position of the request
     /// that they follow.
-    fn follow(&mut self, index: usize, found: &mut Found) -> Option<String> {
+    fn follow(&mut self, index: usize, found: &mut Found) -> Option<usize> {
         let messages = self.spans[index].traced.generation.messages.items();
         if messages.is_empty() {
             let results = self.results_of(self.asked.len().checked_sub(1)?, &HashSet::new(), found);
             self.spans[index].traced.generation.messages = results.into();
-            return self.asked.last()?.exchange.reply_id.clone();
+            return Some(self.asked.len() - 1);
         }
         let mut sent = Rewritten::default();
         messages.iter().for_each(|message| sent.add(message, "user"));
@@ -203,8 +234,9 @@ impl Trace {
         if sent.messages.iter().any(|message| message.has("tool_calls")) {
             return None;
         }
-        let asks = |asked: &&Asked| asked.calls.iter().any(|(call, _)| id.is_empty() || *call == id);
-        let before = self.asked.iter().rev().take(LOOKED_BACK).find(asks)?;
+        let asks =
+            |(_, asked): &(usize, &Asked)| asked.calls.iter().any(|(call, _)| id.is_empty() || *call == id);
+        let (position, before) = self.asked.iter().enumerate().rev().take(LOOKED_BACK).find(asks)?;
         results.truncate(before.calls.len());
         results.reverse();
         for (result, (call, _)) in results.iter_mut().zip(&before.calls) {
@@ -214,7 +246,7 @@ impl Trace {
         }
         let system = sent.messages.iter().filter(|message| message["role"].text() == "system").cloned();
         self.spans[index].traced.generation.messages = Vec::from_iter(system.chain(results)).into();
-        before.exchange.reply_id.clone()
+        Some(position)
     }
 
     /// The results that tools' spans have for the calls of one reply, but for those that are `answered`.
@@ -236,8 +268,8 @@ impl Trace {
         results
     }
 
-    /// Gives out the exchanges, and after them the results that none of them has. Says how many tools' spans it read.
-    fn finish(mut self, found: &mut Found) -> usize {
+    /// Gives out the exchanges, and after them the results that none of them has.
+    fn finish(mut self, found: &mut Found) {
         let has_failed =
             |(_, run): &&(String, Option<usize>)| run.is_some_and(|run| self.spans[run].error.is_some());
         let failed: HashSet<_> = self
@@ -271,11 +303,12 @@ impl Trace {
                 }));
             }
         }
+        (self.asked.len() + self.used_runs..self.spans.len())
+            .for_each(|_| found.skip("span", "besides those of the requests"));
         self.asked
             .into_iter()
             .map(|asked| asked.exchange)
             .chain(last_results)
             .for_each(|exchange| found.add(exchange));
-        self.used_runs
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn read(span: &Attributes) -> Traced {
     let kind = match operation.rsplit_once("ai.").map(|(_, operation)| operation) {
         _ if prompt.has("messages") => Some(Kind::Request),
         Some(inner) if inner.ends_with(".doGenerate") || inner.ends_with(".doStream") => Some(Kind::Request),
-        Some("generateText" | "generateObject" | "streamText" | "streamObject") => Some(Kind::Agent),
+        Some("generateText" | "generateObject" | "streamText" | "streamObject") => Some(Kind::Wrapper),
         Some("toolCall") => Some(Kind::Tool),
         _ => None,
     };
