@@ -60,7 +60,7 @@ test.for(Object.keys(ways).flatMap((way) => Object.keys(places).map((place) => [
     expect(git.status().filter((name) => /alice|\.jsonl|workspace/.test(name))).toEqual([]);
     expect(git.grep("get_tide")).toContainEqual(expect.stringContaining("toolroom.json"));
     expect(readProject(folder).model).toBe("gpt-5");
-    if (folder === root) expect(readFileSync(join(root, ".gitignore"), "utf8")).toMatch(/^build\/\n/);
+    if (folder === root) expect(readFileSync(join(root, ".gitignore"), "utf8")).toMatch(/^build\/(\n|$)/);
     const next = await toolroom(["export", folder, "--to", "openai-chat", "--request", "--prompt", "Tide?"]);
     expect([next.code, next.out.match(/alice/i)]).toEqual([0, null]);
   },

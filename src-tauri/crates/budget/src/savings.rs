@@ -49,6 +49,12 @@ impl<'a> Called<'a> {
         }
         called
     }
+
+    /// With the tools that were called in so many further replies.
+    pub fn and(mut self, tools: impl Iterator<Item = &'a str>, replies: usize) -> Self {
+        self.tools.extend(tools);
+        Self { replies: self.replies.saturating_add(replies), ..self }
+    }
 }
 
 impl Calculator<'_> {

@@ -115,7 +115,7 @@ fn report_recording(Recorded { summary, missed, .. }: &Recorded) {
     match (summary.requests, missed) {
         (0, 0) => tell(NOTHING_ARRIVED),
         (_, 0) => tell(&format!("Recorded {requests} in {conversations}.")),
-        _ => tell(&format!("Recorded {requests} in {conversations}, and {missed} passed unrecorded.")),
+        _ => tell(&format!("Recorded {requests} in {conversations}, and missed {missed}.")),
     }
 }
 

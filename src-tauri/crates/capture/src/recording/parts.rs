@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use toolroom_json::{Error, bail, limits};
 
-/// A shorter value is not cut up, and is no part of its own unless it is an item of a list.
+/// A shorter value is not cut up, and is no part of its own, unless it is a body's list of messages or tools, or one of
+/// those.
 const LONG: usize = 256;
 /// The same for an event of a stream, of which only the few long ones repeat anything.
 const LONG_EVENT: usize = 1024;
@@ -78,11 +79,16 @@ impl Splitter {
 
     fn value(&mut self, text: &str, depth: usize) -> PartId {
         self.once(text, text.len(), |own| {
-            if text.len() < LONG || depth == DEEPEST || text.starts_with('"') {
+            let is_bodys_list =
+                |value: &str, depth: usize| depth == 1 && value.starts_with('[') && value.contains('{');
+            let is_short = text.len() < LONG && depth > 0 && !is_bodys_list(text, depth);
+            if is_short || depth == DEEPEST || text.starts_with('"') {
                 return whole(text);
             }
-            let is_list = text.starts_with('[');
-            own.cut(text, 1, depth + 1, |value| value.len() >= LONG || is_list && value.starts_with('{'))
+            let is_item = |value: &str| text.starts_with('[') && value.starts_with('{');
+            own.cut(text, 1, depth + 1, |value| {
+                value.len() >= LONG || is_item(value) || is_bodys_list(value, depth + 1)
+            })
         })
     }
 

@@ -75,7 +75,9 @@ pub(super) async fn handle(
         .is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"))
     {
         // At this status Codex turns to HTTP at once, and at any other it tries again.
-        return Ok(routed.refuse(426, "Toolroom's proxy passes on no WebSocket, so the agent must use HTTP"));
+        let why = "Toolroom's proxy passes on no WebSocket, so the agent must use HTTP";
+        drop(routed.shared.events.send(Event::Unrecorded { note: format!("{why}.") }));
+        return Ok(routed.respond(Canned::error(routed.dialect, 426, why)));
     }
     let bytes = match read_up_to(boxed(body), limits::REQUEST_BYTES).await? {
         Read::Whole(bytes) => bytes,

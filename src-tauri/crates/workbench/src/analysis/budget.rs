@@ -75,7 +75,8 @@ pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> 
 
 /// They are a figure of their own, since each is tried on a copy and the chart need not wait for that.
 pub(super) fn savings(snapshot: &Snapshot, caches: &mut Caches) -> Vec<Saving> {
-    let (document, called) = (&snapshot.document, Called::in_trees(snapshot.conversations()));
+    let (document, recorded) = (&snapshot.document, &snapshot.shelf.traffic);
+    let called = Called::in_trees(snapshot.conversations()).and(recorded.called(), recorded.replies);
     let ids = snapshot.tree().path(document.conversation().cursor.at());
     let mut calculator = Calculator::new(&snapshot.settings.models, &mut caches.counter, &mut caches.savings);
     calculator.savings(&document.project, &snapshot.project_request(), &ids, &called)

@@ -160,7 +160,10 @@ fn next_run(Snapshot { document, settings, .. }: &Snapshot, caches: &mut Caches)
 }
 
 fn traffic(snapshot: &Snapshot, caches: &mut Caches) -> Traffic {
-    Traffic::of(snapshot.conversations(), snapshot.setup(), &mut caches.counter, &mut caches.traffic)
+    let mut traffic =
+        Traffic::of(snapshot.conversations(), snapshot.setup(), &mut caches.counter, &mut caches.traffic);
+    traffic.add(&snapshot.shelf.traffic);
+    traffic
 }
 
 /// The Code pane's program, or why there can be none.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use toolroom_model::conversation::Tree;
 use toolroom_model::request::Request;
 use toolroom_model::setup::Setup;
-use toolroom_runtime::document::{Document, Trees};
+use toolroom_runtime::document::{Document, Trees, recorded_in};
 
 use crate::app::UserSettings;
+use crate::session::recordings::Shelf;
 use crate::session::shown::NextRequest;
 use crate::session::wire::ShownRequest;
 use crate::session::{Session, ViewOptions};
@@ -19,6 +20,7 @@ pub(super) struct Snapshot {
     pub(super) trees: Trees,
     pub(super) options: ViewOptions,
     pub(super) settings: Arc<UserSettings>,
+    pub(super) shelf: Arc<Shelf>,
     exact_counts: u32,
     recordings: u64,
     next: NextRequest,
@@ -36,6 +38,7 @@ impl Snapshot {
             trees: project.trees.clone(),
             options: project.options.clone(),
             settings: app.settings.clone(),
+            shelf: project.recordings.shelf.clone(),
             exact_counts: project.exact_counts.answers,
             project_setup: if next.is_agents { project.setup(app) } else { next.setup.clone() },
             recordings: project.recordings.revision,
@@ -62,9 +65,12 @@ impl Snapshot {
         &self.trees[&self.document.conversation().id]
     }
 
-    /// The steps of every conversation. One that was deleted keeps its tree for undo, and is not among them.
+    /// The steps of every conversation that no recording's summary counts. One that was deleted keeps its tree for undo,
+    /// and is not among them.
     pub(super) fn conversations(&self) -> impl Iterator<Item = &Tree> {
-        self.document.conversations.iter().map(|conversation| &self.trees[&conversation.id])
+        let is_counted = |id: &str| recorded_in(id).is_some_and(|(run, _)| self.shelf.listed(run).is_some());
+        let others = self.document.conversations.iter().filter(move |one| !is_counted(&one.id));
+        others.map(|conversation| &self.trees[&conversation.id])
     }
 
     /// It includes the question or the results that are being written.

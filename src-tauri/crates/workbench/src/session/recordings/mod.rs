@@ -26,7 +26,8 @@ use super::{OpenProject, Session, saving};
 use crate::app::App;
 
 pub(super) use keeping::{warn_if_shown, warning_for_checks};
-use shelf::{Shelf, Wanted};
+pub(crate) use shelf::Shelf;
+use shelf::Wanted;
 
 /// How often the folder is looked at.
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);

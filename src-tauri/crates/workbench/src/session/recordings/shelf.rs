@@ -7,6 +7,7 @@ use std::sync::Arc;
 use toolroom_capture::agent_names::agent_names;
 use toolroom_capture::recording::Recording;
 use toolroom_capture::search::Query;
+use toolroom_capture::traffic::Traffic;
 use toolroom_json::Error;
 use toolroom_model::catalog::Models;
 use toolroom_runtime::store::recordings::{self, Listed};
@@ -26,6 +27,8 @@ pub(crate) struct Shelf {
     pub(super) wanted: Wanted,
     /// Oldest first.
     pub(crate) list: Arc<[Listed]>,
+    /// Of all of them together.
+    pub(crate) traffic: Traffic,
     loaded: HashMap<String, (Listed, Result<Arc<Loaded>, Error>)>,
     /// By recording, the numbers of the conversations that the search has found.
     pub(crate) found: HashMap<String, Vec<usize>>,
@@ -42,7 +45,7 @@ impl Shelf {
         self.loaded.get(run).map(|(_, loaded)| loaded)
     }
 
-    pub(super) fn listed(&self, run: &str) -> Option<&Listed> {
+    pub(crate) fn listed(&self, run: &str) -> Option<&Listed> {
         self.list.iter().find(|listed| listed.id == run)
     }
 
@@ -76,6 +79,8 @@ impl Shelf {
             }
             loaded.insert(listed.id.clone(), (listed.clone(), outcome));
         }
-        Some(Self { wanted: wanted.clone(), list: list.into(), loaded, found })
+        let mut traffic = Traffic::default();
+        list.iter().flat_map(|listed| &listed.summary).for_each(|summary| traffic.add(&summary.traffic));
+        Some(Self { wanted: wanted.clone(), list: list.into(), traffic, loaded, found })
     }
 }
