@@ -70,7 +70,7 @@ impl Record {
             self.number = self.runs.next_number();
         }
         self.runs.create_folder();
-        files::replace(&self.path(), &String::from_utf8_lossy(&written))?;
+        files::replace(&self.path(), &written)?;
         (self.file, self.length) = open_at_end(&self.runs, self.number)?;
         if self.number != number {
             bail!(
