@@ -140,7 +140,7 @@ fn the_framework_is_that_of_what_the_decorator_is_bound_to() {
         let indent = if header.contains("def ") { "  " } else { "" };
         let text = format!("from agents import Agent\n{header}\n{indent}def get_tide(port):\n    'Tide.'\n");
         let plan = plan_in(
-            &[("pkg/tools.py", &text), ("pkg/app.py", app)],
+            &code(&[("pkg/tools.py", &*text), ("pkg/app.py", app)]),
             &tool("Tide.", ""),
             &tool("A.\nArgs: b", ""),
         );
