@@ -1,5 +1,9 @@
 // Tools in code, and a way to reword all of them and check what comes back.
 
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { scratch } from "./files";
+
 /** It needs no package. The port's description is an f-string, which cannot be written back. */
 export const pythonTools = () => `WHAT = "port"
 
@@ -49,4 +53,46 @@ export function mismatches(before, edited, written, readAgain) {
   return [...new Set([...old.keys(), ...now.keys()])]
     .filter((place) => now.get(place)?.description !== expected(place))
     .map((place) => [place, now.get(place)?.description]);
+}
+
+/** A new folder with these files, by their paths in it. */
+export function repository(files) {
+  const folder = scratch();
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), typeof content === "string" ? content : JSON.stringify(content));
+  }
+  return folder;
+}
+
+/** A package whose MCP server runs from `build`, which `build()` copies from `src`. It needs no other package. */
+export function builtServer(start = "") {
+  const folder = repository({
+    "package.json": {
+      name: "tides-mcp",
+      type: "module",
+      bin: { "tides-mcp": "build/index.js" },
+      scripts: { build: "cp -r src/. build" },
+      dependencies: { "@modelcontextprotocol/sdk": "1" },
+    },
+    ".gitignore": "build/\n",
+    "src/tools.js": `export const tools = [
+  { name: "get_tide", description: "The next high tide at a port.", inputSchema: { type: "object" } },
+  { name: "get_wind", description: "The wind at a port, in knots.", inputSchema: { type: "object" } },
+];
+`,
+    "src/index.js": `import { createInterface } from "node:readline";
+import { tools } from "./tools.js";
+${start}
+for await (const line of createInterface(process.stdin)) {
+  const { id, method, params } = JSON.parse(line);
+  const about = { ...params, capabilities: { tools: {} }, serverInfo: { name: "Tides", version: "1" } };
+  const result = { initialize: about, "tools/list": { tools } }[method];
+  const outcome = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
+}
+`,
+  });
+  const build = () => cpSync(join(folder, "src"), join(folder, "build"), { recursive: true });
+  return { folder, build };
 }

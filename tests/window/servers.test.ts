@@ -76,7 +76,7 @@ test("a server's folder, instructions, traffic and word of changed tools all rea
   await window.sees('.mcp_traffic [data-kind="received"]', "get_tide ran");
   await window.click("Refresh them");
   await window.sees(".sidebar", "get_wind");
-  expect(await window.count(".mcp_tools-changed")).toBe(0);
+  expect(await window.count(".banner")).toBe(0);
 });
 
 test("signing in lasts through a restart and an expired token, and the tokens stay in the keychain", async () => {

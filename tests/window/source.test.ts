@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { desktop } from "../support/desktop";
 import { file } from "../support/files";
-import { pythonTools } from "../support/source";
+import { builtServer, pythonTools } from "../support/source";
+import { Key } from "../support/window";
 
 async function opened(text = pythonTools()) {
   const [own, path] = [await desktop(), file(text, "tools.py")];
@@ -39,15 +40,17 @@ test("an edit is previewed, written, read again and undone, and a file that chan
   await window.choose("Source tools.py", "Write to code…");
   await window.sees(".previews_lines [data-change=added]", '"High tide.",  # The model reads this.');
   await window.sees(".dialog", "f-string or a template. tools.py:9");
-  expect(await window.copied("Copy instructions")).toContain("make the description:\nMine.");
-  await window.click("Write 1 description");
-  await window.sees(".dialog", "read again, and now match");
+  expect(await window.copied("Copy as a task")).toMatch(
+    /Mine\.[\s\S]*toolroom diff .*tools\.py --run --exit-code/,
+  );
+  await window.click("Write 1 edit");
+  await window.sees(".dialog", "Read again, 1 tool changed just as was written");
   expect(code()).toBe(pythonTools().replace("Tide.", "High tide."));
   await window.click("Undo the writing");
-  await window.control("Write 1 description");
+  await window.control("Write 1 edit");
   expect([code(), await window.count(".banner")]).toEqual([pythonTools(), 0]);
   writeFileSync(path, `${pythonTools()}# Later.\n`);
-  await window.click("Write 1 description");
+  await window.click("Write 1 edit");
   await window.sees(".notice", "tools.py has changed meanwhile");
   expect(code()).toBe(`${pythonTools()}# Later.\n`);
 });
@@ -69,4 +72,37 @@ test("after a restart a change to the file is offered, and a conflict is shown f
   expect(JSON.parse(await window.saved()).tools).toMatchObject([
     { description: "Their tide.", schema: { properties: { port: { description: "A harbour." } } } },
   ]);
+});
+
+test("a repository offers its ways, any file of its tools is watched, and a write waits for its build", async () => {
+  const [server, own] = [builtServer(), await desktop()];
+  const window = await own.launch(server.folder);
+  await window.sees(".dialog", "The MCP server tides-mcp, from package.json");
+  await window.click("Allow and run");
+  await window.sees(".dialog", "npm run build");
+  server.build();
+  await window.click("The MCP server");
+  await window.click("Try again");
+  await window.click("get_wind", ".dialog");
+  await window.click("Import 1 tool");
+  await window.choose("Source tides-mcp", "Add its other tools…");
+  await window.click("Import 1 tool");
+
+  const path = join(server.folder, "src/tools.js");
+  const before = readFileSync(path, "utf8");
+  await window.fill("Description", "Gusts.");
+  await window.choose("Source tides-mcp", "Write to code…");
+  await window.click("Write 1 edit");
+  await window.sees(".dialog", "A build is needed");
+  await window.click("Done");
+  await window.sees(".sidebar", "unchecked");
+  await window.press(Key.Control, "z");
+  await window.sees(".notice", "Put 1 file back");
+  expect([readFileSync(path, "utf8"), await window.count(".banner")]).toEqual([before, 0]);
+
+  await window.settled();
+  writeFileSync(path, before.replace("high tide", "low tide"));
+  server.build();
+  await window.click("Refresh", ".banner");
+  await window.sees(".dialog ins", "low");
 });

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{nearest, own_python};
+use toolroom_json::{Error, bail};
+
+use super::{is_code, nearest, own_python};
 use crate::files;
 
 /// `errors` is what the code printed, and `directory` is where it ran. There is no advice for a failure of its own.
@@ -33,6 +35,15 @@ pub(crate) fn for_errors(errors: &str, directory: &Path) -> Option<String> {
     } else {
         return None;
     })
+}
+
+/// The refusal for a command such as `node build/index.js` whose file is still to be built.
+pub(crate) fn check_built(words: &[String], directory: &Path) -> Result<(), Error> {
+    let [program, file, ..] = words else { return Ok(()) };
+    let is_missing = program == "node" && is_code(Path::new(file)) && !directory.join(file).exists();
+    let Some(build) = is_missing.then(|| build_command(directory)).flatten() else { return Ok(()) };
+    let install = if nearest(directory, &["node_modules"]).is_none() { "npm install && " } else { "" };
+    bail!("There is no {file} yet. Run `{install}{build}` in {}, and try again", directory.display())
 }
 
 /// The command that builds the package which `folder` is in.

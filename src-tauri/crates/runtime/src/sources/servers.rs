@@ -1,7 +1,9 @@
 //! The MCP servers that a repository makes or names, from its manifests and its clients' configs.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::Way;
@@ -67,7 +69,7 @@ pub(super) fn in_configs(folder: &Path, preferences: &Preferences) -> (Vec<Way>,
     let mut ways = Vec::new();
     for name in CONFIGS {
         let Some(text) = read_code(&folder.join(name)) else { continue };
-        let text = text.replace("${extensionPath}", ".").replace("${workspaceFolder}", ".");
+        let text = text.replace("${/}", "/").replace("${extensionPath}", ".").replace("${workspaceFolder}", ".");
         for mut server in mcp::from_config(&text, None).map(|(servers, _)| servers).unwrap_or_default() {
             if !server.is_remote() {
                 server.directory =
@@ -152,7 +154,7 @@ fn of_python(manifest: &Value, package: &Path) -> Vec<Start> {
         let script =
             own_python(package).map(|python| python.with_file_name(name)).filter(|script| script.exists());
         let (module, function) = function.as_str()?.split_once(':')?;
-        let words = match script {
+        let mut words = match script {
             Some(script) => vec![
                 script
                     .strip_prefix(package)
@@ -167,6 +169,9 @@ fn of_python(manifest: &Value, package: &Path) -> Vec<Start> {
                 words(&[&python(package), "-c", call, &format!("{module}:{function}")])
             }
         };
+        let file = format!("{}.py", module.replace('.', "/"));
+        let text = read_code(&package.join(&file)).or_else(|| read_code(&package.join("src").join(&file)));
+        words.extend(text.as_deref().and_then(stdio_command));
         Some((name.clone(), words))
     };
     members(&project["scripts"]).chain(members(&poetry["scripts"])).filter_map(start).collect()
@@ -180,12 +185,7 @@ fn of_go(manifest: &str, package: &Path, files: &[PathBuf]) -> Vec<Start> {
         let (folder, text) = (file.parent()?, read_code(file).filter(|text| text.contains("\nfunc main()"))?);
         let own = files::with_slashes(folder.strip_prefix(package).ok()?);
         let mut words = words(&["go", "run", format!("./{own}").trim_end_matches('/')]);
-        // A program with several commands serves under this one.
-        words.extend(
-            text.lines()
-                .any(|line| line.split_whitespace().eq(["Use:", "\"stdio\","]))
-                .then(|| "stdio".to_owned()),
-        );
+        words.extend(stdio_command(&text));
         Some((folder.file_name()?.to_str()?.to_owned(), words))
     };
     let is_near = |file: &&PathBuf| {
@@ -197,6 +197,13 @@ fn of_go(manifest: &str, package: &Path, files: &[PathBuf]) -> Vec<Start> {
         .filter(is_near)
         .filter_map(start)
         .collect()
+}
+
+/// A program that has several commands, in Typer, Click or Cobra, serves under this one.
+fn stdio_command(main_file: &str) -> Option<String> {
+    static DECLARED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\.command\(.*\)\s+(async )?def stdio\(|\bUse:\s+"stdio""#).expect("the pattern is valid"));
+    DECLARED.is_match(main_file).then(|| "stdio".to_owned())
 }
 
 fn of_rust(manifest: &Value) -> Vec<Start> {

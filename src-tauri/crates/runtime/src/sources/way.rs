@@ -282,6 +282,7 @@ impl Way {
             )),
             Reader::Server(server) => {
                 let mut server = Server::clone(server);
+                server.command().map_or(Ok(()), |(words, folder)| advice::check_built(&words, &folder))?;
                 let secrets = server.take_secrets()?;
                 let unset: Vec<_> = self
                     .stand_ins
