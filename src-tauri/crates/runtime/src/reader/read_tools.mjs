@@ -76,10 +76,11 @@ function hookImports() {
   Module.register?.(`data:text/javascript,${encodeURIComponent(HOOKS)}`, {
     data: needsCompiler && compiler(),
   });
-  // A newer Node asks these hooks first, and `tsx` is then among them.
-  /** @type {(name: string, context: object, next: (name: string, context: object) => unknown) => unknown} */
-  const resolve = (name, context, next) => next(name === "server-only" ? "node:os" : name, context);
-  Reflect.get(Module, "registerHooks")?.({ resolve });
+  // Under `tsx`, a newer Node loads the installed package without asking those hooks or `require`.
+  try {
+    const path = require.resolve("server-only");
+    require.cache[path] = Object.assign(new Module(path), { loaded: true });
+  } catch {}
   const { require: original } = Module.prototype;
   Object.assign(Module.prototype, {
     /** @type {(this: Module, name: string) => unknown} */

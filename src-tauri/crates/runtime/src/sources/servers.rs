@@ -69,7 +69,8 @@ pub(super) fn in_configs(folder: &Path, preferences: &Preferences) -> (Vec<Way>,
     let mut ways = Vec::new();
     for name in CONFIGS {
         let Some(text) = read_code(&folder.join(name)) else { continue };
-        let text = text.replace("${/}", "/").replace("${extensionPath}", ".").replace("${workspaceFolder}", ".");
+        let text =
+            text.replace("${/}", "/").replace("${extensionPath}", ".").replace("${workspaceFolder}", ".");
         for mut server in mcp::from_config(&text, None).map(|(servers, _)| servers).unwrap_or_default() {
             if !server.is_remote() {
                 server.directory =
@@ -201,8 +202,10 @@ fn of_go(manifest: &str, package: &Path, files: &[PathBuf]) -> Vec<Start> {
 
 /// A program that has several commands, in Typer, Click or Cobra, serves under this one.
 fn stdio_command(main_file: &str) -> Option<String> {
-    static DECLARED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"\.command\(.*\)\s+(async )?def stdio\(|\bUse:\s+"stdio""#).expect("the pattern is valid"));
+    static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\.command\(.*\)\s+(async )?def stdio\(|\bUse:\s+"stdio""#)
+            .expect("the pattern is valid")
+    });
     DECLARED.is_match(main_file).then(|| "stdio".to_owned())
 }
 
