@@ -25,7 +25,6 @@ use std::sync::Arc;
 use intent::Output;
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 use tokio::runtime::Handle;
 use toolroom_json::Error;
 use toolroom_runtime::home::Home;
@@ -35,7 +34,7 @@ use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
 use crate::session::{Session, agent, check, news, opening, run_on, saving, writer};
-use crate::view::Reviews;
+use crate::view::{Reviews, SentView};
 
 pub use intent::Intent;
 pub use session::opening::AlreadyOpen;
@@ -52,8 +51,7 @@ pub struct Workbench {
 /// What is kept from one view to the next.
 #[derive(Default)]
 struct Page {
-    /// The view as the page has it.
-    view: Box<RawValue>,
+    view: Option<SentView>,
     reviews: Reviews,
 }
 
@@ -99,7 +97,7 @@ impl Workbench {
         let mut page = self.page.lock();
         let mut session = Locked::new(&self.session);
         if matches!(intent, Intent::Hello) {
-            page.view = Box::default();
+            page.view = None;
         }
         // The id of a new connection or server names its secrets, so it must be free in the file as it is now.
         if matches!(intent, Intent::Connection { .. } | Intent::Server { .. })
@@ -127,9 +125,7 @@ impl Workbench {
         self.window.mark_synced();
         let view = view::build(&session, &self.analysis.figures(&session), &mut page.reviews);
         drop(session);
-        let view = to_raw_value(&view).expect("the view has only string keys");
-        let patch = patch::between(&page.view, &view);
-        page.view = view;
+        let patch = SentView::advance(&mut page.view, view);
         let refusal = outcome.as_ref().err().map(Error::to_string);
         Update { patch, refusal, output: outcome.ok().flatten(), change, notices }
     }

@@ -1,12 +1,12 @@
 //! The difference between two views.
 //!
-//! The views are compared as JSON text, and only the parts that differ are parsed. With a thousand tools, making a
-//! `Value` of the whole view after each key would take longer than everything else.
+//! Views are compared as JSON text, and only the parts that differ are parsed. A long list is compared row by row
+//! instead, so that only the rows that differ become text.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 /// An operation of JSON Patch, or `append`, which adds to the end of a text. With that, a reply that is
 /// streaming crosses once instead of whole in every update.
@@ -37,6 +37,27 @@ pub(crate) fn between(old: &RawValue, new: &RawValue) -> Vec<PatchOperation> {
     let mut patch = Vec::new();
     compare("", old, new, &mut patch);
     patch
+}
+
+/// The changes to the list at `path`.
+pub(crate) fn between_rows<Row: PartialEq + Serialize>(
+    path: &str,
+    old: &[Row],
+    new: &[Row],
+) -> Vec<PatchOperation> {
+    let mut patch = Vec::new();
+    if old.len() != new.len() {
+        compare(path, &text_of(&old), &text_of(&new), &mut patch);
+        return patch;
+    }
+    for (index, (old, new)) in old.iter().zip(new).enumerate().filter(|(_, (old, new))| old != new) {
+        compare(&format!("{path}/{index}"), &text_of(old), &text_of(new), &mut patch);
+    }
+    patch
+}
+
+pub(crate) fn text_of(part: &impl Serialize) -> Box<RawValue> {
+    to_raw_value(part).expect("the view has only string keys")
 }
 
 fn compare(path: &str, old: &RawValue, new: &RawValue, patch: &mut Vec<PatchOperation>) {
@@ -97,6 +118,13 @@ mod tests {
             patch,
             json!([{"op": "append", "path": "/grew/0", "text": " at six"}, {"op": "replace", "path": "/other", "value": "b"}])
         );
+    }
+
+    #[test]
+    fn only_the_rows_that_differ_are_sent() {
+        let between = |new: &[u8]| json!(super::between_rows("/rows", &[1, 2, 3], new));
+        assert_eq!(between(&[1, 5, 3]), json!([{"op": "replace", "path": "/rows/1", "value": 5}]));
+        assert_eq!(between(&[1, 2]), json!([{"op": "remove", "path": "/rows/2"}]));
     }
 
     #[test]

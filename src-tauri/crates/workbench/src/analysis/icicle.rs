@@ -17,6 +17,8 @@ const MOST_CHILDREN: usize = 200;
 /// Beyond this many tools, none is wide enough for a label, so the chart first divides them into bands.
 const MOST_UNBANDED: usize = 30;
 const BANDS: i64 = 5;
+/// Among bands, a tool with less than one part in this many is too thin for its parameters to be drawn.
+const THINNEST_WITH_PARTS: i64 = 200;
 
 /// A part of the request. Its children, if it has any, add up to it.
 #[derive(Serialize)]

@@ -13,6 +13,7 @@ mod improve;
 mod marks;
 mod mcp;
 mod right_call;
+mod sent;
 mod sidebar;
 mod sources;
 mod step;
@@ -52,6 +53,7 @@ use crate::session::saving::SaveState;
 use crate::session::{OpenProject, Session, ViewOptions, writer};
 
 pub use catalog::Catalog;
+pub(crate) use sent::SentView;
 pub(crate) use transcript::Reviews;
 
 /// The whole window.

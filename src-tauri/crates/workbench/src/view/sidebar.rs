@@ -16,15 +16,15 @@ use crate::session::OpenProject;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Sidebar {
     system_tokens: Option<i64>,
-    tools: Vec<ToolItem>,
+    pub(super) tools: Vec<ToolItem>,
     output: Option<ToolItem>,
     #[serde(flatten)]
     conversations: Conversations,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
-struct ToolItem {
+pub(super) struct ToolItem {
     id: ToolId,
     name: String,
     off: bool,

@@ -13,7 +13,7 @@ use super::Context;
 /// With fewer tools, the chart says it all.
 const FEWEST_TOOLS: usize = 6;
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub(super) struct ToolRow {
     id: ToolId,
@@ -25,7 +25,8 @@ pub(super) struct ToolRow {
     tokens: Option<i64>,
     /// What it would take, if it is off or hidden.
     unsent: Option<i64>,
-    findings: usize,
+    /// Absent until the tools have been judged.
+    findings: Option<usize>,
     /// How often real models have called it. Absent until one has replied.
     calls: Option<usize>,
     /// How many checks expect it.
@@ -57,7 +58,7 @@ pub(super) fn build(context: Context) -> Vec<ToolRow> {
         strict: tool.options.strict,
         tokens: count(tool).map(|count| if count.is_sent { count.component.tokens } else { 0 }),
         unsent: count(tool).filter(|count| !count.is_sent).map(|count| count.component.tokens),
-        findings: findings.get(&Some(tool.id)).copied().unwrap_or(0),
+        findings: figures.findings.as_ref().map(|_| findings.get(&Some(tool.id)).copied().unwrap_or(0)),
         calls: figures.traffic.as_ref().and_then(|traffic| Some(traffic.of_tool(tool)?.calls)),
         checks: coverage.checks_of(&tool.name),
         score: scores.remove(&tool.name),
