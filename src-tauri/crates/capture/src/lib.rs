@@ -4,6 +4,7 @@
 
 pub mod agent;
 pub mod agent_names;
+pub mod compression;
 pub mod logs;
 pub mod marks;
 pub mod matching;

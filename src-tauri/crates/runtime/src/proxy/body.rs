@@ -5,6 +5,7 @@ use futures_util::{StreamExt, stream};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, BodyStream, StreamBody};
 use hyper::body::Frame;
+use hyper::header::{CONTENT_ENCODING, HeaderMap};
 use tokio::sync::mpsc::{self, error::SendError};
 
 pub(super) type Failed = Box<dyn std::error::Error + Send + Sync>;
@@ -76,4 +77,10 @@ async fn join_pieces(body: &mut Body, pieces: &mpsc::Sender<Piece>) -> Result<()
         }
         return Ok(());
     }
+}
+
+/// How a body is compressed.
+pub(super) fn encoding(headers: &HeaderMap) -> String {
+    let named = headers.get(CONTENT_ENCODING).and_then(|value| value.to_str().ok());
+    named.unwrap_or_default().trim().to_lowercase()
 }

@@ -9,14 +9,14 @@ use hyper::http::response;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
+use toolroom_capture::compression::decompressed;
 use toolroom_capture::recording::{Author, Response};
 use toolroom_json::{Error, Json, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::Reply;
 use toolroom_model::secret::{Blanked, Secrets};
 
-use super::body::{Body, Failed, boxed};
-use super::compression::{decompressed, encoding};
+use super::body::{Body, Failed, boxed, encoding};
 use super::responses::Canned;
 use super::{Event, RequestId, Shared};
 use crate::tasks;

@@ -5,7 +5,6 @@
 
 mod body;
 mod capture;
-mod compression;
 mod node;
 mod outset;
 mod relay;

@@ -11,14 +11,14 @@ use hyper::http::request::Parts;
 use hyper::{Method, Request, Response};
 use tokio::sync::oneshot;
 use toolroom_capture::agent::{Received, Route};
+use toolroom_capture::compression::decompressed;
 use toolroom_capture::recording::{self, Author};
 use toolroom_json::{Error, limits};
 use toolroom_model::catalog::Dialect;
 use toolroom_model::secret::{self, Credential, Secrets};
 
-use super::body::{Body, Failed, Read, boxed, coalesced, read_up_to};
+use super::body::{Body, Failed, Read, boxed, coalesced, encoding, read_up_to};
 use super::capture::{Asked, Capture};
-use super::compression::{decompressed, encoding};
 use super::responses::Canned;
 use super::{Decision, Event, RequestId, Shared};
 use crate::{http, tasks};

@@ -38,7 +38,7 @@ impl<'a> Found<'a> {
     }
 
     pub(super) fn skip_other_request(&mut self) {
-        self.skip("request", "for something other than a model's reply");
+        self.skip("request", "to an API that Toolroom does not read");
     }
 
     /// Names fields that are left out. Their paths start at `place`.

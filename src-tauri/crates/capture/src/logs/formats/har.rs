@@ -7,7 +7,9 @@ use toolroom_dialect::Framing;
 use toolroom_json::{Account, Json};
 use toolroom_model::secret::{Secrets, credentials};
 
+use super::messages::decoded;
 use super::{Format, Found, LogReader};
+use crate::compression::decompressed;
 use crate::logs::exchange::Exchange;
 
 pub(super) static FORMAT: Format = Format {
@@ -36,7 +38,7 @@ impl LogReader for Har {
             let read =
                 [&request["postData"], &response["content"], &response["status"], &entry["startedDateTime"]];
             read.into_iter().for_each(|field| _ = account.take(field));
-            let reply = content(&response["content"]);
+            let reply = content(response);
             if reply.is_empty() {
                 found
                     .notes
@@ -51,13 +53,25 @@ impl LogReader for Har {
     }
 }
 
-fn content(content: &Json) -> Vec<u8> {
-    let text = content["text"].text();
-    match content["encoding"].text() {
-        "base64" => BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).unwrap_or_default(),
-        _ if Framing::of_body(text.as_bytes()) == Some(Framing::Aws) => frames_in_text(text),
-        _ => text.into(),
+fn content(response: &Json) -> Vec<u8> {
+    let (text, encoding) = (response["content"]["text"].text(), response["content"]["encoding"].text());
+    if encoding != "base64" {
+        return if Framing::of_body(text.as_bytes()) == Some(Framing::Aws) {
+            frames_in_text(text)
+        } else {
+            text.into()
+        };
     }
+    // Polly keeps a list of the chunks as they came, still compressed.
+    let chunks = decoded(&response["content"]["text"]);
+    let chunk =
+        |chunk: &Json| BASE64_STANDARD.decode(chunk.text().replace(['\r', '\n'], "")).unwrap_or_default();
+    let bytes: Vec<_> = chunks.items().iter().flat_map(chunk).collect();
+    let mut headers = response["headers"].items().iter();
+    let compression = headers.find(|header| header["name"].text().eq_ignore_ascii_case("content-encoding"));
+    compression
+        .and_then(|header| decompressed(&bytes, &header["value"].text().to_lowercase()).ok())
+        .unwrap_or(bytes)
 }
 
 /// Some programs save Bedrock's binary stream as if it were text. Latin-1 keeps every byte. Any other decoding spoils

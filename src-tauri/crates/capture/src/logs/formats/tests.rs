@@ -1,5 +1,8 @@
 //! The shapes that real logs have, each as small as it can be.
 
+use std::io::Write;
+
+use base64::prelude::*;
 use serde_json::{Value, json};
 use toolroom_dialect::{Framing, declared_tools};
 use toolroom_model::conversation::Step;
@@ -288,4 +291,18 @@ fn a_har_may_have_bedrocks_binary_stream_as_text() {
     let request = json!({"url": "https://a.example/model/m/converse-stream", "postData": {"text": body}});
     let har = json!({"log": {"entries": [{"request": request, "response": {"status": 200, "content": {"text": stream}}}]}});
     assert_eq!(read(&har.to_string()).0, ["0 [] Q > Å"]);
+}
+
+#[test]
+fn a_har_may_have_a_reply_in_compressed_chunks() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    write!(gzip, "{}", json!({"choices": [{"message": calling()}]})).unwrap();
+    let chunks =
+        Value::from_iter(gzip.finish().unwrap().chunks(10).map(|chunk| BASE64_STANDARD.encode(chunk)));
+    let body = json!({"messages": [user("Q")]}).to_string();
+    let entry = json!({
+        "request": {"url": "https://a.example/v1/chat/completions", "postData": {"text": body}},
+        "response": {"headers": [{"name": "Content-Encoding", "value": "gzip"}], "content": {"encoding": "base64", "text": chunks.to_string()}},
+    });
+    assert_eq!(read(&json!({"log": {"entries": [entry]}}).to_string()).0, ["0 [] Q > tide{}"]);
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 
-use hyper::header::{CONTENT_ENCODING, HeaderMap};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use toolroom_json::{Error, bail, limits};
@@ -10,12 +9,8 @@ use toolroom_json::{Error, bail, limits};
 /// One byte past the limit is enough to tell that it was passed.
 const MOST_READ: usize = limits::REPLY_BYTES + 1;
 
-pub(super) fn encoding(headers: &HeaderMap) -> String {
-    let named = headers.get(CONTENT_ENCODING).and_then(|value| value.to_str().ok());
-    named.unwrap_or_default().trim().to_lowercase()
-}
-
-pub(super) fn decompressed(bytes: &[u8], encoding: &str) -> Result<Vec<u8>, Error> {
+/// `encoding` is the value of `Content-Encoding`, in lower case.
+pub fn decompressed(bytes: &[u8], encoding: &str) -> Result<Vec<u8>, Error> {
     let mut plain = Vec::new();
     let read = match encoding {
         "" | "identity" => append(bytes, &mut plain),
