@@ -23,8 +23,9 @@ const AGENTS = [
     "the Python SDKs and OpenAI Agents",
     pythonAgent,
     both("chat", "responses", "anthropic", "runner", "generate", "interactions", "agents"),
+    3,
   ],
-  ["Vercel AI", vercelAgent, both("responses", "chat", "anthropic")],
+  ["Vercel AI", vercelAgent, both("responses", "chat", "anthropic"), 2],
 ];
 
 /** A project with one conversation, written by hand, that every agent here follows. */
@@ -45,17 +46,23 @@ async function script() {
   return folder;
 }
 
-test.for(AGENTS)("%s: recorded, with an offline Toolroom as the provider", SLOW, async ([, make, modes]) => {
-  const [{ command, env }, folder] = [make(), scratch()];
-  const recorder = [binary("toolroom"), "record", "-o", folder, "--", ...command, ...modes];
-  const { code, out, err } = await toolroom(
-    ["record", "--offline", "-o", await script(), "--", ...recorder],
-    { env },
-  );
-  expect([code, out], err).toEqual([0, `${ANSWER}\n`.repeat(modes.length)]);
-  // They all ask the same, so each later one is a retry of the first.
-  expect(recordings(folder)).toMatchObject([{ summary: { requests: 2 * modes.length, conversations: 1 } }]);
-});
+test.for(AGENTS)(
+  "%s: recorded, with an offline Toolroom as the provider",
+  SLOW,
+  async ([, make, modes, models]) => {
+    const [{ command, env }, folder] = [make(), scratch()];
+    const recorder = [binary("toolroom"), "record", "-o", folder, "--", ...command, ...modes];
+    const { code, out, err } = await toolroom(
+      ["record", "--offline", "-o", await script(), "--", ...recorder],
+      { env },
+    );
+    expect([code, out], err).toEqual([0, `${ANSWER}\n`.repeat(modes.length)]);
+    // They all ask the same, so each later one is a retry of the first to its model.
+    expect(recordings(folder)).toMatchObject([
+      { summary: { requests: 2 * modes.length, conversations: models } },
+    ]);
+  },
+);
 
 test("offline, OpenAI Agents uploads no trace", SLOW, async () => {
   const [{ command }, outside] = [pythonAgent(), await deadEnd()];

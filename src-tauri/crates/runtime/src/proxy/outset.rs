@@ -38,12 +38,12 @@ fn variables_in(text: &str) -> Variables {
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         (is_name && !value.is_empty()).then(|| (name.to_owned(), value.to_owned()))
     };
-    text.lines().filter_map(variable).collect()
+    text.split(['\n', '\r']).filter_map(variable).collect()
 }
 
 #[test]
 fn quotes_and_comments_are_no_part_of_a_value() {
-    let text = "A=1 # one\r\nexport B = \"#2\" # two\n# C=3\nD=\nE=''\nF= # later\nnot a line";
+    let text = "A=1 # one\rexport B = \"#2\" # two\n# C=3\nD=\nE=''\nF= # later\nnot a line";
     let read = variables_in(text).into_iter().map(|(name, value)| format!("{name}:{value}"));
     assert_eq!(read.collect::<Vec<_>>(), ["A:1", "B:#2"]);
 }
