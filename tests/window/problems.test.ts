@@ -10,7 +10,7 @@ test("a fault shows as it is made, names its provider, and is fixed from a previ
   await window.fill("Schema as JSON", '{"type": "object", "properties": {"ports": {"type": "array"}}}');
   await window.sees("[data-rule=array-without-items]", "A list needs items. OpenAI");
   await window.sees(".targets_strip .bad", "OpenAI");
-  await window.click("which allows anything");
+  await window.click("Add items: {}");
   await window.sees("[data-change=added]", '"items"');
   await window.sees(".dialog header", "(+");
   await window.click("Apply");
@@ -84,12 +84,12 @@ test("a fix is refused while the JSON tab has unfinished text, which would undo 
   await window.sees("[data-rule=array-without-items]", "A list needs items");
   await window.type(",");
   await window.sees(".design_json-tab", "not applied yet");
-  await window.click("which allows anything");
+  await window.click("Add items: {}");
   await window.click("Apply");
   await window.sees("body", "has unfinished text in its JSON tab");
   await window.press(Key.Escape);
   await window.click("Discard the text");
-  await window.click("which allows anything");
+  await window.click("Add items: {}");
   await window.click("Apply");
   await expect.poll(async () => (await window.schema()).properties.ports.items).toEqual({});
 });
@@ -105,7 +105,7 @@ test("one dialog applies every fix of a kind, and All together is refused while 
   await window.press(Key.Escape);
   await window.choose("Fix c", "Make it required and nullable");
   await window.click("Apply");
-  await window.click("null means left out (all 7)");
+  await window.click("Make it required and nullable, where null means left out (all 7)");
   await window.click("Apply");
   await expect.poll(async () => (await window.schema()).required.length).toBe(8);
   await window.press(Key.Control, "z");

@@ -21,7 +21,7 @@ test("findings, the strip and the footer follow the project's targets", async ()
   for (const target of ["xAI", "Codex", "Anthropic"]) await window.click(target, ".targets");
   await window.press(Key.Escape);
   await window.sees(".footer .verdict", "Refused by xAI");
-  expect(await window.texts(".targets_strip .badge")).toEqual(["xAI", "Codex", "Anthropic"]);
+  expect(await window.texts(".targets_strip .badge")).toEqual(["xAI", "Anthropic, Codex"]);
   await window.click("Keywords that never reach the model");
   await window.sees("[data-rule=dropped-keywords]", "Codex drops minimum, in fetch_chart");
   expect(JSON.parse(await window.saved())).toMatchObject({

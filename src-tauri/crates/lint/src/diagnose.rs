@@ -57,6 +57,7 @@ pub(crate) const SIGNS: &[(&str, &[&str])] = &[
         "repeated-call-id",
         &["ids must be unique", "duplicate ids", "duplicate value for tool_call_id", "single result"],
     ),
+    ("repeated-value", &["duplicate items", "non-unique elements"]),
     ("output-schema", &["outputschema", "output_schema"]),
     (
         "request-setting",

@@ -115,7 +115,7 @@ function Checklist({ points }: { points: ChecklistPoint[] }) {
       <ul>
         {points.map(({ name, question, met }) => (
           <li key={name} className={met ? "muted" : ""}>
-            {met ? <Check role="img" aria-label="met" /> : <Circle role="img" aria-label="open" />}
+            {met ? <Check role="img" aria-label="seems met" /> : <Circle role="img" aria-label="open" />}
             {question}
           </li>
         ))}

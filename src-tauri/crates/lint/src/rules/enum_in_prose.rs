@@ -57,12 +57,17 @@ fn values_in(description: &str) -> Vec<String> {
         return BULLET.captures_iter(&description[lead.end()..]).map(|bullet| bare(&bullet[1])).collect();
     }
     let plain = REMARK.replace_all(description, "");
-    let Some(found) = IN_A_SENTENCE.captures(&plain).or_else(|| IN_A_SENTENCE.captures(description)) else {
-        return Vec::new();
+    // After another quoted value, or as an instruction, the list is about something else.
+    let is_about_value = |text: &str, start: usize| {
+        let before = &text[..start];
+        !before.contains(['`', '"'])
+            && !words(before).last().is_some_and(|word| is_word_in(word, "use provide pass specify set"))
     };
-    // After another quoted value, the list may be about something else.
-    if plain.find(&found[0]).is_some_and(|start| plain[..start].contains(['`', '"'])) {
-        return Vec::new();
-    }
-    found[1].split([',', ' ', '|']).filter(|piece| !["", "or", "and"].contains(piece)).map(bare).collect()
+    let found = [&*plain, description].into_iter().find_map(|text| {
+        IN_A_SENTENCE
+            .captures(text)
+            .filter(|found| found.get(0).is_some_and(|whole| is_about_value(text, whole.start())))
+    });
+    let pieces = found.iter().flat_map(|found| found[1].split([',', ' ', '|']));
+    pieces.filter(|piece| !["", "or", "and"].contains(piece)).map(bare).collect()
 }

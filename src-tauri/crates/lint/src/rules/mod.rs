@@ -35,6 +35,7 @@ mod overlapping_tools;
 mod parameter_name;
 mod provider_tool_options;
 mod repeated_call_id;
+mod repeated_value;
 mod request_setting;
 mod request_shape;
 mod required_names_nothing;
@@ -109,6 +110,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &invalid_schema::RULE,
     &unsatisfiable::RULE,
     &output_schema::RULE,
+    &repeated_value::RULE,
     &misspelt_keyword::RULE,
     &required_names_nothing::RULE,
     &value_fails_schema::RULE,

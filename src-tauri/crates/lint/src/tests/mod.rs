@@ -7,7 +7,7 @@ mod refusals;
 mod rules;
 mod targets;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use toolroom_formats::import::{Imported, import};
 use toolroom_model::catalog::Models;
@@ -24,7 +24,8 @@ fn judge_for(
     Imported { project, steps, repairs, .. }: &Imported,
     targets: &[Target],
 ) -> Vec<Arc<LintFinding>> {
-    let history = History { steps: &shared(steps), models: &Models::with(&[]), repairs };
+    static MODELS: LazyLock<Models> = LazyLock::new(|| Models::with(&[]));
+    let history = History { steps: &shared(steps), models: &MODELS, repairs };
     Linter::default().lint(project, Scope { strict: false, targets, history: Some(history) })
 }
 

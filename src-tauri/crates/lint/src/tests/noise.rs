@@ -57,6 +57,8 @@ fn a_description_is_read_for_what_it_reveals() {
         ("Options: 'deep' (default), 'shoal' or 'dry'.", Some("enum-in-prose")),
         ("Options are:\n- 'deep' - over two metres\n- 'shoal' - less", Some("enum-in-prose")),
         ("Always `deep`. The hull is either `wood` or `steel`.", None),
+        ("A file (optional - use either manifest or filename).", None),
+        ("Its class (one of deep, shoal).", Some("enum-in-prose")),
         ("A size, such as 'deep' or 'shoal'.", None),
     ] {
         assert_eq!(

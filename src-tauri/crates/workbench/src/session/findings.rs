@@ -95,7 +95,7 @@ pub(super) fn gaps(
             tool: tool.id,
             name: tool.name.clone(),
             pointer: finding.pointer.clone(),
-            about: start(&tool.description),
+            about: start(tool.description.trim()),
             schema: start(&Json::from(schema).spaced()),
         })
     };

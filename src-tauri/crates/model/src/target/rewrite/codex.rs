@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 use toolroom_json::pointer;
 use toolroom_schema::kind::{self, TYPES};
@@ -87,25 +88,23 @@ fn declare(seen: &mut Rewritten, schema: &Value, output: Option<&Value>) -> Stri
 
 /// Each loss is reported once, at its first place.
 fn report_losses(root: &Value, seen: &mut Rewritten) {
-    let mut reported = HashSet::new();
+    let (mut reported, mut dropped) = (HashSet::new(), IndexMap::new());
     // TypeScript has no place for `minItems`.
     let is_lost = |keyword: &&String| {
         *keyword == "minItems" || !KEPT.contains(&keyword.as_str()) && !HARMLESS.contains(&keyword.as_str())
     };
     for (at, schema) in walk::all(root) {
         for keyword in schema.as_object().into_iter().flat_map(Map::keys).filter(is_lost) {
-            if reported.insert(keyword.as_str()) {
-                seen.records(
-                    Loss::Keyword,
-                    Some(&pointer::join(&at, keyword)),
-                    format!("Codex drops `{keyword}`"),
-                );
-            }
+            dropped.entry(format!("`{keyword}`")).or_insert_with(|| pointer::join(&at, keyword));
         }
         let is_parameter = at.rsplit('/').nth(1) == Some("properties") && at.starts_with("/properties/");
         for message in misreadings(schema, root, is_parameter).filter(|message| reported.insert(*message)) {
             seen.loses(&*at, message);
         }
+    }
+    if let Some((_, first)) = dropped.first() {
+        let keywords: Vec<_> = dropped.keys().map(String::as_str).collect();
+        seen.records(Loss::Keyword, Some(first.as_str()), format!("Codex drops {}", keywords.join(", ")));
     }
 }
 
