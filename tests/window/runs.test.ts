@@ -92,7 +92,10 @@ test("a waiting request is shown and played with the agent's own tools, and a ne
   await window.sees(".wire", "You are the pilot.");
   await window.click("Call get_weather");
   await window.fill("lat", "53", ".step_composer");
-  expect(await connectAgent(window, second.url)).toEqual(env);
+  await window.click("Variables…");
+  await window.fill("Upstream address", second.url);
+  await window.click("Use it");
+  await window.click("Done", ".dialog");
   await window.sees(".action-bar", "You are the model.");
   await window.click("Reply to the agent");
   const [call] = (await (await played).json()).choices[0].message.tool_calls;

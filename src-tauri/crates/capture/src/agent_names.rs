@@ -64,7 +64,10 @@ fn name_among(setup: &Setup, kinds: &[&Setup]) -> String {
         own[..sentence_ends(own).next().unwrap_or(own.len())].trim_end_matches(['.', '\n', '\r', ' ']);
     let mut letters = sentence.chars();
     match letters.next() {
-        Some(first) => first.to_uppercase().chain(letters.take(LONGEST_NAME)).collect(),
+        Some(first) => {
+            let start: String = first.to_uppercase().chain(letters.by_ref().take(LONGEST_NAME)).collect();
+            if letters.next().is_some() { start + "…" } else { start }
+        }
         None => {
             let about = setup.output.iter().chain(&setup.tools).next();
             about.map_or_else(|| setup.model.clone(), |tool| format!("{} with {}", setup.model, tool.name))

@@ -45,6 +45,8 @@ pub(crate) struct Position {
     is_unanswered: bool,
     /// A hash of all that tells apart agents that ask the same.
     agent: u64,
+    /// The last request on the way here had tools.
+    has_tools: bool,
     /// The [`ending`] of the request's history.
     ending: u64,
 }
@@ -79,6 +81,12 @@ impl AgentRequest {
         Some(ending(&self.history[..self.last_reply()?]))
     }
 
+    /// Whether it only asks for a verdict on a question, as a guardrail does.
+    pub(crate) fn is_verdict(&self) -> bool {
+        let is_at_question = self.history.last().is_some_and(|step| step.message().is_some());
+        is_at_question && self.setup.tools.is_empty() && self.setup.output.is_some()
+    }
+
     fn last_reply(&self) -> Option<usize> {
         self.history.iter().rposition(|step| step.reply().is_some())
     }
@@ -108,6 +116,10 @@ impl Threads {
         }
         let chains = chains(Chain::default(), &request.history);
         let longest = self.longest(request, &chains, is_busy);
+        // A guardrail is given the history of the agent that it guards, and is no turn of that conversation.
+        if request.is_verdict() && longest.is_some_and(|(position, _)| position.has_tools) {
+            return None;
+        }
         let Some(last) = request.last_reply() else { return longest };
         let key = hash((ending(&request.history[..last]), comparable(&request.history[last], None)));
         let Some(unclaimed) = self.unclaimed.get_mut(&key) else { return longest };
@@ -157,7 +169,8 @@ impl Threads {
         known: usize,
     ) -> Position {
         let (setup, agent, ending) = (self.shared(&request.setup), agent_of(&request.setup), request.key());
-        let mut at = Position { agent, ending, is_unanswered: false, ..from };
+        let mut at =
+            Position { agent, ending, has_tools: !setup.tools.is_empty(), is_unanswered: false, ..from };
         for (index, step) in request.history.iter().enumerate().skip(known) {
             let before = index.checked_sub(1).map(|before| &request.history[before]);
             at.step = match (tree.as_deref_mut(), step) {

@@ -71,6 +71,7 @@ function sorted(rows: ToolRow[], { column, descending }: Order) {
 
 export function ToolTable() {
   const rows = useView((view) => view.toolTable);
+  const isAgents = useView((view) => view.agentSetup !== null);
   const [filter, setFilter] = useState("");
   const [order, setOrder] = useState<Order>({ column: COLUMNS[0], descending: true });
   const [ticked, setTicked] = useState<number[]>([]);
@@ -100,7 +101,10 @@ export function ToolTable() {
   return (
     <section className={`card ${css.toolTable}`}>
       <header>
-        <h2>{counted(listed.length, "tool")}</h2>
+        <h2>
+          {counted(listed.length, "tool")}
+          {isAgents && " in the project"}
+        </h2>
         <input
           className="input"
           aria-label="Filter the table"

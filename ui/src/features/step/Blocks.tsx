@@ -18,6 +18,7 @@ interface Props {
   answering?: boolean;
   /** The reply is still arriving, so nothing is checked yet. */
   arriving?: boolean;
+  unchecked?: boolean;
   /** Opens the results for editing, with the caret in that of one call. */
   editResults?: (call: number) => void;
   /** Opens the trimmer on the result of a call. */
@@ -86,10 +87,11 @@ export function Search({ query, found }: { query: string; found: string[] }) {
   );
 }
 
-function Call({ call, answering, arriving, editResults, trim }: Props & { call: CallView }) {
+function Call({ call, answering, arriving, unchecked, editResults, trim }: Props & { call: CallView }) {
   const { id, name, kind, findings, tokens, answer } = call;
   const trimThis = trim && (answer?.tokens ?? 0) >= WORTH_TRIMMING ? () => trim(call.index) : undefined;
-  const isValid = !arriving && kind === "custom" && findings.every(({ severity }) => severity !== "error");
+  const isValid =
+    !arriving && !unchecked && kind === "custom" && findings.every(({ severity }) => severity !== "error");
   return (
     <section className={css.call} data-call={call.index}>
       <div className={css.said}>

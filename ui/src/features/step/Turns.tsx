@@ -105,7 +105,8 @@ const TurnCard = memo(({ turn, answering, editable, locked }: Props & { turn: Tu
 const ALTERATIONS = { editedResult: "sent your result", projectDescriptions: "sent your descriptions" };
 
 function ReplyCard({ reply, answering, editable, locked }: Props & { reply: Reply }) {
-  const { id, model, alterations, blocks, stop, detail, usage, estimate, output, results } = reply;
+  const { id, model, isAnothers, alterations, blocks, stop, detail, usage, estimate, output, results } =
+    reply;
   const onWire = useView((view) => view.options.wire.request === id);
   const showRequest = () => {
     inspect("wire");
@@ -115,7 +116,7 @@ function ReplyCard({ reply, answering, editable, locked }: Props & { reply: Repl
     <article className={`card ${css.reply}`} data-tone="model">
       <header>
         <strong>Model</strong>
-        <span className="badge">{model ?? "played by you"}</span>
+        <span className="badge">{isAnothers ? "another agent's" : (model ?? "played by you")}</span>
         {alterations.map((alteration) => (
           <span key={alteration} className="badge warn">
             {ALTERATIONS[alteration]}
@@ -123,7 +124,7 @@ function ReplyCard({ reply, answering, editable, locked }: Props & { reply: Repl
         ))}
         {editable && <EditWaits id={id} />}
         <span className="grow" />
-        {editable && (
+        {editable && !isAnothers && (
           <span className={css.turnActions}>
             <Button
               className="quiet"
@@ -159,6 +160,7 @@ function ReplyCard({ reply, answering, editable, locked }: Props & { reply: Repl
       <Blocks
         trim={editable && (answering || !locked) ? (call) => openTrimmer(id, call) : undefined}
         blocks={blocks}
+        unchecked={isAnothers}
         answering={answering}
         editResults={editable && !locked && results !== null ? (call) => edit(results, call) : undefined}
       />

@@ -135,7 +135,10 @@ impl Sorter {
         if from.thread == self.conversations.len() {
             self.conversations.push(Conversation { title: title(&read.history), ..Conversation::default() });
         }
-        self.count_history(&read, from, known, logged.is_some_and(|logged| !logged.lacks_tools));
+        // The calls in a guardrail's history are another agent's, and count there.
+        if !read.is_verdict() {
+            self.count_history(&read, from, known, logged.is_some_and(|logged| !logged.lacks_tools));
+        }
         let conversation = &mut self.conversations[from.thread];
         conversation.is_retold |= logged.is_some_and(|logged| !logged.is_verbatim);
         conversation.has_left_out |= !left_out.is_empty();

@@ -304,3 +304,25 @@ fn an_edited_result_and_an_edited_reply_stand_beside_the_originals() {
         [["Q > tide() > =6", "Q > tide() > =7 > Seven.", "Q > tide() > =7 > Mine. > R > B"]]
     );
 }
+
+#[test]
+fn a_guardrail_with_its_agents_history_is_a_conversation_of_its_own() {
+    let said = |role: &str, text: &str| json!({"role": role, "content": text});
+    let reply =
+        |text: &str| json!({"choices": [{"message": said("assistant", text), "finish_reason": "stop"}]});
+    let tools = json!([{"type": "function", "function": {"name": "get_tide"}}]);
+    let format =
+        json!({"type": "json_schema", "json_schema": {"name": "verdict", "schema": {"type": "object"}}});
+    let history = [said("user", "Tide?"), said("assistant", "Six."), said("user", "Wind?")];
+    let mut run = Run::new();
+    run.exchange(CHAT, &json!({"model": "m", "tools": tools, "messages": history[..1]}), &reply("Six."));
+    let guarded = run.exchange(
+        CHAT,
+        &json!({"model": "m", "response_format": format, "messages": history}),
+        &reply("{}"),
+    );
+    let next =
+        run.exchange(CHAT, &json!({"model": "m", "tools": tools, "messages": history}), &reply("Calm."));
+    assert_eq!([guarded, next].map(|place| place.unwrap().conversation), [1, 0]);
+    assert_eq!(run.recorder.summary().traffic.replies, 3);
+}

@@ -81,6 +81,15 @@ impl OpenProject {
         cursor.ahead(tree).filter(is_retaken).unwrap_or(cursor.at())
     }
 
+    /// Whether this reply was only shown to a guardrail, whose tools and output schema then say nothing about it.
+    pub(crate) fn is_another_agents(&self, reply: StepId) -> bool {
+        let (tree, Some(original)) = (self.tree(), self.original()) else { return false };
+        let setup = tree.step(reply).and_then(|step| step.reply()?.setup.as_ref());
+        setup.is_some_and(|setup| setup.tools.is_empty() && setup.output.is_some())
+            && original.has(reply)
+            && original.turns().iter().all(|turn| original.id_of(turn.after) != Some(tree.parent(reply)))
+    }
+
     /// The steps down to `end`, as a model has read them or would read them.
     pub(super) fn history_to(&self, end: StepId) -> Vec<Arc<Step>> {
         let branch = self.tree().steps(end);

@@ -127,6 +127,7 @@ pub(super) fn build(context: Context, reviews: &mut Reviews) -> StepView {
         ids: &path,
         request: Request { setup, steps: &cursor.history(tree, setup) },
         counts,
+        project,
         connections: &app.preferences().connections,
         result_ids: Rows::Results.ids(&project.document),
     };
@@ -265,6 +266,7 @@ fn columns(
             to_answer: None,
             request: Request { setup, steps: &tree.steps(leaf) },
             counts,
+            project,
             connections: &app.preferences().connections,
             result_ids: Rows::Results.ids(&project.document),
         };

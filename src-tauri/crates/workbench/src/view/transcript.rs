@@ -14,6 +14,7 @@ use toolroom_runtime::connection::Connection;
 use toolroom_schema::{Finding, RowIds, WithId};
 
 use crate::analysis::counts::{ConversationCounts, StepKey};
+use crate::session::OpenProject;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
@@ -34,6 +35,8 @@ pub(super) enum Turn {
         id: StepId,
         /// Absent when the user played the model.
         model: Option<String>,
+        /// It is only in the history of this agent's request, so it is not judged.
+        is_anothers: bool,
         /// What Toolroom changed in the agent's request that it answers.
         alterations: Vec<Alteration>,
         blocks: Vec<BlockView>,
@@ -111,7 +114,7 @@ pub(super) fn data_urls(images: &[Image], ids: &RowIds) -> Vec<WithId<String>> {
 
 /// What was found in each reply. That never changes, since neither a reply nor its request does.
 #[derive(Default)]
-pub(crate) struct Reviews(Memo<Step, (), Arc<Review>>);
+pub(crate) struct Reviews(Memo<Step, bool, Arc<Review>>);
 
 #[derive(Default)]
 struct Review {
@@ -127,6 +130,7 @@ pub(super) struct Branch<'a> {
     /// Its last reply under today's names, where that is being answered.
     pub(super) to_answer: Option<&'a Reply>,
     pub(super) counts: Option<&'a ConversationCounts>,
+    pub(super) project: &'a OpenProject,
     pub(super) connections: &'a [Connection],
     /// Of the results being written.
     pub(super) result_ids: &'a RowIds,
@@ -171,8 +175,9 @@ pub(super) fn turns(branch: &Branch, hidden: usize, reviews: &mut Reviews) -> Ve
 fn reply_turn(reply: &Reply, branch: &Branch, index: usize, reviews: &mut Reviews) -> Turn {
     let Branch { ids, request: Request { setup, steps }, counts, .. } = *branch;
     let answered = Request::answered_by(&steps[..=index]);
-    let review = reviews.0.get(&steps[index], (), || {
-        Arc::new(answered.map_or_else(Review::default, |request| Review {
+    let is_anothers = branch.project.is_another_agents(ids[index]);
+    let review = reviews.0.get(&steps[index], is_anothers, || {
+        Arc::new(answered.filter(|_| !is_anothers).map_or_else(Review::default, |request| Review {
             calls: reply.calls().map(|call| review::review_call(call, &request)).collect(),
             output: review::review_output(reply, request.setup),
         }))
@@ -202,6 +207,7 @@ fn reply_turn(reply: &Reply, branch: &Branch, index: usize, reviews: &mut Review
     }
     Turn::Reply {
         id: ids[index],
+        is_anothers,
         model: answered.filter(|_| reply.origin.is_some()).map(|request| branch.replier(request.setup)),
         blocks,
         alterations: answered.map(|request| request.setup.alterations.clone()).unwrap_or_default(),
