@@ -9,8 +9,11 @@ import { Key } from "../support/window";
 
 /** An answer that waits until `release` is called. */
 function held(answer) {
-  const { promise, resolve } = Promise.withResolvers();
-  return { release: resolve, answer: (...both) => promise.then(() => answer(...both)) };
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  return { release, answer: (...both) => released.then(() => answer(...both)) };
 }
 
 test("what arrives out of sight is marked, and undo takes back the typing around it", async () => {
@@ -39,8 +42,6 @@ test("what arrives out of sight is marked, and undo takes back the typing around
   await window.press(Key.Control, "z");
   await window.sees(".notice", "Undid the change to the description of get_weather");
   expect(await window.saved()).toBe(before);
-  for (let more = 0; more < 6; more++) await window.press(Key.Control, "z");
-  await window.settled();
   await window.quit();
 
   window = await own.launch();

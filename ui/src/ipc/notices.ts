@@ -36,12 +36,12 @@ export function explain(why: string) {
 }
 
 /**
- * The user has changed something or gone elsewhere. A refusal is over then, and so is whatever was said of a change that
+ * The user has changed something or gone elsewhere. A refusal or a hint is over then, and so is whatever was said of a change that
  * is `undone`. A line that came by itself gets time to be read, and a list stays, since one works through it.
  */
 export function goOn(undone: Notice["change"]) {
   for (const { id, text, kind, change, shownAt } of useNotices.getState().all) {
-    if (kind === "error" || (change !== null && change === undone)) dismiss(id);
+    if (kind === "error" || kind === "passing" || (change !== null && change === undone)) dismiss(id);
     else if (kind === "lasting" && !text.includes("\n"))
       setTimeout(() => dismiss(id), shownAt + SECONDS.lasting * 1000 - performance.now());
   }
