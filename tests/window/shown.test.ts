@@ -92,7 +92,6 @@ test("Run on does not send an edit that was begun while it waited", async () => 
   await window.fill("Result of get_tide", "At sev");
   await window.sees("[data-news]", "Run on has stopped");
   held.release();
-  await window.click("Dismiss");
   await expect.poll(async () => filesHolding(await window.folder(), "Six.")).not.toEqual([]);
   await window.settled();
   await window.isAt("3 Execute");

@@ -59,7 +59,7 @@ fn it_is_in_reach_after_any_number_of_undos_and_a_restart() {
     for undos in 1..=4 {
         let (window, release) = asking();
         wait_for_reply(&window, &release);
-        (0..undos).for_each(|_| drop(window.send(json!({"type": "undo"}))));
+        (0..undos).for_each(|_| drop(window.attempt(json!({"type": "undo"}))));
         assert!(reaches_reply(&window.restarted()), "after {undos}");
     }
 }

@@ -29,6 +29,7 @@ impl Model<'_> {
             4 => self.run_checks(),
             _ => self.use_writer(),
         }
+        self.leave();
         self.window.workbench.flush().unwrap();
         self
     }
