@@ -1,10 +1,11 @@
 //! Makes a write, and holds it to what the sources then give. What fails that check is put back.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use toolroom_json::{Error, names};
-use toolroom_model::tool::Tool;
+use toolroom_model::tool::{Link, Tool};
 use toolroom_project::Source;
 use toolroom_sync::read_back::{Mismatch, ReadBack, Versions};
 use toolroom_sync::write_back::WritePlan;
@@ -46,10 +47,10 @@ enum Failure {
     Whole(String),
 }
 
-/// The sources that have given what was written, and notes on the others.
+/// The tools that their sources have given as they were written, and notes on the other sources.
 #[derive(Default)]
 struct Passed {
-    confirmed: Vec<String>,
+    confirmed: HashSet<Link>,
     notes: Vec<String>,
 }
 
@@ -148,7 +149,7 @@ impl Written {
         part.plan = WritePlan { left, ..WritePlan::default() };
     }
 
-    fn keep(&mut self, part: &Part, confirmed: &[String]) {
+    fn keep(&mut self, part: &Part, confirmed: &HashSet<Link>) {
         for (was, is) in
             part.imported.iter().zip(part.plan.applied_to(&part.imported)).filter(|(was, is)| *was != is)
         {
@@ -160,7 +161,7 @@ impl Written {
             self.versions.push((
                 was.clone(),
                 is,
-                source.is_some_and(|source| confirmed.contains(&source.name)),
+                was.link.as_ref().is_some_and(|link| confirmed.contains(link)),
             ));
         }
     }
@@ -210,7 +211,9 @@ impl Part {
             let (imported, written) = (own(&self.imported), own(&applied));
             let versions = Versions { imported: &imported, written: &written, before, after: &after };
             match versions.judge().map_err(|why| Failure::Whole(why.to_string()))? {
-                ReadBack::AsWritten => passed.confirmed.push(source.name.clone()),
+                ReadBack::AsWritten => {
+                    passed.confirmed.extend(after.iter().map(|tool| source.link(&tool.name)))
+                }
                 ReadBack::Unchanged => passed.notes.push(self.why_unchanged(source, way)?),
                 ReadBack::Wrong(found) => {
                     let is_edited = |name: &str| {

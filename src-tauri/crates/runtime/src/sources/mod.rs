@@ -4,6 +4,7 @@
 mod changes;
 mod check;
 mod place;
+mod reading;
 mod repository;
 mod scan;
 mod servers;
@@ -18,17 +19,17 @@ use toolroom_json::{Error, bail};
 use toolroom_project::Clash;
 use toolroom_sync::links::Report;
 
-use crate::document::{Document, Trees};
 use crate::home::Home;
-use crate::{input, store};
+use crate::store;
 
 pub use changes::FileChanges;
 pub use check::Written;
 pub use place::ways_to;
+pub use reading::Reading;
 pub use repository::{is_repository, read_repository, ways_into};
 pub use typed::TypedServer;
 pub use watch::Watched;
-pub use way::{Reading, Way};
+pub use way::Way;
 pub use writing::{Applied, Writing, apply, done_when};
 
 /// Makes a project in `folder`, or adds to the one there. With `only_changes`, a source that the project knows is
@@ -81,6 +82,10 @@ pub async fn refresh(
     }
     let mut reports = store::change_folder(folder, |document, _| {
         let mut reports = Vec::new();
+        // A tool that has moved from one source to another must be missed before it is found.
+        readings.sort_by_key(|reading| {
+            reading.way.source.tools.iter().all(|name| reading.imported.project.tool_named(name).is_some())
+        });
         for reading in &mut readings {
             reading.recognise(&document.sources, &preferences, true);
             reading.count_instructions(&document.project.setup(&preferences.models(), None, None));
@@ -106,35 +111,4 @@ fn remember(home: &Home, reading: &Reading) -> Option<String> {
     let remembered =
         reading.way.runs_something().then(|| home.update(|preferences| reading.way.remember_in(preferences)));
     remembered?.err().map(|why| format!("{why}."))
-}
-
-impl Reading {
-    /// Merges it into `document`, in place of the source that it succeeds if there is one.
-    pub fn refresh(&self, document: &mut Document) -> Result<Report, Error> {
-        let moved = self.relocate(document);
-        let mut report = document.links().refresh(&self.way.source, &self.imported.project.tools)?;
-        // What a document's reading leaves out was said at the import. A run may have something new to say.
-        let own = self.imported.notes.iter().filter(|_| self.way.runs_something()).cloned();
-        report.notes.splice(..0, moved.into_iter().chain(own));
-        Ok(report)
-    }
-
-    /// Adds its tools to `document`. It gives how many came in, and notes.
-    pub fn add(
-        &self,
-        document: &mut Document,
-        trees: &mut Trees,
-        clash: Clash,
-    ) -> Result<(usize, Vec<String>), Error> {
-        let moved = self.relocate(document);
-        let (count, notes) = input::add_import(document, trees, self.imported.clone(), clash)?;
-        Ok((count, moved.into_iter().chain(notes).collect()))
-    }
-
-    fn relocate(&self, document: &mut Document) -> Option<String> {
-        let (old, new) = (self.succeeds.as_ref()?, &self.way.source);
-        document.links().relocate(old, new);
-        let place = new.path.as_ref().map_or_else(|| new.name.clone(), |path| path.display().to_string());
-        Some(format!("The tools that came from {old} now come from {place}."))
-    }
 }

@@ -127,8 +127,8 @@ pub fn ways_to(source: &Source, preferences: &Preferences) -> Result<Vec<Way>, E
     if ways.is_empty() { Ok(vec![Way::to(source, preferences)?]) } else { Ok(ways) }
 }
 
-/// The name of the source whose place `new` takes. That one had at least half of its tools among those `listed`, and
-/// is gone, or is the same code as a server runs. A refresh from `new` is the user's word that it takes a place.
+/// The name of the source whose place `new` takes. That one had at least half of its tools among those `listed`, and is
+/// gone, or is the same code as a server runs. In a refresh from `new`, it is enough that all its tools are listed.
 pub(super) fn predecessor(
     known: &[Source],
     new: &Source,
@@ -149,7 +149,7 @@ pub(super) fn predecessor(
     };
     let is_succeeded = |source: &&Source| {
         let has_its_tools = shared(source) > 0 && shared(source) * 2 >= source.tools.len();
-        has_its_tools && (is_refresh || is_same_code(source))
+        has_its_tools && (is_refresh && shared(source) == source.tools.len() || is_same_code(source))
             || is_gone(source) && (has_its_tools || source.name == new.name)
     };
     let best = known.iter().filter(is_succeeded).max_by_key(|source| (is_gone(source), shared(source)));

@@ -44,11 +44,11 @@ impl Watched {
                 let own = imported.iter().filter(|tool| source.name_for(tool).is_some());
                 mentioning(&folder, own.flat_map(|tool| signs(tool)).collect())
             }
-            Some(document) => {
+            Some(document) if document.is_file() => {
                 add_referred(&document, &mut paths);
                 Vec::new()
             }
-            None => Vec::new(),
+            _ => Vec::new(),
         };
         let folders: BTreeSet<_> = defining.iter().filter_map(|file| file.parent()).collect();
         let folders = folders

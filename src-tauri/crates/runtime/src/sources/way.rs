@@ -8,17 +8,16 @@ use regex::Regex;
 use toolroom_formats::import::Imported;
 use toolroom_json::{Error, bail, names};
 use toolroom_model::secret;
-use toolroom_model::setup::Setup;
 use toolroom_project::Source;
 
-use super::{place, repository};
+use super::{Reading, place, repository};
 use crate::input::Opened;
 use crate::mcp::{Listing, Session};
 use crate::reader::{ToolCommand, advice};
-use crate::server::{Instructions, Server};
+use crate::server::Server;
 use crate::settings::Preferences;
 use crate::tasks::blocking;
-use crate::{child, files, input, mcp};
+use crate::{child, files, input};
 
 /// What a variable holds that must be set for the tools to be listed, and is not.
 const STAND_IN: &str = "toolroom-offline";
@@ -43,16 +42,6 @@ pub(super) enum Reader {
     Command(ToolCommand),
     /// One that is not from the settings may still hold its secrets.
     Server(Box<Server>),
-}
-
-/// What a source has now.
-pub struct Reading {
-    pub way: Way,
-    pub imported: Imported,
-    /// What a server says of itself.
-    pub listing: Option<Listing>,
-    /// The project's source that this one takes the place of. See [`Reading::recognise`].
-    pub succeeds: Option<String>,
 }
 
 impl Way {
@@ -323,66 +312,6 @@ impl Way {
                 && self.stand_ins.iter().all(|own| own != name)
         };
         VARIABLE.find_iter(failure).map(|found| found.as_str()).find(is_lacking).map(str::to_owned)
-    }
-}
-
-impl Reading {
-    /// For tools that were read from a file without a run. There is none unless that file is a source.
-    pub fn of_document(imported: &Imported) -> Option<Self> {
-        let way = Way::of_document(imported.source.as_ref()?.path.as_ref()?)?;
-        Some(Self { way, imported: imported.clone(), listing: None, succeeds: None })
-    }
-
-    /// Refuses a run that found nothing, and says what to try.
-    pub fn with_tools(self) -> Result<Self, Error> {
-        if !self.imported.project.tools.is_empty() {
-            return Ok(self);
-        }
-        let why = match self.way.reader {
-            Reader::Server(_) => "The server lists no tools. It may hide them until it is configured",
-            _ => {
-                "The code ran, and has no tools at its top level. In JavaScript they must be exported. If a function makes them, import the repository's folder, ask the running server with --mcp, or print them for --command"
-            }
-        };
-        Err(Error::new(
-            self.imported.notes.iter().map(String::as_str).chain([why]).collect::<Vec<_>>().join("\n"),
-        ))
-    }
-
-    /// Finds which of a project's sources it is, or takes the place of.
-    pub fn recognise(&mut self, known: &[Source], preferences: &Preferences, is_refresh: bool) {
-        // A project may know a server by its name, and not by its id.
-        let is_same_server = |source: &&Source| {
-            let linked = source.server.as_ref().and_then(|link| preferences.server(link).ok());
-            linked.zip(self.way.server()).is_some_and(|(linked, own)| linked.id == own.id)
-        };
-        if let Some(same) = known.iter().find(is_same_server).filter(|_| !self.is_known(known)) {
-            self.way.source.server.clone_from(&same.server);
-            self.imported.source.iter_mut().for_each(|source| source.server.clone_from(&same.server));
-        }
-        if !self.is_known(known) {
-            let listed = self.imported.source.as_ref().map_or(&[][..], |source| &source.ignored);
-            self.succeeds = place::predecessor(known, &self.way.source, listed, preferences, is_refresh);
-        }
-    }
-
-    pub fn is_known(&self, known: &[Source]) -> bool {
-        self.succeeds.is_some() || known.iter().any(|source| source.is(&self.way.source))
-    }
-
-    /// Keeps a server's instructions with it, and their tokens on the model of `setup`.
-    pub fn count_instructions(&mut self, setup: &Setup) {
-        if let (Reader::Server(server), Some(listing)) = (&mut self.way.reader, &self.listing) {
-            server.instructions = mcp::count_instructions(&listing.instructions, setup);
-        }
-    }
-
-    pub(super) fn note_on_instructions(&self) -> Option<String> {
-        let Instructions { text, tokens, .. } = self.way.server()?.instructions.as_ref()?;
-        let tokens = names::counted(*tokens, "token");
-        Some(format!(
-            "Its instructions, which clients add to the system prompt, take an estimated {tokens}:\n{text}"
-        ))
     }
 }
 

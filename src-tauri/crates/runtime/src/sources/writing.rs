@@ -15,6 +15,7 @@ use super::{Way, place, scan};
 use crate::document::Document;
 use crate::files::at;
 use crate::home::Home;
+use crate::reader::advice;
 use crate::settings::Preferences;
 use crate::store::Store;
 use crate::{files, input, server, store};
@@ -99,24 +100,32 @@ pub fn done_when(folder: &Path, document: &Document, preferences: &Preferences) 
     let quoted = |words: &[String]| server::join(words).unwrap_or_default();
     let project = quoted(&[folder.display().to_string()]);
     // Only a project that holds just one source's tools, under that source's names, can be compared with it directly.
-    let is_whole = |source: &&Source| {
+    let is_whole = |source: &Source| {
         let is_own = |base: &Arc<Tool>| source.name_for(base) == Some(&base.name);
         links::untaken(source, &document.project).is_empty()
             && document.imported.iter().all(is_own)
             && document.project.tools.iter().all(|tool| tool.link.is_some())
     };
-    match document
-        .sources
-        .first()
-        .filter(is_whole)
-        .and_then(|source| Way::to(source, preferences).ok()?.arguments())
-    {
+    let ways = Vec::from_iter(document.sources.iter().filter_map(|source| Way::to(source, preferences).ok()));
+    let builds = ways
+        .iter()
+        .filter(|way| way.entries().iter().any(|entry| entry.ancestors().any(place::is_build_folder)));
+    let build = |way: &Way| {
+        let folder = place::of(&way.source, Some(way))?;
+        Some(format!(
+            "(cd {} && {}) && ",
+            quoted(&[folder.display().to_string()]),
+            advice::build_command(&folder)?
+        ))
+    };
+    let compare = match ways.first().filter(|way| is_whole(&way.source)).and_then(Way::arguments) {
         Some(source) => format!("toolroom diff {project} {} --exit-code", quoted(&source)),
         None if document.sources.is_empty() => {
             format!("toolroom diff {project} FILE_WITH_THE_TOOLS --run --exit-code")
         }
-        None => format!("toolroom import --refresh -o {project}; toolroom diff {project} --exit-code"),
-    }
+        None => format!("toolroom import --refresh -o {project} && toolroom diff {project} --exit-code"),
+    };
+    builds.filter_map(build).chain([compare]).collect()
 }
 
 impl Writing {

@@ -4,6 +4,7 @@
 //! version has the name that the tool was given here, so a name that a clash has numbered is no edit. A tool that was
 //! pasted or recorded has no source, and is paired with its imported version by name.
 
+mod following;
 mod mending;
 mod refresh;
 mod taking;
@@ -177,6 +178,10 @@ impl Links<'_> {
         let code = &mut self.sources[index].code;
         *code = code.take().or_else(|| source.code.clone());
         index
+    }
+
+    fn drop_unused_sources(&mut self) {
+        self.sources.retain(|source| self.imported.iter().any(|base| source.name_for(base).is_some()));
     }
 
     /// Whether no source of the project defines `tool`.

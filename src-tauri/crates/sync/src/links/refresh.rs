@@ -1,6 +1,6 @@
 //! Takes a source's changes into a project, by a three-way merge against the tools as they were imported.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -11,7 +11,7 @@ use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::{Clash, Project, ProjectEdit, Source, ToolEdit};
 
 use super::taking::already_here;
-use super::{Links, imported_versions, is_numbered, matched, named, positions, tagged, untaken};
+use super::{Links, imported_versions, named, positions, tagged, untaken};
 use crate::merge;
 
 /// The place of a conflict over a tool's name.
@@ -59,16 +59,13 @@ impl Refreshed {
 }
 
 impl Links<'_> {
-    /// Takes in what `source` lists now. One that is new to the project takes over the tools of those names that have
-    /// no source.
+    /// Takes in what `source` lists now. One that is new to the project may take over tools of those names.
     pub fn refresh(&mut self, source: &Source, listed: &[Arc<Tool>]) -> Result<Report, Error> {
         let count = self.sources.len();
         let index = self.register(source);
         let source = self.sources[index].clone();
         let listed: Vec<_> = listed.iter().map(|tool| tagged(&source, tool)).collect();
-        if index == count {
-            self.adopt(&listed);
-        }
+        self.adopt(&listed, index == count);
         let renamed = self.renames(&source, &listed);
         renamed.iter().for_each(|(new, old)| self.move_link(index, old, new));
         let (present, known) = (positions(&self.project.tools), positions(self.imported));
@@ -89,6 +86,7 @@ impl Links<'_> {
         let names: HashSet<_> = listed.iter().map(|tool| &tool.name).collect();
         report.untaken = untaken(&self.sources[index], self.project);
         report.untaken.retain(|name| names.contains(name));
+        self.drop_unused_sources();
         Ok(report)
     }
 
@@ -97,79 +95,6 @@ impl Links<'_> {
         let Report { source, tools, notes, .. } = self.merge(index, listed, |_| false)?;
         let unchanged = listed.iter().filter(|_| tools.is_empty()).map(|tool| already_here(&tool.name));
         Ok(tools.iter().flat_map(|tool| tool.describe(&source)).chain(unchanged).chain(notes).collect())
-    }
-
-    /// Links the project's tools that have no source to their namesakes among `listed`. Without an imported version, a
-    /// namesake counts only in a project that has none at all, as after a first import that was interrupted.
-    fn adopt(&mut self, listed: &[Arc<Tool>]) {
-        let by_name: HashMap<_, _> = listed.iter().map(|tool| (&tool.name, tool)).collect();
-        let mut imported = self.imported.to_vec();
-        for (position, base) in imported_versions(&imported, &self.project.tools).into_iter().enumerate() {
-            let tool = &self.project.tools[position];
-            let name = base.map(|base| &imported[base].name).or(imported.is_empty().then_some(&tool.name));
-            let Some(theirs) = name.and_then(|name| by_name.get(name)).filter(|_| self.is_free(tool)) else {
-                continue;
-            };
-            for own in
-                base.map(|base| &mut imported[base]).into_iter().chain([&mut self.project.tools[position]])
-            {
-                Arc::make_mut(own).link.clone_from(&theirs.link);
-            }
-        }
-        *self.imported = imported.into();
-    }
-
-    /// The tools that `source` now lists under another name, as the old name by the new one. Only a name that is gone
-    /// and one that was never seen can be paired.
-    fn renames(&self, source: &Source, listed: &[Arc<Tool>]) -> HashMap<String, String> {
-        let names: HashSet<_> = listed.iter().map(|tool| tool.name.as_str()).collect();
-        let all = self.project.tools.iter().chain(self.imported.iter());
-        let known: HashSet<_> = all.filter_map(|tool| source.name_for(tool)).collect();
-        let is_new = |name: &str| names.contains(name) && !known.contains(name);
-        let mut renamed = HashMap::new();
-        for tool in &self.project.tools {
-            let Some(old) = source.name_for(tool).filter(|old| !names.contains(old)) else { continue };
-            // After a clash, 0.2 kept only the numbered name, and took the source's own for an ignored tool.
-            let is_stem = |stem: &&String| is_numbered(old, stem) && self.project.tool_named(stem).is_some();
-            // The code may have followed a rename that was made here.
-            let mut likely = [&tool.name].into_iter().chain(source.ignored.iter().filter(is_stem));
-            if let Some(new) = likely.find(|name| is_new(name)) {
-                renamed.insert(new.clone(), old.to_owned());
-            }
-        }
-        let has_just_gone = |base: &Tool| {
-            source.name_for(base).is_some_and(|old| {
-                !names.contains(old)
-                    && source.tools.iter().any(|had| had == old)
-                    && renamed.values().all(|other| other != old)
-            })
-        };
-        let is_unseen = |tool: &Tool| {
-            is_new(&tool.name) && !source.ignored.contains(&tool.name) && !renamed.contains_key(&tool.name)
-        };
-        for (base, position) in matched(self.imported, has_just_gone, listed, is_unseen) {
-            let old = source.name_for(&self.imported[base]).unwrap_or_default();
-            renamed.insert(listed[position].name.clone(), old.to_owned());
-        }
-        renamed
-    }
-
-    /// Follows a tool that the source at `index` has renamed.
-    fn move_link(&mut self, index: usize, old: &str, new: &str) {
-        let source = &mut self.sources[index];
-        for earlier in source.unconfirmed.iter_mut().filter(|earlier| earlier.name == old) {
-            *earlier = named(earlier, new);
-        }
-        source.tools.iter_mut().filter(|name| *name == old).for_each(|name| new.clone_into(name));
-        let (from, to, server) = (Some(source.link(old)), Some(source.link(new)), source.server.clone());
-        self.change_all(|tool| tool.link == from, |tool| tool.link.clone_from(&to));
-        // A copy of a server's tool has no link, and still runs there.
-        self.change_all(
-            |tool| {
-                tool.remote.as_ref().is_some_and(|on| Some(&on.server) == server.as_ref() && on.name == old)
-            },
-            |tool| tool.remote.iter_mut().for_each(|on| new.clone_into(&mut on.name)),
-        );
     }
 
     /// Merges tools that are linked to the source at `index`, and takes them for the imported versions.

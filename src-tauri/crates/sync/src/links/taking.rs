@@ -25,10 +25,12 @@ impl Links<'_> {
             return self.add(&Project { tools, ..other.clone() }, clash).inspect(|_| self.mend());
         };
         let index = self.register(source);
-        let (own, present) = (self.sources[index].clone(), positions(&self.project.tools));
-        let listed = other.tools.iter().map(|tool| tagged(&own, tool));
+        let own = self.sources[index].clone();
+        let listed: Vec<_> = other.tools.iter().map(|tool| tagged(&own, tool)).collect();
+        self.adopt(&listed, false);
+        let present = positions(&self.project.tools);
         let (known, tools): (Vec<_>, Vec<_>) =
-            listed.partition(|tool| present.contains_key(&own.link(&tool.name)));
+            listed.into_iter().partition(|tool| present.contains_key(&own.link(&tool.name)));
         let (mut taken, mut notes) = self.add(&Project { tools, ..other.clone() }, clash)?;
         match clash {
             Clash::Rename => notes.extend(self.merge_again(index, &known)?),
@@ -45,7 +47,7 @@ impl Links<'_> {
         }
         let listed: Vec<_> = source.ignored.iter().chain(other.tools.iter().map(|tool| &tool.name)).collect();
         self.record_listed(index, listed.into_iter().chain(&own.tools));
-        self.sources.retain(|source| self.imported.iter().any(|base| source.name_for(base).is_some()));
+        self.drop_unused_sources();
         Ok((taken, notes))
     }
 

@@ -107,6 +107,24 @@ fn a_tool_that_is_absent_for_a_while_keeps_its_edit_and_is_no_other_tools_twin()
 }
 
 #[test]
+fn a_tool_that_moves_to_another_file_takes_its_edit_along() {
+    let [only_a, only_b] = ["{name: 'a', description: 'Tides.'}", "{name: 'b', description: 'Winds.'}"];
+    for is_missed_first in [true, false] {
+        let mut held = Held::of(&file("f"), TWO);
+        held.edit(1, "b", "Gales.");
+        if is_missed_first {
+            held.refresh(&file("f"), only_a);
+            held.take(&file("g"), only_b, |_| true);
+        } else {
+            held.refresh(&file("g"), only_b);
+        }
+        assert!(held.refresh(&file("f"), only_a).tools.is_empty());
+        assert_eq!(held.pairs(), ["a Tides. > a Tides.", "b Winds. > b Gales."]);
+        assert_eq!(held.project.tools[1].link, Some(file("g").link("b")));
+    }
+}
+
+#[test]
 fn a_name_that_a_clash_numbered_is_no_edit() {
     for source in [file("g"), server()] {
         let mut held = Held::of(&file("f"), TWO);

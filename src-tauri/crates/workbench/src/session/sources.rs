@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::pin::Pin;
 
 use serde::{Deserialize, Serialize};
-use toolroom_json::{Error, bail};
+use toolroom_json::Error;
 use toolroom_project::{Edited, Source};
 use toolroom_runtime::document::Document;
 use toolroom_runtime::locked::Locked;
@@ -292,7 +292,9 @@ pub(super) fn take(
             document.project.tools.iter().filter_map(|tool| source.name_for(tool)).collect();
         imported.project.tools.retain(|tool| !present.contains(&&*tool.name));
         if imported.project.tools.is_empty() {
-            bail!("The project already has every tool of {}", label(source, app));
+            let notice = format!("The project already has every tool of {}.", label(source, app));
+            app.notices.push(notice);
+            return Ok(());
         }
     }
     super::importing::offer_to_pick(project, app, vec![imported]);
