@@ -1,6 +1,6 @@
 // The ways to read a source. Each shows what it would run, and none runs until it is allowed.
 
-import { useState } from "react";
+import { type MouseEvent, useState } from "react";
 import { Button } from "../../components/controls";
 import { closeDialog, Dialog } from "../../components/Dialog";
 import { Words } from "../../components/Words";
@@ -15,7 +15,7 @@ const KINDS: Record<WayKind, { action: string; hint: string }> = {
   document: { action: "Read it", hint: "This file is only read. Nothing runs." },
   code: {
     action: "Allow and run",
-    hint: `This runs with your rights, so allow it only if you trust it. ${REMEMBERED}`,
+    hint: `This runs the code with your rights, so allow it only if you trust it. ${REMEMBERED}`,
   },
   server: {
     action: "Allow and run",
@@ -37,7 +37,9 @@ function Ways({ name, ways }: SourceRunView) {
   const chosen = running >= 0 ? running : (picked ?? Math.max(untried, 0));
   const way = ways[chosen];
   if (!way) return null;
-  const start = () => {
+  const start = ({ detail }: MouseEvent) => {
+    // A way can fail between the two clicks of a double click, and the next one has not been allowed.
+    if (detail > 1) return;
     setPicked(null);
     void send(toSource({ type: "run", way: chosen }));
   };

@@ -7,6 +7,10 @@ use toolroom_json::{Error, bail};
 use super::{is_code, nearest, own_python};
 use crate::files;
 
+/// For a server's command that fails in a way of its own.
+pub(crate) const FOR_SERVERS: &str =
+    "Check that the command serves MCP on standard input, and has the arguments and variables that it needs";
+
 /// `errors` is what the code printed, and `directory` is where it ran. There is no advice for a failure of its own.
 pub(crate) fn for_errors(errors: &str, directory: &Path) -> Option<String> {
     let has = |signs: &[&str]| signs.iter().any(|sign| errors.contains(sign));

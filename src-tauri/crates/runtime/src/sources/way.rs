@@ -296,11 +296,13 @@ impl Way {
 
     /// A variable for a key that a failure names, and that the code did not get. Listing tools seldom uses a key.
     fn lacking(&self, failure: &str) -> Option<String> {
-        static VARIABLE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b").expect("the pattern is valid"));
+        static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|--[a-z]+(?:-[a-z]+)+")
+                .expect("the pattern is valid")
+        });
         let variables = child::variables();
-        let is_lacking = |name: &&str| {
-            let is_passed_on = variables.get(*name).is_some_and(|value| !secret::holds_key(name, value));
+        let is_lacking = |name: &String| {
+            let is_passed_on = variables.get(name).is_some_and(|value| !secret::holds_key(name, value));
             let is_ours_to_set = match &self.reader {
                 Reader::Document(_) => false,
                 Reader::Command(command) => command.script.is_some(),
@@ -311,7 +313,10 @@ impl Way {
                 && !is_passed_on
                 && self.stand_ins.iter().all(|own| own != name)
         };
-        VARIABLE.find_iter(failure).map(|found| found.as_str()).find(is_lacking).map(str::to_owned)
+        // A flag such as `--brave-api-key` mostly has a variable of the same name.
+        let as_variable =
+            |found: regex::Match| found.as_str().trim_start_matches('-').replace('-', "_").to_uppercase();
+        VARIABLE.find_iter(failure).map(as_variable).find(is_lacking)
     }
 }
 
