@@ -19,6 +19,8 @@ const INHERITED: &str =
     "Where a request's span lacks the system prompt or the tools, those of the span around it stand in.";
 const GOES_ON: &str = "Some requests were traced without their messages. Each is taken to go on from the one before \
     it, and to be part of the same reply if no tool ran in between.";
+const WITHOUT_CALLS: &str = "Some requests were traced without the calls that their results answer. Each is taken to \
+    go on from the reply that made those calls, with that reply's history in place of its own.";
 const FROM_TOOL_SPAN: &str = "A result that no traced request sent is taken from its tool's span.";
 
 /// `spans` are in the order in which they began.
@@ -71,6 +73,10 @@ fn best_accounts(spans: &[Span], around: &[Option<usize>]) -> Vec<usize> {
 }
 
 fn inherit(spans: &mut [Span], index: usize, around: &[Option<usize>], found: &mut Found) {
+    // Only a provider's own body is kept as the input, and what that lacks was not sent.
+    if !spans[index].traced.input.is_null() {
+        return;
+    }
     for outer in ancestors(around, index) {
         let Generation { system, tools, .. } = &spans[outer].traced.generation;
         let own = &spans[index].traced.generation;
@@ -217,8 +223,8 @@ impl Trace {
     }
 
     /// A request may have no messages, or results without their calls, because the provider keeps the history or
-    /// because the trace lacks some of it. This cuts its messages down to what is new, and gives the position of the request
-    /// that they follow.
+    /// because the trace lacks some of it. This cuts its messages down to what is new, and gives the position of
+    /// the request that they follow.
     fn follow(&mut self, index: usize, found: &mut Found) -> Option<usize> {
         let messages = self.spans[index].traced.generation.messages.items();
         if messages.is_empty() {
@@ -245,7 +251,11 @@ impl Trace {
             result.merge(&object! { "role": "tool", "tool_call_id": call, "is_error": is_error });
         }
         let system = sent.messages.iter().filter(|message| message["role"].text() == "system").cloned();
-        self.spans[index].traced.generation.messages = Vec::from_iter(system.chain(results)).into();
+        let new: Vec<_> = system.chain(results).collect();
+        if new.len() < sent.messages.len() {
+            found.notes.add(WITHOUT_CALLS);
+        }
+        self.spans[index].traced.generation.messages = new.into();
         Some(position)
     }
 
