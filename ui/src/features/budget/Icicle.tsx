@@ -38,12 +38,12 @@ async function edit(editor: Editor) {
 const placed = (slices: Slice[], above: number[]) =>
   slices.map((slice, index) => ({ slice, path: [...above, index] }));
 
-/** The largest tools, unless the chart has room for their names. A slice without an editor is a group of them. */
+/** The largest tools, unless the chart has room for their names. */
 function dearestTools(slices: Slice[], total: number) {
   const toolsIn = (group: Slice[], above: number[]): ReturnType<typeof placed> =>
     placed(group, above)
       .filter(({ slice }) => slice.tone === "tools")
-      .flatMap((one) => (one.slice.editor ? one : toolsIn(one.slice.children, one.path)));
+      .flatMap((one) => (one.slice.isGroup ? toolsIn(one.slice.children, one.path) : one));
   const dearest = toolsIn(slices, []).slice(0, DEAREST_NAMED);
   const isUnnamed = dearest.slice(0, 3).some(({ slice }) => slice.tokens / total <= 2 * THINNEST_NAMED);
   return isUnnamed && dearest.length === DEAREST_NAMED ? dearest : [];
@@ -121,7 +121,7 @@ export function Icicle({
               <button type="button" onClick={() => zoomTo(path)}>
                 <Name
                   name={nameOf(slice)}
-                  className={`grow ${slice.editor?.type === "tool" ? "mono" : ""}`}
+                  className={`grow ${slice.tone === "tools" && !slice.isGroup ? "mono" : ""}`}
                 />
                 <Tokens count={slice.tokens} />
               </button>

@@ -53,6 +53,7 @@ pub(super) fn build(snapshot: &Snapshot, count: &Count, caches: &mut Caches) -> 
             if snapshot.whole_branch().is_some() { &[] } else { &ids },
             count,
             snapshot.is_agents(),
+            snapshot.options.budget.rendered,
         ),
         rendering: snapshot
             .options

@@ -23,7 +23,10 @@ const THINNEST_WITH_PARTS: i64 = 200;
 /// A part of the request. Its children, if it has any, add up to it.
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Slice {
+    /// It stands for several components, and is not one itself.
+    is_group: bool,
     /// Empty for all the components of one tone.
     name: Arc<str>,
     tone: Tone,
@@ -51,7 +54,14 @@ enum Editor {
     },
 }
 
-pub(super) fn build(request: &Request, ids: &[StepId], count: &Count, is_agents: bool) -> Vec<Slice> {
+/// The user has zoomed in on the tool `chosen`.
+pub(super) fn build(
+    request: &Request,
+    ids: &[StepId],
+    count: &Count,
+    is_agents: bool,
+    chosen: Option<ToolId>,
+) -> Vec<Slice> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for component in count.components.iter() {
         groups.entry(Tone::of(component)).or_default().push(component);
@@ -65,12 +75,13 @@ pub(super) fn build(request: &Request, ids: &[StepId], count: &Count, is_agents:
             Slice { name: Arc::default(), ..slice(only, tone, editor(only)) }
         }
         _ => Slice {
+            is_group: true,
             name: Arc::default(),
             tone,
             tokens: members.iter().map(|member| member.tokens).sum(),
             editor: None,
             children: match tone {
-                Tone::Tools if members.len() > MOST_UNBANDED => bands(members, &editor),
+                Tone::Tools if members.len() > MOST_UNBANDED => bands(members, &editor, chosen),
                 _ => largest(members, MOST_CHILDREN, tone, &editor),
             },
         },
@@ -104,7 +115,7 @@ fn slice(component: &Component, tone: Tone, editor: Option<Editor>) -> Slice {
         (editor, _) => editor,
     };
     let children = largest(component.children.iter().collect(), MOST_CHILDREN, tone, &|_| editor.clone());
-    Slice { name: component.name.clone(), tone, tokens: component.tokens, editor, children }
+    Slice { is_group: false, name: component.name.clone(), tone, tokens: component.tokens, editor, children }
 }
 
 /// A slice for each of the largest components, in order of size, and one for all the others together.
@@ -118,6 +129,7 @@ fn largest(
     let shown = if components.len() > most { most.saturating_sub(1) } else { components.len() };
     let (shown, rest) = components.split_at(shown);
     let others = (!rest.is_empty()).then(|| Slice {
+        is_group: true,
         name: names::counted(rest.len(), "smaller part").into(),
         tone,
         tokens: rest.iter().map(|component| component.tokens).sum(),
@@ -128,7 +140,11 @@ fn largest(
 }
 
 /// Runs of tools in order of size, each with about the same share of the tokens. They share one limit on slices.
-fn bands(mut tools: Vec<&Component>, editor: &dyn Fn(&Component) -> Option<Editor>) -> Vec<Slice> {
+fn bands(
+    mut tools: Vec<&Component>,
+    editor: &dyn Fn(&Component) -> Option<Editor>,
+    chosen: Option<ToolId>,
+) -> Vec<Slice> {
     tools.sort_by_key(|tool| -tool.tokens);
     let total = tools.iter().map(|tool| tool.tokens).sum::<i64>().max(1);
     let (mut bands, mut before) = (BTreeMap::<_, Vec<_>>::new(), 0);
@@ -136,17 +152,24 @@ fn bands(mut tools: Vec<&Component>, editor: &dyn Fn(&Component) -> Option<Edito
         bands.entry((before * BANDS / total).min(BANDS - 1)).or_default().push(tool);
         before += tool.tokens;
     }
+    let hides_parts = |slice: &&mut Slice| {
+        slice.tokens * THINNEST_WITH_PARTS < total
+            && matches!(slice.editor, Some(Editor::Tool { tool, .. }) if Some(tool) != chosen)
+    };
     let mut room = MOST_CHILDREN;
     let band = |(number, tools): (i64, Vec<&Component>)| {
         let most = room;
         room = room.saturating_sub(tools.len());
-        Slice {
+        let mut band = Slice {
+            is_group: true,
             name: format!("{} {}", if number == 0 { "Largest" } else { "Next" }, tools.len()).into(),
             tone: Tone::Tools,
             tokens: tools.iter().map(|tool| tool.tokens).sum(),
             editor: None,
             children: largest(tools, most, Tone::Tools, editor),
-        }
+        };
+        band.children.iter_mut().filter(hides_parts).for_each(|tool| tool.children.clear());
+        band
     };
     bands.into_iter().map(band).collect()
 }

@@ -97,8 +97,7 @@ impl TestWindow {
     }
 
     fn view(&self, pointer: &str) -> Value {
-        self.send(json!({"type": "sync"}));
-        let view: Value = serde_json::from_str(self.workbench.page.lock().view.get()).unwrap();
+        let view = json!(self.send(json!({"type": "hello"})).patch)[0]["value"].take();
         view.pointer(pointer).cloned().unwrap_or_default()
     }
 
