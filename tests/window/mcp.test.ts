@@ -48,7 +48,7 @@ test("a server from a config runs only once it is allowed, and its secret stays 
   await window.click("Step", ".header");
   await window.fill("Question", "Tides?");
   await window.press(Key.Control, Key.Shift, Key.Enter);
-  await window.sees(".notice", "no saved result answers");
+  await window.sees("[data-news]", "no saved result answers");
   await window.sees(".step_result-editor", "The server says that it only reads");
   expect(server.log()).not.toContain("tools/call");
   await window.click("Run on the server");
@@ -94,7 +94,7 @@ test("Run on uses the result that matches, and stops at a breakpoint and at the 
   await window.click("Step", ".header");
   await window.fill("Question", "Tides?");
   await window.click("Run on");
-  await window.sees(".notice", "which is a breakpoint");
+  await window.sees("[data-news]", "which is a breakpoint");
   await window.click("Design", ".header");
   await window.click("More");
   await window.click("Stop at every call");
