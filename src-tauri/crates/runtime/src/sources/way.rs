@@ -281,10 +281,9 @@ impl Way {
                 server.variables.extend(unset.iter().map(|name| format!("\n{name}={STAND_IN}")));
                 server.allowed = self.is_allowed.then(|| server.shown());
                 let mut listing = session.load(&server, &secrets, preferences).await.map_err(|why| {
-                    let advice = server
-                        .command()
-                        .and_then(|(_, folder)| advice::for_errors(&why.to_string(), &folder));
-                    advice.map_or(why.clone(), |advice| Error::new(format!("{why}\n{advice}")))
+                    let Some((_, folder)) = server.command().filter(|_| self.is_allowed) else { return why };
+                    let advice = advice::for_errors(&why.to_string(), &folder);
+                    Error::new(format!("{why}\n{}", advice.as_deref().unwrap_or(advice::FOR_SERVERS)))
                 })?;
                 let mut imported =
                     Imported { notes: std::mem::take(&mut listing.notes), ..Imported::default() };
