@@ -61,7 +61,7 @@ pub(super) fn read_code(
         .chain(place.is_file().then_some(place))
         .filter_map(relative)
         .collect();
-    Ok(Code { files: found, entries, zod_version: zod_version(root) })
+    Ok(Code { files: found, entries, zod_version: zod_version(root), python_version: python_version(root) })
 }
 
 fn paths_under(place: &Path) -> Vec<PathBuf> {
@@ -154,11 +154,23 @@ fn zod_version(root: &Path) -> Option<u32> {
         .ok()
 }
 
-/// It is null if the file is missing or is no JSON.
-fn json_in(path: &Path) -> Json {
-    let text = files::read_bytes(path, SMALL_FILE)
+/// The minor version of the nearest virtual environment.
+fn python_version(root: &Path) -> Option<u32> {
+    let of = |environment: PathBuf| {
+        let settings = text_in(&environment.join("pyvenv.cfg"));
+        settings.lines().find(|line| line.starts_with("version"))?.split('.').nth(1)?.trim().parse().ok()
+    };
+    root.ancestors().flat_map(|folder| [folder.join(".venv"), folder.join("venv")]).find_map(of)
+}
+
+/// It is empty if the file is missing.
+fn text_in(path: &Path) -> String {
+    files::read_bytes(path, SMALL_FILE)
         .ok()
         .and_then(|bytes| String::from_utf8(bytes).ok())
-        .unwrap_or_default();
-    JsonText::lenient(&text).map(|read| read.json()).unwrap_or_default()
+        .unwrap_or_default()
+}
+
+fn json_in(path: &Path) -> Json {
+    JsonText::lenient(&text_in(path)).map(|read| read.json()).unwrap_or_default()
 }

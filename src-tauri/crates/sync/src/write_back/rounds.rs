@@ -28,7 +28,8 @@ pub(super) fn write<'p>(
 ) -> (Program<'p>, Vec<Outcome>) {
     let searched = Searched::of(program, tools);
     let survey = Survey::of(program, tools, &searched);
-    let mut outcomes: Vec<_> = edits.iter().map(|edit| admit(&survey, edit)).collect();
+    let reworked = survey.reworked_files();
+    let mut outcomes: Vec<_> = edits.iter().map(|edit| admit(&survey, edit, &reworked)).collect();
     loop {
         leave_dependents(&survey, edits, &mut outcomes);
         let mut attempt = Attempt::of(&survey, program.clone(), edits, &outcomes);
@@ -48,11 +49,14 @@ pub(super) fn write<'p>(
 }
 
 /// An edit is tried only where the code has what was imported, or already has what is wanted.
-fn admit(survey: &Survey, edit: &Edit) -> Outcome {
+fn admit(survey: &Survey, edit: &Edit, reworked: &HashSet<usize>) -> Outcome {
     if let Some(why) = edit.refusal {
         return Err(survey.obstacle(edit, why));
     }
     let reading = survey.reading(edit)?;
+    if edit.pointer.is_none() && reading.node().is_some_and(|(file, ..)| reworked.contains(&file)) {
+        return Err(survey.obstacle(edit, "The code adds to its tools' descriptions when it runs"));
+    }
     let is_done = edit.new.is_some() && reading.says(edit.new.as_ref());
     let is_as_imported =
         reading.says(edit.old.as_ref()) || edit.new.is_some() && reading.says(edit.replaced());
@@ -142,7 +146,7 @@ impl<'a, 'p> Attempt<'a, 'p> {
                 // A template, or a text that differs only in the blanks around it, says both.
                 true if has_written || !reading.says(edit.old.as_ref()) => Ok(None),
                 _ if taken == MOST_STEPS => Err(survey.obstacle(edit, MISREAD)),
-                _ => survey.step(edit, &reading, &wishes).map(Some),
+                _ => survey.step(edit, &reading, &wishes, taken > 0 && !has_written).map(Some),
             });
             match next {
                 Ok(step) => steps.extend(step.map(|step| (index, step))),
@@ -161,7 +165,8 @@ impl<'a, 'p> Attempt<'a, 'p> {
             let splices =
                 Splices(splices.0.into_iter().map(|(bytes, text)| (bytes, file.holding(&text))).collect());
             let (batch, taken) = by_file.entry(node.0).or_default();
-            if *at_node.entry(node).or_insert_with(|| splices.clone()) != splices || !batch.add(&splices) {
+            let is_first = is_detour || *at_node.entry(node).or_insert_with(|| splices.clone()) == splices;
+            if !is_first || !batch.add(&splices, is_detour.then_some(node)) {
                 continue;
             }
             let own = &mut self.progress[index];
@@ -243,26 +248,31 @@ impl<'a, 'p> Attempt<'a, 'p> {
 #[derive(Default)]
 struct Batch {
     splices: Splices,
-    by_start: BTreeMap<usize, Vec<(Range<usize>, String)>>,
+    /// By their starts: how far they reach, the node whose detours they are, and their positions among the splices.
+    by_start: BTreeMap<usize, (usize, Option<NodeId>, Vec<usize>)>,
 }
 
 impl Batch {
-    /// Adds all of them, or none if one touches another that is there.
-    fn add(&mut self, Splices(all): &Splices) -> bool {
+    /// Adds all of them, or none if one touches another that is there. The detours of one node may stand side by side.
+    fn add(&mut self, Splices(all): &Splices, detour: Option<NodeId>) -> bool {
         let is_there = |one: &(Range<usize>, String)| {
-            self.by_start.get(&one.0.start).is_some_and(|there| there.contains(one))
+            self.by_start
+                .get(&one.0.start)
+                .is_some_and(|(.., there)| there.iter().any(|&index| self.splices.0[index] == *one))
         };
         let new: Vec<_> = all.iter().filter(|one| !is_there(one)).cloned().collect();
         let touches = |(bytes, _): &(Range<usize>, String)| {
-            self.by_start
-                .range(..=bytes.end)
-                .next_back()
-                .is_some_and(|(_, there)| there.iter().any(|(other, _)| other.end >= bytes.start))
+            let before = self.by_start.range(..=bytes.end).next_back();
+            before.is_some_and(|(_, (end, other, _))| {
+                *end >= bytes.start && (detour.is_none() || detour != *other)
+            })
         };
         let is_free = !new.iter().any(touches);
-        for one in new.into_iter().filter(|_| is_free) {
-            self.by_start.entry(one.0.start).or_default().push(one.clone());
-            self.splices.0.push(one);
+        for (bytes, text) in new.into_iter().filter(|_| is_free) {
+            let (end, _, there) = self.by_start.entry(bytes.start).or_insert((0, detour, Vec::new()));
+            *end = bytes.end.max(*end);
+            there.push(self.splices.0.len());
+            self.splices.replace(bytes, text);
         }
         is_free
     }

@@ -156,6 +156,18 @@ impl<'s> Survey<'s> {
             && self.read_site(site, pointer, &Keyword::of("description")).says(Some(&text.into()))
     }
 
+    /// The files in which several tools have more than their definitions say. One that has just that may be a chance.
+    pub(super) fn reworked_files(&self) -> HashSet<usize> {
+        let longer = |(tool, sites): (&Tool, &Vec<usize>)| {
+            let text = self.read(&(*sites.first()?, None), &Keyword::of("description")).text?;
+            let own = self.program.string(text.last()).filter(|own| !own.trim().is_empty())?;
+            (tool.description.contains(own.trim()) && !text.says(&tool.description))
+                .then_some(text.last().file)
+        };
+        let mut seen = HashSet::new();
+        self.tools.iter().zip(&self.chosen).filter_map(longer).filter(|&file| !seen.insert(file)).collect()
+    }
+
     fn search(&mut self, files: &[usize]) {
         let tools = self.tools;
         let all =
@@ -220,13 +232,9 @@ impl<'s> Survey<'s> {
         }
         // The code that runs wins even if it has changed, since a copy may still have the imported text.
         let rank = |&(index, site): &(usize, usize)| {
-            let fit = self.fit(&self.sites[site]);
-            (
-                fit > 0,
-                found.len() > 1 && program.is_reached(all[index].node().0),
-                !all[index].needs_proof && fit > 2,
-                fit,
-            )
+            let (fit, (file, ..)) = (self.fit(&self.sites[site]), all[index].node());
+            let is_reached = found.len() > 1 && program.is_reached(file);
+            (fit > 0, !program.is_generated(file), is_reached, !all[index].needs_proof && fit > 2, fit)
         };
         let ranks: Vec<_> = found.iter().map(rank).collect();
         let best = found.iter().zip(&ranks).filter(|(_, rank)| Some(*rank) == ranks.iter().max() && rank.0);

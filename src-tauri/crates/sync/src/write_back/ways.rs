@@ -2,6 +2,7 @@
 //! overridden nearer to the place of use.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use toolroom_json::pointer;
 use toolroom_json::splice::Splices;
@@ -10,7 +11,7 @@ use toolroom_schema::{refs, walk};
 use super::code::syntax::{Kind, NodeId};
 use super::edits::{Edit, Keyword};
 use super::idioms::text::{BUILT, Text};
-use super::idioms::{Place, Refusal, Role, Stated, is_definition};
+use super::idioms::{Layer, Place, Refusal, Role, Stated, is_definition};
 use super::survey::{Reading, Spot, Survey};
 
 /// Why an edit is left to the user.
@@ -76,9 +77,22 @@ impl Survey<'_> {
         self.obstacle(edit, why)
     }
 
-    pub(super) fn step(&self, edit: &Edit, reading: &Reading, wishes: &Wishes) -> Result<Step, Obstacle> {
+    /// After a detour, the place that it made comes first, so that it is not made in vain.
+    pub(super) fn step(
+        &self,
+        edit: &Edit,
+        reading: &Reading,
+        wishes: &Wishes,
+        has_detoured: bool,
+    ) -> Result<Step, Obstacle> {
         let (mut shared, mut refused) = (None, None);
-        for way in self.ways(edit, reading) {
+        let mut ways = self.ways(edit, reading);
+        if let Some(outermost) =
+            reading.layers.iter().find(|layer| has_detoured && layer.role() != Role::Detour)
+        {
+            ways.sort_by_key(|way| way.place != outermost.place());
+        }
+        for way in ways {
             let Ok(splices) = way.splices.clone().map_err(|why| refused = refused.or(why)) else { continue };
             if way.is_detour && shared.is_none() {
                 continue;
@@ -124,7 +138,7 @@ impl Survey<'_> {
                 layers = [own, detours].concat();
             }
         }
-        let of_layer = |layer: &std::rc::Rc<dyn super::idioms::Layer>| Way {
+        let of_layer = |layer: &Rc<dyn Layer>| Way {
             place: layer.place(),
             splices: layer.write(program, edit),
             is_detour: layer.role() == Role::Detour,
@@ -136,6 +150,9 @@ impl Survey<'_> {
 
     /// Why writing there would change something that was not asked for, or miss something that was.
     fn objection(&self, edit: &Edit, reading: &Reading, way: &Way, wishes: &Wishes) -> Option<String> {
+        if self.program.is_generated(way.place.node.0) {
+            return Some("The file is generated, so the change belongs in what it is made from".to_owned());
+        }
         let last_token =
             |pointer: &Option<String>| pointer.as_deref().and_then(pointer::split).map(|(_, token)| token);
         // A detour changes no schema, and helps unless the same parameter of another tool takes it too.

@@ -28,6 +28,8 @@ pub struct Code {
     pub entries: Vec<String>,
     /// The major version of zod that the code runs with.
     pub zod_version: Option<u32>,
+    /// The minor version of the Python 3 that it runs with.
+    pub python_version: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

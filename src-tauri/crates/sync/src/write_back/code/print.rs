@@ -7,10 +7,8 @@ use toolroom_json::splice::{self, Splices};
 
 use super::Program;
 use super::literal::{escape, line_end, quoted};
+use super::scalar::is_plain;
 use super::syntax::{Entry, Key, Kind, Language, Node};
-
-/// Words that YAML would not read as strings.
-const YAML_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
 
 /// The blanks that the line of this byte starts with.
 pub(crate) fn indent_at(text: &str, at: usize) -> &str {
@@ -54,14 +52,8 @@ impl Program<'_> {
 
 impl Printer<'_> {
     pub(crate) fn string(&self, text: &str) -> String {
-        let is_plain = || {
-            text.starts_with(|c: char| c.is_ascii_alphabetic())
-                && text.chars().all(|c| c.is_ascii_alphanumeric() || " _-./()'".contains(c))
-                && !text.ends_with(' ')
-                && !YAML_WORDS.contains(&&*text.to_lowercase())
-        };
         match self.node.language {
-            Language::Yaml if is_plain() => text.to_owned(),
+            Language::Yaml if is_plain(text) => text.to_owned(),
             _ if self.quote == "'" && (!text.contains('\'') || text.contains('"')) => {
                 format!("'{}'", escape(text, "'", ""))
             }

@@ -13,7 +13,7 @@ use super::syntax::{Key, Kind, Language, Module, Node, Parameter, WHOLE_FILE};
 use super::{Code, document, go, javascript, python};
 
 /// Names can lead in circles and multiply, so one question follows at most so many, and only so deep.
-const MOST_STEPS: usize = 4000;
+const MOST_STEPS: usize = 20_000;
 const DEEPEST_STEP: usize = 48;
 
 /// A node, and the call of a helper within which it was found.
@@ -178,6 +178,16 @@ impl<'a> Program<'a> {
         self.paths.is_aside(file) && !self.is_reached(file)
     }
 
+    /// Whether its first lines say that a program writes it.
+    pub(crate) fn is_generated(&self, file: usize) -> bool {
+        let is_mark = |line: &str| {
+            let line = line.trim_start().to_lowercase();
+            line.starts_with(['/', '*', '#'])
+                && (line.contains("@generated") || line.contains("generated") && line.contains("do not edit"))
+        };
+        self.text(file).lines().take(12).any(is_mark)
+    }
+
     /// Gives nothing once the question that this is a part of has gone too far.
     pub(crate) fn bounded<T: Default>(&self, find: impl FnOnce() -> T) -> T {
         let depth = self.depth.get();
@@ -313,7 +323,9 @@ impl<'a> Program<'a> {
             _ if object.language == Language::Go => {
                 self.exported_by(self.paths.package(object.file), &format!(".{name}"))
             }
-            Kind::Call(callee, _) => {
+            // An object has the members of its class. What a chain of calls gives is none.
+            Kind::Call(callee, _) if !matches!(&callee.kind, Kind::Member(inner, _) if inner.list().is_some()) =>
+            {
                 let class =
                     self.only(&object.at(callee)).filter(|class| matches!(class.kind, Kind::Class(_)));
                 class.and_then(|class| self.get(&class, name)).into_iter().collect()

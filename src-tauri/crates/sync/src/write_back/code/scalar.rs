@@ -26,10 +26,6 @@ impl Scalar {
     /// It keeps its style if that can hold the text, and otherwise gets double quotes.
     pub(crate) fn rewrite(&self, file: &str, new: &str) -> Splices {
         let is_one_line = !new.contains(is_hidden);
-        let is_plain = || {
-            let is_sentence = new.starts_with(char::is_alphabetic) && new.contains(' ') && new == new.trim();
-            is_one_line && is_sentence && !new.contains([':', '#', ',', '[', ']', '{', '}'])
-        };
         let fits_block =
             || !new.is_empty() && new == new.trim() && !new.contains(|c| c != '\n' && is_hidden(c));
         // The header of a block may have a comment after it.
@@ -38,7 +34,7 @@ impl Scalar {
         let comment =
             header.and_then(|header| Some(&header[header.find([' ', '\t'])?..])).unwrap_or_default();
         let text = match self.style {
-            Style::Plain if is_plain() => new.to_owned(),
+            Style::Plain if is_plain(new) => new.to_owned(),
             Style::SingleQuoted if is_one_line => format!("'{}'", new.replace('\'', "''")),
             Style::Block(indent) if fits_block() => {
                 let line = |line: &str| {
@@ -50,4 +46,13 @@ impl Scalar {
         };
         Splices::one(self.range.clone(), text)
     }
+}
+
+/// Whether YAML reads it as this string without quotes, in a block and between brackets.
+pub(super) fn is_plain(text: &str) -> bool {
+    let other_values = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    text.starts_with(char::is_alphabetic)
+        && text == text.trim()
+        && !text.contains(|c| is_hidden(c) || ":#,[]{}?".contains(c))
+        && !other_values.contains(&&*text.to_lowercase())
 }

@@ -181,7 +181,7 @@ impl Layer for Mapping {
             (None, new) => {
                 // One keyword may be spelt with two here. Each step sets one of them.
                 let mut all = openapi::as_imported(self.values(program, spelling));
-                all.shift_remove(keyword);
+                all.retain(|own, _| own != keyword && edit.schema.get(own).is_some());
                 all.extend(new.clone().map(|new| (keyword.to_owned(), new)));
                 let (now, wanted) =
                     (self.values(program, spelling), openapi::spelt(self.openapi, &all.into())?);

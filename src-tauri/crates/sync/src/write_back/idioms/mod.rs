@@ -13,7 +13,7 @@ pub(crate) mod text;
 pub(crate) mod unparsed;
 pub(crate) mod zod;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -219,6 +219,9 @@ impl<'w> Walk<'w> {
     /// As [`Self::schema`], for an expression that has a layer of its own around it already.
     fn spread(&mut self, found: &Found, at: &At<'w>) {
         let program = self.program;
+        if let Some(taken) = self.branch_taken(found, at) {
+            return self.visit(&taken, at, |walk| walk.schema(&taken, at));
+        }
         if zod::is_zod(program, found) {
             return zod::walk(self, found, at);
         }
@@ -238,6 +241,31 @@ impl<'w> Walk<'w> {
             Kind::Call(..) => walk.call(found, at),
             _ => walk.behind(found, at),
         });
+    }
+
+    /// Of the objects that a condition chooses among, the only one that has just the tool's parameters.
+    fn branch_taken(&self, found: &Found, at: &At) -> Option<Found> {
+        let wanted: BTreeSet<_> = at.guide?["properties"].as_object()?.keys().cloned().collect();
+        let next = |one: &Vec<Found>| match &one[..] {
+            [one] if one.callee().is_none() => Some(self.program.step(one)),
+            _ => None,
+        };
+        let branches = std::iter::successors(Some(vec![found.clone()]), next)
+            .take(DEEPEST_VISIT)
+            .last()
+            .filter(|all| all.len() > 1)?;
+        let fits = |branch: &&Found| {
+            let mut trial = Walk::of(self.program, None);
+            trial.schema(branch, &trial.root());
+            let own = trial
+                .spots
+                .keys()
+                .flatten()
+                .filter_map(|own| pointer::split(own).filter(|(parent, _)| *parent == "/properties"));
+            own.map(|(_, name)| name).collect::<BTreeSet<_>>() == wanted
+        };
+        let mut fitting = branches.iter().filter(fits);
+        fitting.next().filter(|_| fitting.next().is_none()).cloned()
     }
 
     /// Of several things that a condition chooses among, none is known to be the tool's.

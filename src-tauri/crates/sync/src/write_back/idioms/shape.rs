@@ -5,7 +5,8 @@ use std::rc::Rc;
 use toolroom_json::splice::Splices;
 
 use super::{At, Layer, Layers, Place, Refusal, Role, Stated, Walk, zod};
-use crate::write_back::code::print::is_identifier;
+use crate::write_back::code::literal::line_end;
+use crate::write_back::code::print::{indent_at, is_identifier, starts_line};
 use crate::write_back::code::syntax::{Key, Kind, Language};
 use crate::write_back::code::{Found, Program};
 use crate::write_back::edits::{Edit, Keyword};
@@ -49,19 +50,40 @@ impl Layer for Detour {
     }
 
     fn write(&self, program: &Program, _: &Edit) -> Result<Splices, Refusal> {
+        let new_line = |node: &Found, at: usize| {
+            let text = program.text(node.file);
+            [line_end(text), indent_at(text, at)].concat()
+        };
         Ok(match self {
             Self::Spread(shared) if shared.language == Language::Python => {
                 program.printer(shared).wrap("{**", "}")
             }
             Self::Spread(shared) => program.printer(shared).wrap("{ ...", " }"),
-            Self::Extend(shared) => program.printer(shared).wrap("", ".extend({})"),
+            Self::Extend(shared) => program
+                .printer(shared)
+                .wrap("", &format!(".extend({{{}}})", new_line(shared, shared.range.start))),
             Self::Restate { holder, after, from, name } => {
                 let printer = program.printer(holder);
                 let value = match holder.language == Language::JavaScript && is_identifier(name) {
                     true => format!("{from}.{name}"),
                     false => format!("{from}[{}]", printer.string(name)),
                 };
-                printer.insert(*after, printer.entry(name, &value))
+                // The entry brings its own comma, so that several can be added at one byte.
+                let (text, entry) = (program.text(holder.file), printer.entry(name, &value));
+                let (at, code) = match after.checked_sub(1).map(|before| &holder.entries()[before].range) {
+                    Some(before) if starts_line(text, before.start) => {
+                        (before.end, format!(",{}{entry}", new_line(holder, before.start)))
+                    }
+                    Some(before) => (before.end, format!(", {entry}")),
+                    None => {
+                        let line = new_line(holder, holder.range.start);
+                        (
+                            holder.range.start + 1,
+                            format!("{line}{}{entry},", if line.ends_with('\t') { "\t" } else { "  " }),
+                        )
+                    }
+                };
+                Splices::one(at..at, code)
             }
         })
     }

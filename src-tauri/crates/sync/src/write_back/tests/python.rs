@@ -176,3 +176,11 @@ fn a_tools_own_description_comes_and_goes() {
     );
     written("a.py", "Tool(name=\"get_tide\", «¦description=\"Tide.\", »inputSchema={})", comes);
 }
+
+#[test]
+fn python_3_10_cannot_annotate_a_parameter_that_defaults_to_none() {
+    let left = left_with(&[("a.py", &function("port: str | None = None"))], &tide(NEW_PORT), |code| {
+        code.python_version = Some(10)
+    });
+    assert!(left[0].contains("Before Python 3.11"));
+}

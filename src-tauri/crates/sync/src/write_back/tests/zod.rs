@@ -20,7 +20,7 @@ fn a_description_comes_and_goes_in_the_layout_of_its_chain() {
 
 #[test]
 fn constraints_go_where_the_type_still_has_its_methods() {
-    let code = "a: z.«string()¦enum(['x', 'y'])».optional(), b: z.number().int()«¦.min(1)».max(«5¦9», 'Too many').default(2), \
+    let code = "a: z.«string()¦enum(['x', 'y'])».optional(), b: z.number().int().max(«5¦9», 'Too many')«¦.min(1)».default(2), \
         c: z.string()«¦.regex(/^\\d+$/)».describe('C.'), d: z.array(z.string()«¦.url()»)«.min(1)¦»";
     let schemas = "a: {type: 'string'«¦, enum: ['x', 'y']»}, b: {type: 'integer', «maximum: 5¦minimum: 1, maximum: 9»}, \
         c: {type: 'string', description: 'C.'«¦, pattern: '^\\\\d+$'»}, d: {type: 'array', items: {type: 'string'«¦, format: 'uri'»}«, minItems: 1¦»}";
@@ -68,7 +68,7 @@ fn what_is_shared_is_written_once_if_all_agree_and_else_at_the_place_of_use() {
         (shape, "«P¦{ ...P, port: P.port.describe('New.') }»", "P"),
         (shape, "{ ...P, «¦port: P.port.describe('New.'), »x: z.any() }", "P"),
         (object, "«P.shape¦{ ...P.shape, port: P.shape.port.describe('New.') }»", "P.shape"),
-        (object, "toSchema(P«¦.extend({ port: P.shape.port.describe('New.') })»)", "P.strict()"),
+        (object, "toSchema(P«¦.extend({\n  port: P.shape.port.describe('New.'),\n})»)", "P.strict()"),
         (object, "P.extend({ x: z.any()«¦, port: P.shape.port.describe('New.')» })", "P"),
         (
             "const P = z.string().describe('Port.')",
@@ -155,4 +155,17 @@ fn names_that_lead_in_a_circle_end() {
         "let a = b.extend({{ ...a.shape }}), b = a.merge(a); const f = () => f();\n{TIDE}{{ ...a, port: f() }}, run);"
     );
     left("a.ts", &file, &tide("port: {«¦description: 'New.'»}"), "cannot be followed");
+}
+
+#[test]
+fn of_two_schemas_the_one_with_the_tools_parameters_counts() {
+    let file = "const A = z.object({ port: z.string(), key: z.string() }), B = z.object({ port: z.string()«¦.describe('New.')» });\nconst S = isHosted ? A : B;\nadd({ name: 'get_tide', description: 'Tide.', parameters: S });";
+    written("a.ts", file, &tide("port: {«¦description: 'New.'»}"));
+}
+
+#[test]
+fn descriptions_that_the_code_adds_to_are_left_even_where_it_added_nothing() {
+    let file = "all = [{ name: 'a', description: 'A.' }, { name: 'b', description: 'B.' }, { name: 'c', description: 'C.' }]";
+    let tools = "{name: 'a', description: 'A. Reads.'}, {name: 'b', description: 'B. Reads.'}, {name: 'c', description: '«C.¦New.»'}";
+    left("a.ts", file, tools, "adds to its tools' descriptions");
 }

@@ -200,7 +200,7 @@ impl Finder<'_> {
                 .map(|all| all.positional())
                 .unwrap_or_default();
             let is_plain = |own: &Found| own.function().is_some_and(|own| own.decorators.is_empty());
-            if Framework::of(program, &callee).is_some() {
+            if !listed.is_empty() && Framework::of(program, &callee).is_some() {
                 listed
                     .iter()
                     .filter_map(resolved)
@@ -336,7 +336,7 @@ impl Finder<'_> {
         }
         let name = self.name_in(holder);
         let is_tool =
-            has(&SCHEMA_KEYS) || self.is_known(&name) && (has(&DESCRIPTION_KEYS) || holder.has_spread());
+            has(&SCHEMA_KEYS) || has(&DESCRIPTION_KEYS) || self.is_known(&name) && holder.has_spread();
         let needs_proof = !has(&SCHEMA_KEYS[..SCHEMA_KEYS.len() - 1]) && has(&["args"]);
         is_tool.then(|| self.add(Vec::from_iter(name), Form::Settings(holder.clone(), None), needs_proof))?
     }

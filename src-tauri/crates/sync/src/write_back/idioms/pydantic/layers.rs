@@ -164,6 +164,11 @@ impl Annotation {
         let (argument, value) =
             self.argument(edit, edit.new.as_ref().filter(|_| !is_outranked).ok_or(None)?)?;
         let (value, is_annotated) = (printer.value(&value), name == "Annotated");
+        if self.owner.wraps_annotations && !is_annotated {
+            return Err(Some(
+                "Before Python 3.11, `Annotated` would change the type of a parameter that defaults to `None`",
+            ));
+        }
         let is_plain_type =
             !is_annotated && program.step(own).iter().all(|next| matches!(next.kind, Kind::Class(_)));
         if self.owner.has_notes && argument == "description" && is_plain_type {

@@ -20,13 +20,15 @@ pub(crate) struct Owner {
     pub(crate) reads_fields: bool,
     /// It describes parameters as `Annotated[T, "text"]`.
     has_notes: bool,
+    /// Before 3.11, Python makes an annotation optional once more if its parameter defaults to `None`.
+    wraps_annotations: bool,
 }
 
 impl Owner {
-    const MODEL: Self = Self { framework: Framework::Pydantic, reads_fields: true, has_notes: false };
+    const MODEL: Self = Self::of(Framework::Pydantic, true);
 
-    pub(crate) fn of(framework: Framework, reads_fields: bool) -> Self {
-        Self { framework, reads_fields, has_notes: false }
+    pub(crate) const fn of(framework: Framework, reads_fields: bool) -> Self {
+        Self { framework, reads_fields, has_notes: false, wraps_annotations: false }
     }
 
     /// In these, a docstring wins over a note, and a note over `Field`. In the others it is the reverse.
@@ -56,7 +58,12 @@ pub(crate) fn function(walk: &mut Walk, function: &Found, docstring: Option<Docs
         let argument = arguments
             .as_ref()
             .map(|all| all.argument(&field.name, has_only_types, declared.has_only_types()));
-        declared.walk(walk, &at, owner, argument);
+        let defaults_to_none =
+            field.value.as_ref().is_some_and(|value| matches!(value.kind, Kind::Data(Value::Null)));
+        // The MCP SDK reads a signature as it is written.
+        let is_old = owner.framework != Framework::McpSdk
+            && program.code.python_version.is_some_and(|minor| minor < 11);
+        declared.walk(walk, &at, Owner { wraps_annotations: defaults_to_none && is_old, ..owner }, argument);
     }
 }
 
