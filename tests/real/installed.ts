@@ -68,3 +68,17 @@ export function vercelAgent() {
   const PACKAGES = npm("vercel", ["ai@6.0.347", "@ai-sdk/openai@3.0.141", "@ai-sdk/anthropic@3.0.146"]);
   return { command: [process.execPath, join(import.meta.dirname, "agents/vercel.mjs")], env: { PACKAGES } };
 }
+
+export function pythonFrameworks() {
+  const frameworks = ["fastmcp==4.2.11", "mcp==2.4.1", "openai-agents==0.28.0", "langchain-core==1.9.6"];
+  pip("frameworks", [...frameworks, "pydantic-ai-slim==2.82.0", "anthropic==2.25.0"]);
+}
+
+/** With three of the MCP project's servers. */
+export function scriptFrameworks() {
+  const servers = ["filesystem", "memory", "everything"].map(
+    (name) => `@modelcontextprotocol/server-${name}@2026.8.31`,
+  );
+  const sdks = ["@modelcontextprotocol/sdk@1.32.3", "@modelcontextprotocol/server@2.6.0"];
+  npm("frameworks-node", ["ai@6.0.347", "zod@4.6.7", "tsx@4.23.16", ...sdks, ...servers]);
+}

@@ -6,19 +6,14 @@ import { beforeAll, expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { editProject, file, readProject, scratch } from "../support/files";
 import { mismatches, rewordAll } from "../support/source";
-import { cache, npm, pip } from "./installed";
+import { cache, pythonFrameworks, scriptFrameworks } from "./installed";
 
 const SAMPLES = join(import.meta.dirname, "frameworks");
 const SLOW = { timeout: 300_000 };
 
 beforeAll(() => {
-  const frameworks = ["fastmcp==4.2.11", "mcp==2.4.1", "openai-agents==0.28.0", "langchain-core==1.9.6"];
-  pip("frameworks", [...frameworks, "pydantic-ai-slim==2.82.0", "anthropic==2.25.0"]);
-  const servers = ["filesystem", "memory", "everything"].map(
-    (name) => `@modelcontextprotocol/server-${name}@2026.8.31`,
-  );
-  const sdks = ["@modelcontextprotocol/sdk@1.32.3", "@modelcontextprotocol/server@2.6.0"];
-  npm("frameworks-node", ["ai@6.0.347", "zod@4.6.7", "tsx@4.23.16", ...sdks, ...servers]);
+  pythonFrameworks();
+  scriptFrameworks();
 }, 900_000);
 
 /** A folder of code with its own environment and packages. */

@@ -96,3 +96,32 @@ for await (const line of createInterface(process.stdin)) {
   const build = () => cpSync(join(folder, "src"), join(folder, "build"), { recursive: true });
   return { folder, build };
 }
+
+/** Each parameter of the tools, at any depth. */
+export function parameters(tools) {
+  const within = (schema) =>
+    typeof schema === "object" && schema !== null
+      ? [...Object.values(schema.properties ?? {}), ...Object.values(schema).flatMap(within)]
+      : [];
+  return [...new Set(tools.flatMap(({ schema }) => within(schema)))];
+}
+
+/** Describes each parameter that has no description. */
+export function describeAll({ tools }) {
+  parameters(tools).forEach((schema, index) => {
+    schema.description ??= `New ${index}, with "quotes".`;
+  });
+}
+
+/** Gives strings in turn an enum, a pattern, a length and a format, and gives numbers their bounds. */
+export function constrainAll({ tools }) {
+  const ofStrings = [{ enum: ["a", "b"] }, { pattern: "^\\w+$" }, { maxLength: 9 }, { format: "date" }];
+  const all = parameters(tools).map((schema) => schema.anyOf?.[0] ?? schema);
+  all
+    .filter(({ type, ...others }) => type === "string" && !others.enum)
+    .forEach((schema, index) => {
+      Object.assign(schema, ofStrings[index % ofStrings.length]);
+    });
+  for (const schema of all.filter(({ type }) => type === "integer" || type === "number"))
+    Object.assign(schema, { minimum: 1, maximum: 9 });
+}
