@@ -14,7 +14,7 @@ beforeAll(() => {
   pythonFrameworks();
   scriptFrameworks();
   npm("zod-3", ["@modelcontextprotocol/sdk@1.32.3", "zod@3.25.76"]);
-  npm("servers-node", ["tavily-mcp@0.2.19", "@brave/brave-search-mcp-server@1.3.1"]);
+  npm("servers-node", ["tavily-mcp@0.2.19", "@brave/brave-search-mcp-server@2.1.4"]);
   pip("mcp-python", ["mcp-server-time==2026.10.19"]);
 }, 900_000);
 

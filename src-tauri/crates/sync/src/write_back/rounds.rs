@@ -9,7 +9,7 @@ use toolroom_model::tool::Tool;
 
 use super::code::Program;
 use super::code::syntax::NodeId;
-use super::edits::Edit;
+use super::edits::{self, Edit};
 use super::survey::{Searched, Survey};
 use super::ways::{Obstacle, Step, Wishes};
 
@@ -31,7 +31,7 @@ pub(super) fn write<'p>(
     let reworked = survey.reworked_files();
     let mut outcomes: Vec<_> = edits.iter().map(|edit| admit(&survey, edit, &reworked)).collect();
     loop {
-        leave_dependents(&survey, edits, &mut outcomes);
+        while leave_dependents(&survey, edits, &mut outcomes) {}
         let mut attempt = Attempt::of(&survey, program.clone(), edits, &outcomes);
         let failures = attempt.run(&searched);
         let is_spoilt = |index: usize| attempt.progress[index].steps > 0;
@@ -78,7 +78,7 @@ fn leave_dependents(survey: &Survey, edits: &[Edit], outcomes: &mut [Outcome]) -
             (*outcome, has_any) = (Err(survey.obstacle(edit, &why)), true);
         }
     }
-    has_any && (leave_dependents(survey, edits, outcomes) || has_any)
+    has_any
 }
 
 #[derive(Clone, Default)]
@@ -211,7 +211,7 @@ impl<'a, 'p> Attempt<'a, 'p> {
                     .first()
                     .is_some_and(|&site| after.has_description(&after.sites[site], pointer))
             };
-            let is_still_wanted = |pointer| !super::edits::description(&self.tools[tool], pointer).is_empty();
+            let is_still_wanted = |pointer| !edits::description(&self.tools[tool], pointer).is_empty();
             let is_lost = |pointer| {
                 !is_edited.contains(&(tool, pointer))
                     && is_still_wanted(pointer)

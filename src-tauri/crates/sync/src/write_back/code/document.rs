@@ -111,7 +111,11 @@ impl YamlReader<'_> {
                 let mut entries = Vec::new();
                 while let Some(key) = self.read(depth + 1) {
                     let value = self.read(depth + 1)?;
-                    let range = key.range.start..value.range.end.max(key.range.end);
+                    // A value that is left out has no place of its own.
+                    let after_colon =
+                        key.range.end + usize::from(self.text[key.range.end..].starts_with(':'));
+                    let range =
+                        key.range.start..if value.range.is_empty() { after_colon } else { value.range.end };
                     let key = match key.string().unwrap_or(&self.text[key.range.clone()]) {
                         "<<" => Key::Spread,
                         word => Key::Word(word.to_owned()),

@@ -2,9 +2,11 @@
 
 mod builder;
 mod document;
+mod found;
 mod go;
 mod javascript;
 pub(crate) mod literal;
+mod names;
 mod paths;
 pub(crate) mod print;
 mod program;
@@ -13,7 +15,8 @@ mod scalar;
 pub(crate) mod syntax;
 
 pub(crate) use document::json_within;
-pub(crate) use program::{Found, Program};
+pub(crate) use found::Found;
+pub(crate) use program::Program;
 
 /// The files with these endings are searched.
 pub const EXTENSIONS: [&str; 14] =

@@ -131,6 +131,8 @@ fn imports_default_exports_and_factories_are_followed() {
     for file in [
         "export const make = () => tool({ description: '«Tide.¦High.»', inputSchema: z.object({ port: z.string()«¦.describe('New.')» }) });\nrun({ tools: { get_tide: make() } });",
         "function add(name, text) { s.registerTool(name, { description: text, inputSchema: { port: z.string()«¦.describe('New.')» } }, run) }\nadd('get_tide', '«Tide.¦High.»');",
+        "tool(run, { name: 'get_tide', description: '«Tide.¦High.»', schema: z.object({ port: z.string()«¦.describe('New.')» }) });",
+        "const S = z.object({ port: z.string()«¦.describe('New.')» }); parseToolInput(given, S);\ns.registerTool('get_tide', { description: '«Tide.¦High.»', inputSchema: S }, run);",
         "class Tide { name = 'get_tide'; description = ['«Tide.¦High.»'].join('\\n'); constructor() { super({ inputSchema: z.object({ port: z.string()«¦.describe('New.')» }) }) } }",
         "s.tool(`${prefix}tide`, '«Tide.¦High.»', { port: z.string()«¦.describe('New.')» }, run);",
         "x = { name: 'get_tide', description: '«Tide.¦High.»', parameters: Type.Object({ port: Type.String({ minLength: 1«¦, description: 'New.'» }) }) }",

@@ -13,7 +13,7 @@ use toolroom_model::tool::Tool;
 use self::forms::{DESCRIPTION_KEYS, Form, SCHEMA_KEYS, is_settings};
 pub(crate) use self::framework::Framework;
 use self::mounts::Mounts;
-use super::code::syntax::{Key, Kind, Language, NodeId};
+use super::code::syntax::{Entry, Key, Kind, Language, NodeId};
 use super::code::{Found, Program};
 use super::idioms::pydantic::Owner;
 use super::idioms::{Spots, Walk, openapi};
@@ -85,7 +85,7 @@ impl Finder<'_> {
         let version = openapi::version(program, &root)?;
         self.claimed.extend(program.module(file).groups.iter().map(|group| group.id()));
         let members = |holder: &Found| {
-            let member = |entry: &super::code::syntax::Entry| {
+            let member = |entry: &Entry| {
                 Some((
                     program.word(holder, &entry.key)?.into_owned(),
                     openapi::followed(program, &holder.at(&entry.value))?,
@@ -234,11 +234,18 @@ impl Finder<'_> {
             .first()
             .filter(|_| is_registering || given[0].string().is_some())
             .and_then(|name| program.string(name));
-        let is_named = |first: &Found| !program.only(first).is_some_and(|first| first.is_mapping());
-        if given.len() < 2 || !is_named(&given[0]) || !is_registering && !self.is_known(&name) {
+        // A mapping that comes first or has a name is a definition by itself.
+        let mappings: Vec<_> =
+            given.iter().map(|one| program.only(one).filter(|one| one.is_mapping())).collect();
+        let has_name = |own: &Found| is_settings(program, own) && own.position("name").is_some();
+        let is_other = mappings.first().is_some_and(Option::is_some)
+            || name.is_none() && mappings.iter().flatten().any(has_name);
+        let is_likely =
+            is_registering && (name.is_some() || program.name_of(call).to_lowercase().ends_with("tool"));
+        if given.len() < 2 || is_other || !is_likely && !self.is_known(&name) {
             return None;
         }
-        let own = given.iter().filter_map(|one| program.only(one)).filter(|one| is_settings(program, one));
+        let own = mappings.iter().flatten().filter(|one| is_settings(program, one));
         self.claimed.extend(own.filter(|own| own.position("name").is_none()).map(|own| own.id()));
         self.add(Vec::from_iter(name), Form::Call(call.clone()), !is_registering)
     }
