@@ -102,8 +102,10 @@ pub(super) fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// It is only searched, so a file in an older encoding will do.
 pub(super) fn read_code(path: &Path) -> Option<String> {
-    files::read_bytes(path, CODE_BYTES).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    let bytes = files::read_bytes(path, CODE_BYTES).ok()?;
+    Some(files::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 /// The files under `folder`, as the product's own and then the tests, examples and the like.
