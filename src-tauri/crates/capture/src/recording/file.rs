@@ -95,8 +95,8 @@ impl Header {
                 "A newer Toolroom made this recording. Update Toolroom",
             )),
             Ok(Line::Recording(header)) => Ok(header),
-            _ if line.starts_with(CONFLICT) => Err(conflict(1)),
-            _ => bail!("It does not start as a recording does"),
+            Ok(_) => bail!("It is not a recording, whose first line would have the field `recording`"),
+            Err(error) => Err(unreadable(line, 1, &error)),
         }
     }
 }
@@ -146,12 +146,7 @@ impl Exchanges {
             match serde_json::from_slice(line) {
                 Ok(line) => exchanges.add(line).map_err(|why| why.at(number, None))?,
                 Err(error) if error.is_eof() && lines.peek().is_none() => {}
-                Err(_) if line.starts_with(CONFLICT) => return Err(conflict(number)),
-                Err(error) => {
-                    let cause = error.to_string();
-                    let cause = cause.split(" at line ").next().unwrap_or_default();
-                    return Err(Error::new(cause).at(number, Some(error.column())));
-                }
+                Err(error) => return Err(unreadable(line, number, &error)),
             }
         }
         Ok(exchanges)
@@ -195,8 +190,10 @@ impl Exchanges {
     }
 }
 
-const CONFLICT: &[u8] = b"<<<<<<< ";
-
-fn conflict(line: usize) -> Error {
-    Error::new("There is an unresolved merge conflict").at(line, None)
+fn unreadable(line: &[u8], number: usize, error: &serde_json::Error) -> Error {
+    if line.starts_with(b"<<<<<<< ") {
+        return Error::new("There is an unresolved merge conflict").at(number, None);
+    }
+    let cause = error.to_string();
+    Error::new(cause.split(" at line ").next().unwrap_or_default()).at(number, Some(error.column()))
 }
