@@ -248,7 +248,7 @@ impl Fix {
     }
 
     pub(crate) fn strict_off() -> Self {
-        let title = "Turn strict off for this tool";
+        let title = "Turn strict off";
         Self::tool(FixKind::TurnStrictOff, Effect::Manual, title, |tool| tool.options.strict = false)
     }
 

@@ -24,7 +24,7 @@ fn check(subject: &Subject, report: &mut Report) {
         for name in names.filter(|name| !required.contains(name.as_str())) {
             let at = pointer::join(&format!("{owner}/properties"), name);
             report
-                .error(&dialects, &*at, format!("Strict needs `{name}` in `required`"))
+                .error(&dialects, &*at, "Strict needs each property in `required`")
                 .fix(require_as_nullable(&at, owner.to_owned(), name.clone()))
                 .fix(Fix::strict_off());
         }
