@@ -968,7 +968,7 @@ export type Language = "python" | "typescript" | "rust" | "curl";
  */
 export type Layout = { sidebar: number | null, inspector: number | null, zoom: number | null, };
 
-export type LeftEdit = { tool: string, pointer: string | null, why: string, file: string | null, line: number | null,
+export type LeftEdit = { tool: string, pointer: string | null, change: string, why: string, file: string | null, line: number | null,
 /**
  * What to ask of a person or a coding agent.
  */
@@ -1716,6 +1716,10 @@ isSearchable: boolean, isLoading: boolean, };
  */
 export type Slice = {
 /**
+ * It stands for several components, and is not one itself.
+ */
+isGroup: boolean,
+/**
  * Empty for all the components of one tone.
  */
 name: string, tone: Tone, tokens: number, editor: Editor | null, children: Array<Slice>, };
@@ -1966,7 +1970,11 @@ tokens: number | null,
 /**
  * What it would take, if it is off or hidden.
  */
-unsent: number | null, findings: number,
+unsent: number | null,
+/**
+ * Absent until the tools have been judged.
+ */
+findings: number | null,
 /**
  * How often real models have called it. Absent until one has replied.
  */
@@ -2145,6 +2153,10 @@ export type Turn = { "type": "message", id: number, text: string, images: Array<
  * Absent when the user played the model.
  */
 model: string | null,
+/**
+ * It is only in the history of this agent's request, so it is not judged.
+ */
+isAnothers: boolean,
 /**
  * What Toolroom changed in the agent's request that it answers.
  */
@@ -2401,12 +2413,16 @@ export type WriterView = { instructions: string, forecast: JobForecast | null, r
  */
 improvements: Array<number>, improvement: ImprovementView | null, };
 
-export type WrittenEdit = { file: string, line: number,
+export type WrittenEdit = {
 /**
- * The tool's name as it was imported.
+ * The tool's name in its source.
  */
 tool: string,
 /**
- * Into the tool's schema. It is absent for the tool's own description.
+ * Into the tool's schema. It is absent for the tool's own fields.
  */
-pointer: string | null, };
+pointer: string | null,
+/**
+ * The keyword or the field that changes.
+ */
+change: string, file: string, line: number, };
