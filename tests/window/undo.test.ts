@@ -130,3 +130,20 @@ test("a failing check stays listed while it is edited, and refused text waits in
   await window.fill("Expectation of check 1", `get_tide(port = Hull)${Key.Enter}`);
   expect(await window.text(".notice_notices")).not.toContain("cannot pass");
 });
+
+test("undo scrolls to a check that is out of sight", async () => {
+  const folder = project();
+  editProject(folder, (own) => {
+    own.checks = Array.from({ length: 80 }, (_, n) => ({ prompt: `Tide ${n + 1}?`, expect: "get_tide" }));
+  });
+  const window = await openWindow(folder);
+  await window.press(Key.Control, "4");
+  await window.settled();
+  await window.browser.execute(() => document.querySelector("main .scroll").scrollTo(0, 3400));
+  await window.fill("Prompt of check 64", "Changed?");
+  await window.press(Key.Control, "1");
+  await window.settled();
+  await window.press(Key.Control, "z");
+  await window.sees(".notice", "Undid the change to the checks");
+  await window.sees('[data-spot="prompt of check 64"]', "Tide 64?");
+});

@@ -13,6 +13,8 @@ interface Props<T> {
   usualHeight: number;
   /** This is called when the last row comes into sight. */
   onEnd?: () => void;
+  /** A row to scroll to. */
+  wanted?: T;
   children: (row: T, measured: Measured) => ReactNode;
 }
 
@@ -21,6 +23,7 @@ export function RowsInSight<T extends { id: number | string }>({
   rows,
   usualHeight,
   onEnd,
+  wanted,
   children,
 }: Props<T>) {
   const [body, setBody] = useState<HTMLElement | null>(null);
@@ -39,6 +42,11 @@ export function RowsInSight<T extends { id: number | string }>({
   const [first, last] = [items[0], items.at(-1)];
   const isAtEnd = last?.index === rows.length - 1;
   useEffect(() => void (isAtEnd && onEnd?.()), [isAtEnd, onEnd]);
+  const position = scroller && wanted ? rows.indexOf(wanted) : -1;
+  useEffect(
+    () => void (position >= 0 && list.scrollToIndex(position, { align: "center" })),
+    [list, position],
+  );
   const gap = (height: number) => height > 0 && <tr style={{ height }} />;
   return (
     <tbody ref={setBody}>

@@ -2,6 +2,7 @@
 
 import { useDialog } from "../components/Dialog";
 import { findSpot, isTyping } from "../components/focus";
+import { findCheck } from "../features/check";
 import { findRow } from "../features/design";
 import type { Place } from "../ipc/bindings";
 import { explain, notify } from "../ipc/notices";
@@ -17,7 +18,7 @@ export async function undoOrRedo(type: "undo" | "redo") {
       : explain(`There is nothing to ${type}.`),
   );
   if (output?.type !== "undone" && output?.type !== "redone") return;
-  const element = output.place && find(output.place);
+  const element = output.place && (await find(output.place));
   element?.scrollIntoView({ block: "nearest" });
   // Someone who takes back their typing is looking at it already.
   if (element?.contains(document.activeElement)) return;
@@ -37,7 +38,7 @@ function find(place: Place) {
     case "parameter":
       return findRow(place.pointer) ?? findSpot("json");
     case "check":
-      return findSpot(`prompt of check ${place.index + 1}`)?.closest("tr");
+      return findCheck(place.index);
     case "composer":
       return (
         document.activeElement?.closest('[data-spot^="result "], [data-draft-call]') ?? findSpot("composer")

@@ -13,7 +13,7 @@ import type { Cell, CheckRow, CheckView, ProjectEdit } from "../../ipc/bindings"
 import { checking, design, editProject, withPath } from "../../ipc/intents";
 import { send } from "../../ipc/queue";
 import { currentView, useView } from "../../ipc/store";
-import { offerConversations, planDraft } from "./actions";
+import { offerConversations, planDraft, useWantedCheck } from "./actions";
 import { CheckFields } from "./CheckFields";
 import * as css from "./check.module.css";
 
@@ -43,6 +43,7 @@ export function CheckTable({ view, models }: { view: CheckView; models: string[]
   const { count, rows, hasMoreRows, anyFailing } = view;
   const onlyFailing = useView((view) => view.options.check.onlyFailing);
   const at = useAtRow(rows);
+  const wanted = useWantedCheck();
   const actions = (
     <>
       <Menu label="Import" entries={imports}>
@@ -90,7 +91,12 @@ export function CheckTable({ view, models }: { view: CheckView; models: string[]
             <td className={css.end} />
           </tr>
         </thead>
-        <RowsInSight rows={rows} usualHeight={53} onEnd={hasMoreRows ? showMore : undefined}>
+        <RowsInSight
+          rows={rows}
+          wanted={rows.find(({ index }) => index === wanted)}
+          usualHeight={53}
+          onEnd={hasMoreRows ? showMore : undefined}
+        >
           {(row, measured) => <Row key={row.id} {...measured} at={at} row={row} models={models.length} />}
         </RowsInSight>
       </table>

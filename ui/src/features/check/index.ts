@@ -1,6 +1,6 @@
 // The Check view: checks, their runs, drafting and improving.
 
-export { offerConversations, planDraft, planImprovement } from "./actions";
+export { findCheck, offerConversations, planDraft, planImprovement } from "./actions";
 export { AddChecksDialog } from "./Checks";
 export { CheckView } from "./CheckView";
 export { useJobDialog } from "./JobDialog";
