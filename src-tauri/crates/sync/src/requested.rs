@@ -191,7 +191,8 @@ mod tests {
         ];
         let mut project = Project { tools: imported.to_vec(), ..Project::default() };
         let agents = Setup { tools: sent.clone(), ..Setup::new(&models, None, Some("gpt-5")) };
-        let check = Counterparts::new(&project, &imported).bind(Check::default(), &agents);
+        let check = Check { expect: "no call".parse().unwrap(), ..Check::default() };
+        let check = Counterparts::new(&project, &imported).bind(check, &agents);
         let check: Check = serde_json::from_str(&serde_json::to_string(&check).unwrap()).unwrap();
         let sends = |check: &Check, project: &Project| {
             setup(check.request.as_ref().unwrap(), &project.tools, &models, None, None)

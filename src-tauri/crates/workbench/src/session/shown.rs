@@ -19,9 +19,9 @@ use crate::app::App;
 /// The last agent's setup that was linked to the project. Counts are remembered by a tool's address, so it is kept
 /// for as long as what it was made from stays the same.
 #[derive(Default)]
-pub(super) struct Linked(Mutex<Option<Link>>);
+pub(super) struct Linked(Mutex<Option<LinkedSetup>>);
 
-struct Link {
+struct LinkedSetup {
     sent: Arc<Setup>,
     project_tools: Vec<Arc<Tool>>,
     linked: Arc<Setup>,
@@ -160,7 +160,7 @@ impl OpenProject {
         let sent = self.setup_as_sent()?;
         let (tools, mut kept) = (&self.document.project.tools, self.linked.0.lock());
         kept.take_if(|link| !Arc::ptr_eq(&link.sent, sent) || link.project_tools != *tools);
-        let link = kept.get_or_insert_with(|| Link {
+        let link = kept.get_or_insert_with(|| LinkedSetup {
             sent: sent.clone(),
             project_tools: tools.clone(),
             linked: Arc::new(link(sent, &self.document, app.models())),
