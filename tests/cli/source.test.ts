@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { editProject, file, outside, project, readProject, root, scratch, tide } from "../support/files";
-import { mismatches, pythonTools, rewordAll } from "../support/source";
+import { mismatches, pythonTools, repository, rewordAll } from "../support/source";
 
 async function imported(path, ...flags) {
   const [folder, env] = [scratch(), { TOOLROOM_HOME: scratch() }];
@@ -141,20 +141,71 @@ test("apply changes only the edited words, inside the source, and they become th
   const dry = await run("apply", folder, "--source", source, "--dry-run", "--json");
   expect([dry.code, readFileSync(path, "utf8")]).toEqual([1, before]);
   expect(dry.json()).toMatchObject({
-    written: [{ tool: "get_tide", pointer: null, file: "tools.py", line: 6 }],
+    written: [
+      { tool: "get_tide", pointer: null, change: "description", file: "tools.py", line: 6 },
+      { pointer: "/properties/port/minLength", change: "minLength", line: 9 },
+    ],
     left: [
       { pointer: "/properties/port", why: expect.stringContaining("f-string"), file: "tools.py", line: 9 },
-      { pointer: "/properties/port/minLength", why: expect.stringContaining("Only descriptions"), line: 4 },
     ],
   });
-  expect((await run("apply", folder, "--source", source)).out).toContain(
-    "Wrote 1 description, and left 2 edits.",
-  );
+  expect((await run("apply", folder, "--source", source)).out).toContain("Wrote 2 edits, and left 1 edit.");
   expect([readFileSync(path, "utf8"), readFileSync(elsewhere, "utf8")]).toEqual([
-    before.replace("Tide.", 'High \\"tide\\".'),
+    before.replace("Tide.", 'High \\"tide\\".').replace('{WHAT}."}', '{WHAT}.", "minLength": 2}'),
     pythonTools(),
   ]);
   expect((await run("apply", folder, "--source", source, "--json")).json().written).toEqual([]);
+});
+
+test("apply --task writes nothing, and its command says when what is left has been done", async () => {
+  const path = file(pythonTools(), "tools.py");
+  const { folder, run } = await imported(path, "--run");
+  editProject(folder, ({ tools: [tool] }) => {
+    tool.schema.properties.port = { description: "Mine.", type: "string", minLength: 2 };
+  });
+  const { code, out } = await run("apply", folder, "--task");
+  expect([code, readFileSync(path, "utf8")]).toEqual([1, pythonTools()]);
+  expect(out).toMatch(/`description` in `tools.py:9`.*f-string[\s\S]*"A port\."[\s\S]*"Mine\."/);
+  const done = async () => (await run(...out.match(/^toolroom (diff .*)$/m)[1].split(" "))).code;
+  await run("apply", folder);
+  expect(await done()).toBe(1);
+  rewrite(path, 'f"A {WHAT}."', '"Mine."');
+  expect(await done()).toBe(0);
+});
+
+test("apply writes into the source beside a build, and into the files that OpenAPI refers to", async () => {
+  const script = `export const tools = ${JSON.stringify([tide])};`;
+  const source = repository({
+    "package.json": "{}",
+    "dist/tools.js": script,
+    "src/tools.ts": script,
+  });
+  const { folder, run } = await imported(file([tide]));
+  editProject(folder, ({ tools }) => Object.assign(tools[0], { description: "Marée." }));
+  expect((await run("apply", folder, "--source", join(source, "dist"))).err).toContain("is build output");
+  expect(
+    (await run("apply", folder, "--source", source, "--dry-run", "--json")).json().written,
+  ).toMatchObject([{ file: "src/tools.ts" }]);
+
+  const api = repository({
+    "api.yaml": "openapi: 3.0.3\npaths: {/tide: {get: {parameters: [{$ref: 'parts/port.yaml'}]}}}\n",
+    "parts/port.yaml": "name: port\nin: query\nschema:\n  type: string\n",
+  });
+  const ofApi = await imported(join(api, "api.yaml"));
+  editProject(ofApi.folder, ({ tools }) => Object.assign(tools[0].schema.properties.port, { maxLength: 9 }));
+  expect(await ofApi.run("apply", ofApi.folder)).toMatchObject({ code: 0 });
+  expect(readFileSync(join(api, "parts/port.yaml"), "utf8")).toMatch(/type: string\n {2}maxLength: 9\n$/);
+});
+
+test("a file in Latin-1 is written, and keeps its other bytes", async () => {
+  const code = (text) =>
+    Buffer.from(`# coding: latin-1\n# café\n${pythonTools().replace("Tide.", text)}`, "latin1");
+  const path = file("", "tools.py");
+  writeFileSync(path, code("Marée."));
+  const { folder, run } = await imported(path, "--run");
+  editProject(folder, ({ tools }) => Object.assign(tools[0], { description: "潮." }));
+  expect(await run("apply", folder)).toMatchObject({ code: 0 });
+  expect(readFileSync(path)).toEqual(code("\\u6f6e."));
 });
 
 test.for(["museum.yaml", "petstore.yaml", "resend.yaml", "twilio-studio-v2.json"])(

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { editProject, readProject, scratch } from "../support/files";
-import { constrainAll, describeAll, mismatches, parameters, rewordAll } from "../support/source";
+import { describeAll, mismatches, parameters, rewordAll } from "../support/source";
 import { cache, npm, pip, pythonFrameworks, scriptFrameworks } from "./installed";
 
 const SLOW = { timeout: 300_000 };
@@ -53,6 +53,21 @@ const SAMPLES = [
   ["zod 4", ZOD, [], "frameworks-node"],
   ["zod 3", ZOD, [], "zod-3"],
 ];
+
+const CONSTRAINTS = {
+  port: { enum: ["Hull", "Leith"] },
+  code: { pattern: "^\\w+$" },
+  ship: { maxLength: 9 },
+  day: { format: "date" },
+  days: { minimum: 1, maximum: 9 },
+  tons: { exclusiveMinimum: 0 },
+};
+
+function constrainAll({ tools }) {
+  for (const { properties } of tools.map((tool) => tool.schema))
+    for (const name in properties)
+      Object.assign(properties[name].anyOf?.[0] ?? properties[name], CONSTRAINTS[name]);
+}
 
 test.for(SAMPLES)(
   "descriptions and constraints come and go in %s",

@@ -112,16 +112,3 @@ export function describeAll({ tools }) {
     schema.description ??= `New ${index}, with "quotes".`;
   });
 }
-
-/** Gives strings in turn an enum, a pattern, a length and a format, and gives numbers their bounds. */
-export function constrainAll({ tools }) {
-  const ofStrings = [{ enum: ["a", "b"] }, { pattern: "^\\w+$" }, { maxLength: 9 }, { format: "date" }];
-  const all = parameters(tools).map((schema) => schema.anyOf?.[0] ?? schema);
-  all
-    .filter(({ type, ...others }) => type === "string" && !others.enum)
-    .forEach((schema, index) => {
-      Object.assign(schema, ofStrings[index % ofStrings.length]);
-    });
-  for (const schema of all.filter(({ type }) => type === "integer" || type === "number"))
-    Object.assign(schema, { minimum: 1, maximum: 9 });
-}

@@ -9,8 +9,8 @@ use toolroom_json::same_value;
 use toolroom_model::tool::Tool;
 use toolroom_schema::walk;
 
-use super::code::Program;
 use super::code::syntax::{Language, NodeId};
+use super::code::{Found, Program};
 use super::edits::{self, Keyword};
 use super::idioms::text::Text;
 use super::idioms::unparsed::Occurrence;
@@ -60,9 +60,18 @@ impl Reading {
         }
     }
 
+    /// That which gives a description.
+    pub(super) fn expression(&self) -> Option<&Found> {
+        if let Some(Stated::Text(found)) = &self.stated { Some(found) } else { None }
+    }
+
     /// Those where a write would change it.
     pub(super) fn places(&self) -> impl Iterator<Item = Place> {
-        self.layers.iter().map(|layer| layer.place()).chain(self.text.iter().flat_map(Text::places))
+        self.layers
+            .iter()
+            .map(|layer| layer.place())
+            .chain(self.expression().map(|own| Place::of(own)))
+            .chain(self.text.iter().flat_map(Text::places))
     }
 
     /// Where it is said, or would be.

@@ -2,12 +2,14 @@
 //! overridden nearer to the place of use.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use toolroom_json::pointer;
 use toolroom_json::splice::Splices;
 use toolroom_schema::{refs, walk};
 
+use super::code::Found;
 use super::code::syntax::{Kind, NodeId};
 use super::edits::{Edit, Keyword};
 use super::idioms::text::{BUILT, Text};
@@ -29,6 +31,9 @@ pub(super) struct Step {
 }
 
 struct Way {
+    /// Two edits never write at one node in the same round.
+    node: NodeId,
+    /// Whose users it changes.
     place: Place,
     splices: Result<Splices, Refusal>,
     is_detour: bool,
@@ -90,7 +95,7 @@ impl Survey<'_> {
         if let Some(outermost) =
             reading.layers.iter().find(|layer| has_detoured && layer.role() != Role::Detour)
         {
-            ways.sort_by_key(|way| way.place != outermost.place());
+            ways.sort_by_key(|way| way.node != outermost.place().node);
         }
         for way in ways {
             let Ok(splices) = way.splices.clone().map_err(|why| refused = refused.or(why)) else { continue };
@@ -98,7 +103,7 @@ impl Survey<'_> {
                 continue;
             }
             match self.objection(edit, reading, &way, wishes) {
-                None => return Ok(Step { node: way.place.node, splices, is_detour: way.is_detour }),
+                None => return Ok(Step { node: way.node, splices, is_detour: way.is_detour }),
                 objection => shared = shared.or(objection),
             }
             // To override what a reference in the schema leads to would take it from those that refer to it.
@@ -122,7 +127,13 @@ impl Survey<'_> {
                     }
                     false => continue,
                 };
-                ways.push(Way { place: Place::of(hop), splices, is_detour: false, hops: index + 1 });
+                ways.push(Way {
+                    node: hop.id(),
+                    place: Place::of(hop),
+                    splices,
+                    is_detour: false,
+                    hops: index + 1,
+                });
             }
         }
         layers.reverse();
@@ -138,11 +149,17 @@ impl Survey<'_> {
                 layers = [own, detours].concat();
             }
         }
-        let of_layer = |layer: &Rc<dyn Layer>| Way {
-            place: layer.place(),
-            splices: layer.write(program, edit),
-            is_detour: layer.role() == Role::Detour,
-            hops: 0,
+        let of_layer = |layer: &Rc<dyn Layer>| {
+            let (own, splices) = (layer.place(), layer.write(program, edit));
+            // Others may reach a layer's text without passing through the layer, as by a spread or YAML's alias.
+            let is_replaced = |text: &&Found| {
+                let overlaps = |(bytes, _): &(Range<usize>, String)| {
+                    bytes.start < text.range.end && text.range.start < bytes.end
+                };
+                text.file == own.node.0 && splices.iter().any(|splices| splices.0.iter().any(overlaps))
+            };
+            let place = reading.expression().filter(is_replaced).map_or(own.clone(), |text| Place::of(text));
+            Way { node: own.node, place, splices, is_detour: layer.role() == Role::Detour, hops: 0 }
         };
         ways.extend(layers.iter().map(of_layer));
         ways

@@ -6,7 +6,7 @@ use toolroom_schema::walk::{Holds, holds};
 
 use super::openapi::{self, Version};
 use super::{At, Layer, Place, Refusal, Stated, Walk, shape};
-use crate::write_back::code::syntax::{Key, Kind};
+use crate::write_back::code::syntax::{Entry, Key, Kind, Language};
 use crate::write_back::code::{Found, Program};
 use crate::write_back::edits::{Edit, Keyword};
 
@@ -156,7 +156,21 @@ impl Layer for Mapping {
 
     fn write(&self, program: &Program, edit: &Edit) -> Result<Splices, Refusal> {
         let (printer, keyword) = (program.printer(&self.holder), &*edit.keyword.name);
-        let is_own = self.holder.position(keyword).is_some();
+        let own = self.holder.position(keyword).map(|index| &self.holder.entries()[index]);
+        let has_anchor = |own: &Entry| {
+            program
+                .text(self.holder.file)
+                .get(own.range.start..own.value.range.start)
+                .is_some_and(|gap| gap.contains('&'))
+        };
+        if self.holder.language == Language::Yaml
+            && !edit.keyword.is_description()
+            && edit.keyword.name != "properties"
+            && own.is_some_and(has_anchor)
+        {
+            return Err(Some("The value has an anchor, by which others may take it"));
+        }
+        let is_own = own.is_some();
         if self.holder.position("$ref").is_some() && self.openapi.is_some() && !is_own {
             let is_allowed =
                 ANNOTATIONS.contains(&keyword) || edit.old.is_none() && edit.keyword.is_constraint();

@@ -58,7 +58,7 @@ fn openapi(marked: &str) {
 #[test]
 fn an_operation_is_written_as_its_version_of_openapi_spells_it() {
     openapi(
-        "openapi: 3.0.3\npaths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: Tide.«¦\n      description: More.»\n      parameters:\n        - name: port\n          in: query\n          schema:\n            type: string«¦\n            nullable: true\n          description: A port.\n          required: true»\n        - {name: days, in: query, schema: {type: integer«¦, minimum: 0, exclusiveMinimum: true»}}«¦\n        - name: unit\n          in: query\n          schema:\n            type: string\n            enum:\n              - m\n              - ft»\n",
+        "openapi: 3.0.3\npaths:\n  /tide:\n    get:\n      operationId: get_tide\n      summary: Tide.«¦\n      description: More.»\n      parameters:\n        - name: port\n          in: query\n          schema:\n            type: string«¦\n            nullable: true\n          required: true\n          description: A port.»\n        - {name: days, in: query, schema: {type: integer«¦, minimum: 0, exclusiveMinimum: true»}}«¦\n        - name: unit\n          in: query\n          schema:\n            type: string\n            enum:\n              - m\n              - ft»\n",
     );
     openapi(
         "openapi: 3.1.0\npaths:\n  /ships:\n    post:\n      requestBody:\n        required: true\n        content:\n          application/json:\n            schema: {$ref: '#/components/schemas/Ship'}\ncomponents:\n  schemas:\n    Name: {type: string, description: A name.}\n    Ship:\n      type: object\n      properties:\n        name:\n          $ref: '#/components/schemas/Name'«¦\n          description: Its name.»\n        owner:\n          $ref: '#/components/schemas/Name'«\n        tons: {type: integer}¦\n      required:\n        - name»\n",
@@ -79,4 +79,17 @@ fn a_component_that_two_operations_share_changes_only_if_both_do() {
     new[1] = old[1].clone();
     let plan = plan(&old, &new, &code(&[("api.yaml", &document("One port."))]));
     assert_eq!((plan.files.len(), &*plan.left[0].why), (0, "`get_b` takes it from the same place"));
+}
+
+#[test]
+fn a_value_that_others_take_by_an_alias_or_a_spread_stays() {
+    let yaml =
+        "name: get_tide\nparameters: {type: object, properties: {a: {enum: &all [x, z]}, b: {enum: *all}}}";
+    left("a.yaml", yaml, &tide("a: {enum: ['x'«, 'z'¦»]}, b: {enum: ['x', 'z']}"), "anchor");
+    let js = "const a = { name: 'get_tide', description: 'Tide.' }, b = { ...a, name: 'get_wind' };";
+    for new in ["New.", ""] {
+        let tools =
+            format!("{}, {}", tide("").replace("Tide.", &format!("«Tide.¦{new}»")), named("get_wind", ""));
+        left("a.js", js, &tools, "`get_wind` takes it");
+    }
 }
