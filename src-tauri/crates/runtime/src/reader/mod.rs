@@ -180,15 +180,20 @@ impl ToolCommand {
         let of_hosts = catalog::hosts().iter().filter_map(|host| host.key_variable.as_deref());
         let earlier = child::variables();
         let variables = offline_variables(of_hosts.chain(stand_ins.iter().map(String::as_str)), &earlier);
-        // `tsx` looks for the aliases of imports only in the folder that it runs in.
-        let aliases =
-            nearest(&self.directory, &["tsconfig.json"]).filter(|_| !earlier.contains_key(TSCONFIG));
-        let aliases = aliases.map(|path| (TSCONFIG.to_owned(), path.display().to_string()));
-        command.with_variables(variables).with_variables(aliases).output(script.as_bytes(), LIMITS).await
+        let defaults = [
+            // `tsx` looks for the aliases of imports only in the folder that it runs in.
+            (
+                "TSX_TSCONFIG_PATH",
+                nearest(&self.directory, &["tsconfig.json"]).map(|path| path.display().to_string()),
+            ),
+            // A text that is joined from a set would otherwise differ on every run.
+            ("PYTHONHASHSEED", Some("0".to_owned())),
+        ];
+        let unset = defaults.into_iter().filter(|(name, _)| !earlier.contains_key(*name));
+        let defaults: Vec<_> = unset.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
+        command.with_variables(variables).with_variables(defaults).output(script.as_bytes(), LIMITS).await
     }
 }
-
-const TSCONFIG: &str = "TSX_TSCONFIG_PATH";
 
 /// Toolroom's readers print a line of notes, and then the tools, of which there may be none.
 fn from_script(text: &str) -> Result<Imported, Error> {
