@@ -1,7 +1,7 @@
 // What findings ask for is written into each framework's code, and into published servers. The changed code is run.
 
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { editProject, readProject, scratch } from "../support/files";
@@ -103,14 +103,19 @@ const timeServer = () =>
   cache(`mcp-python/lib/${readdirSync(cache("mcp-python/lib"))[0]}/site-packages/mcp_server_time`);
 /** Each with its code, its command, and the share of its edits that must be written. */
 const PUBLISHED = [
-  ["tavily-mcp", () => installed("tavily-mcp"), "node server/build/index.js", 1],
+  ["tavily-mcp", () => installed("tavily-mcp"), "node tavily-mcp/build/index.js", 1],
   [
     "brave-search-mcp-server",
     () => installed("@brave/brave-search-mcp-server"),
-    "node server/dist/index.js --transport stdio",
+    "node brave-search-mcp-server/dist/index.js --transport stdio",
     1,
   ],
-  ["mcp-server-time", timeServer, `${cache("mcp-python/bin/python")} -m server --local-timezone UTC`, 0.5],
+  [
+    "mcp-server-time",
+    timeServer,
+    `${cache("mcp-python/bin/python")} -m mcp_server_time --local-timezone UTC`,
+    0.5,
+  ],
 ];
 
 test.for(PUBLISHED)(
@@ -118,7 +123,8 @@ test.for(PUBLISHED)(
   SLOW,
   async ([, code, command, share]) => {
     const cwd = scratch();
-    cpSync(code(), join(cwd, "server"), { recursive: true });
+    const copy = join(cwd, basename(code()));
+    cpSync(code(), copy, { recursive: true });
     symlinkSync(cache("servers-node/node_modules"), join(cwd, "node_modules"));
     // Two of them want a key, which listing the tools does not use.
     const env = { TAVILY_API_KEY: "unused", BRAVE_API_KEY: "unused" };
@@ -133,9 +139,7 @@ test.for(PUBLISHED)(
     const before = readProject(project).tools;
     editProject(project, describeAll);
     editProject(project, rewordAll);
-    const { written, left } = (
-      await toolroom(["apply", project, "--source", join(cwd, "server"), "--json"])
-    ).json();
+    const { written, left } = (await toolroom(["apply", project, "--source", copy, "--json"])).json();
     expect(mismatches(before, readProject(project).tools, written, readProject(await read()).tools)).toEqual(
       [],
     );

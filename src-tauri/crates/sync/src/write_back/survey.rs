@@ -247,8 +247,16 @@ impl<'s> Survey<'s> {
         };
         let ranks: Vec<_> = found.iter().map(rank).collect();
         let best = found.iter().zip(&ranks).filter(|(_, rank)| Some(*rank) == ranks.iter().max() && rank.0);
+        let mut best: Vec<_> = best.map(|(one, _)| *one).collect();
+        // Definitions with one and the same text are one tool, whose registration counts.
+        let text = |&(_, site): &(usize, usize)| self.read(&(site, None), &Keyword::of("description")).node();
+        if best.iter().any(|(index, _)| all[*index].is_registration())
+            && best.iter().all(|one| text(one) == text(&best[0]))
+        {
+            best.retain(|(index, _)| all[*index].is_registration());
+        }
         if self.chosen[tool].is_empty() {
-            self.chosen[tool] = best.map(|((_, site), _)| *site).collect();
+            self.chosen[tool] = best.into_iter().map(|(_, site)| site).collect();
         }
         found.into_iter().map(|(index, _)| index).collect()
     }

@@ -177,6 +177,12 @@ impl Docstring {
             false if whole.is_empty() => return None,
             false => (if old == old.trim() { trimmed(value) } else { 0..value.len() }, new),
         };
+        // After a single line, Python has no indentation to measure, and keeps that of the closing quotes.
+        let is_one_line = is_parsed
+            && part == trimmed(value)
+            && !value[..part.start].contains('\n')
+            && !text.contains('\n');
+        let part = if is_one_line { part.start..value.len() } else { part };
         let written = indented(text, indent) + if text.ends_with('\n') { indent } else { "" };
         let with = |text: &str| [&value[..part.start], text, &value[part.end..]].concat();
         // The rest must be left as it would be around a summary of one word.

@@ -184,3 +184,10 @@ fn python_3_10_cannot_annotate_a_parameter_that_defaults_to_none() {
     });
     assert!(left[0].contains("Before Python 3.11"));
 }
+
+#[test]
+fn a_docstring_that_becomes_one_line_closes_on_that_line() {
+    let file =
+        format!("{FASTMCP}\n@mcp.tool\ndef get_tide():\n    \"\"\"«Tide.\n\n    More.\n    ¦High.»\"\"\"\n");
+    written("a.py", &file, &tide("").replace("Tide.", "«Tide.\\n\\nMore.¦High.»"));
+}

@@ -34,6 +34,11 @@ impl Definition {
         self.form.node().id()
     }
 
+    /// Whether it is a call that hands the tool to a framework, where a mapping may only list it.
+    pub(crate) fn is_registration(&self) -> bool {
+        matches!(self.form, Form::Call(_))
+    }
+
     pub(crate) fn walk(&self, program: &Program, tool: Option<&Tool>) -> Spots {
         let mut walk = Walk::of(program, tool);
         self.form.walk(&mut walk);
@@ -234,15 +239,18 @@ impl Finder<'_> {
             .first()
             .filter(|_| is_registering || given[0].string().is_some())
             .and_then(|name| program.string(name));
+        let is_likely =
+            is_registering && (name.is_some() || program.name_of(call).to_lowercase().ends_with("tool"));
+        if given.len() < 2 || !is_likely && !self.is_known(&name) {
+            return None;
+        }
         // A mapping that comes first or has a name is a definition by itself.
         let mappings: Vec<_> =
             given.iter().map(|one| program.only(one).filter(|one| one.is_mapping())).collect();
         let has_name = |own: &Found| is_settings(program, own) && own.position("name").is_some();
         let is_other = mappings.first().is_some_and(Option::is_some)
             || name.is_none() && mappings.iter().flatten().any(has_name);
-        let is_likely =
-            is_registering && (name.is_some() || program.name_of(call).to_lowercase().ends_with("tool"));
-        if given.len() < 2 || is_other || !is_likely && !self.is_known(&name) {
+        if is_other {
             return None;
         }
         let own = mappings.iter().flatten().filter(|one| is_settings(program, one));
