@@ -119,12 +119,15 @@ impl Written {
                         let why = format!(
                             "It was put back, because the tool did not read back as it was written: {how}"
                         );
-                        for (base, own) in
-                            part.imported.iter().zip(&mut part.tools).filter(|(base, _)| base.name == *tool)
-                        {
-                            let edited = std::mem::replace(own, base.clone());
-                            left.extend(WritePlan::leave_all(std::slice::from_ref(base), &[edited], &why));
-                        }
+                        let all = part.plan.put_back(&part.imported, &part.tools, &why);
+                        left.extend(all.into_iter().filter(|edit| edit.tool == *tool));
+                    }
+                    let is_wrong =
+                        |base: &Arc<Tool>| mismatches.iter().any(|mismatch| mismatch.tool == base.name);
+                    for (base, own) in
+                        part.imported.iter().zip(&mut part.tools).filter(|(base, _)| is_wrong(base))
+                    {
+                        own.clone_from(base);
                     }
                     self.notes.push(format!("Some edits were put back. {}.", described(&mismatches)));
                     part = blocking(move || part.planned()).await??;
@@ -139,13 +142,11 @@ impl Written {
 
     fn give_up(&mut self, part: &mut Part, why: &str) {
         self.notes.push(format!("The files were put back. {}.", why.trim_end_matches('.')));
-        let written = part.plan.applied_to(&part.imported);
         let cause = format!(
             "It was put back. {}",
             why.lines().next().unwrap_or_default().trim_end_matches(['.', ':'])
         );
-        let mut left = WritePlan::leave_all(&part.imported, &written, &cause);
-        left.append(&mut part.plan.left);
+        let left = part.plan.put_back(&part.imported, &part.tools, &cause);
         part.plan = WritePlan { left, ..WritePlan::default() };
     }
 

@@ -38,7 +38,10 @@ pub(super) fn read_code(
     while let Some(path) = paths.get(next).cloned() {
         next += 1;
         let may_matter = |bytes: &Vec<u8>| {
-            bytes.len() <= SMALL_FILE || path == place || entries.contains(&path) || traces.are_in(bytes)
+            bytes.len() <= SMALL_FILE
+                || path == place
+                || entries.contains(&path)
+                || traces.are_in(&path.to_string_lossy(), bytes)
         };
         // UTF-16 has zeros, and no program reads its code so.
         let bytes = files::read_bytes(&path, limits::FILE_BYTES)

@@ -14,20 +14,20 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod traces;
 mod ways;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use regex::bytes::Regex;
 use serde::Serialize;
 use toolroom_model::tool::Tool;
-use toolroom_schema::walk;
 
 use self::code::Program;
 pub use self::code::{Code, EXTENSIONS, SourceFile};
 use self::edits::Edit;
 pub use self::task::task;
+pub use self::traces::Traces;
 
 /// What writing to the code does.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -121,6 +121,18 @@ impl WritePlan {
         tools
     }
 
+    /// All its edits, as they are left once the written ones have been put back for this reason.
+    pub fn put_back(&self, imported: &[Arc<Tool>], tools: &[Arc<Tool>], why: &str) -> Vec<LeftEdit> {
+        let leave = |WrittenEdit { file, line, edit, .. }: WrittenEdit| {
+            let versions = [imported, tools].map(|all| all[edit.tool].clone());
+            LeftEdit::of(edit, versions, why.to_owned(), Some((file, line)))
+        };
+        let mut left: Vec<_> =
+            self.written.iter().cloned().map(leave).chain(self.left.iter().cloned()).collect();
+        left.sort_by(|a, b| (a.edit.tool, &a.edit.pointer).cmp(&(b.edit.tool, &b.edit.pointer)));
+        left
+    }
+
     /// Every edit of these tools, as left for one reason.
     pub fn leave_all(imported: &[Arc<Tool>], tools: &[Arc<Tool>], why: &str) -> Vec<LeftEdit> {
         let leave = |edit: Edit| {
@@ -142,34 +154,5 @@ impl LeftEdit {
             format!("In the tool `{tool}`{located}{}, {}", within.unwrap_or_default(), edit.instruction());
         let ((file, line), change) = (place.unzip(), edit.keyword.name.clone());
         Self { tool, pointer: edit.reported_pointer(), change, why, file, line, instruction, edit, versions }
-    }
-}
-
-/// Tells by one scan whether a large file may define any of some tools. A tool's name is too common a word for that.
-pub struct Traces(Option<Regex>);
-
-impl Traces {
-    pub fn of(tools: &[Arc<Tool>]) -> Self {
-        // Plain words are spelt the same in every kind of string, though a line may break between them.
-        let trace = |text: &str| {
-            let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != ' ');
-            let words: Vec<_> = runs.max_by_key(|run| run.len())?.split_whitespace().take(4).collect();
-            (words.len() > 1).then(|| words.join(r"\s+"))
-        };
-        let of_tool = |tool: &Arc<Tool>| {
-            let in_schema = || {
-                walk::all(&tool.schema)
-                    .into_iter()
-                    .find_map(|(_, schema)| trace(schema["description"].as_str()?))
-            };
-            trace(&tool.description).or_else(in_schema)
-        };
-        let structure = r#"\$ref["']?\s*:|operationId["']?\s*:|input_?[sS]chema["']?\s*[:=]"#.to_owned();
-        let all: Vec<_> = tools.iter().filter_map(of_tool).chain([structure]).collect();
-        Self(Regex::new(&format!("(?-u){}", all.join("|"))).ok())
-    }
-
-    pub fn are_in(&self, bytes: &[u8]) -> bool {
-        self.0.as_ref().is_none_or(|traces| traces.is_match(bytes))
     }
 }

@@ -45,8 +45,8 @@ fn a_tools_name_is_no_trace_of_it() {
     let traces = Traces::of(&tools(
         &json!({"name": "search", "description": "Searches the \"web\".", "parameters": {}}),
     ));
-    assert!(!traces.are_in(br#"[{"name": "search", "description": "A row."}]"#));
-    assert!(traces.are_in(b"description: >\n  Searches\n  the \"web\"."));
+    assert!(!traces.are_in("a.yaml", br#"[{"name": "search", "description": "A row."}]"#));
+    assert!(traces.are_in("a.yaml", b"description: >\n  Searches\n  the \"web\"."));
 }
 
 #[test]

@@ -76,6 +76,13 @@ impl Finder<'_> {
         Some(())
     }
 
+    /// A call is met before the function that it turns out to register, and may have passed for a definition.
+    fn claim(&mut self, call: NodeId) {
+        if !self.claimed.insert(call) {
+            self.found.retain(|earlier| earlier.node() != call);
+        }
+    }
+
     fn name_in(&self, holder: &Found) -> Option<String> {
         self.program.string(&self.program.get_any(holder, &["name", "name_override"])?)
     }
@@ -159,9 +166,7 @@ impl Finder<'_> {
         let program = self.program;
         match &group.kind {
             Kind::Function(function) => {
-                function.decorators.iter().for_each(|decorator| {
-                    self.claimed.insert(decorator.id());
-                });
+                function.decorators.iter().for_each(|decorator| self.claim(decorator.id()));
                 let decorators: Vec<_> =
                     function.decorators.iter().map(|decorator| group.at(decorator)).collect();
                 let framework = |one: &Found| Framework::of(program, &one.callee().unwrap_or(one.clone()));
@@ -169,7 +174,7 @@ impl Finder<'_> {
                     .iter()
                     .filter(|one| is_registering(&program.name_of(one)))
                     .min_by_key(|one| framework(one).is_none())?;
-                self.found.retain(|earlier| earlier.node() != decorator.id());
+
                 self.function(group, Some(decorator), &decorator.callee().unwrap_or(decorator.clone()))
             }
             _ if self.claimed.contains(&group.id()) => None,
@@ -215,7 +220,7 @@ impl Finder<'_> {
             let first =
                 program.get_any(call, &["fn", "func", "function", "coroutine"]).or(given.first().cloned());
             if let Some(own) = first.filter(|_| is_registering).as_ref().and_then(resolved) {
-                self.found.retain(|earlier| earlier.node() != registration.id());
+                self.claim(registration.id());
                 return self.function(&own, Some(&registration), &callee);
             }
         }
@@ -274,7 +279,7 @@ impl Finder<'_> {
         let is_computed = given.is_none() && registration.is_some_and(|call| call.position("name").is_some());
         let name = given.unwrap_or(own.function()?.name.clone());
         let names = if is_computed { Vec::new() } else { self.mounts.names(program, callee, name) };
-        self.claimed.extend(registration.map(|call| call.id()));
+
         self.add(names, Form::Function(own.clone(), registration.cloned(), self.owner(framework)), false)
     }
 
