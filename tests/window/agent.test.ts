@@ -39,7 +39,7 @@ test("an agent's conversation appears with its tools and usage, outlasts undo, a
   await window.settled();
   expect(shownSteps(folder).map(shape)).toEqual([["0 message", "1 reply", "2 results", "3 reply"]]);
   await window.choose("Actions for Tide at Hull?", "Keep for tests");
-  expect(readdirSync(join(folder, "conversations")).toSorted()).toEqual([".gitignore", "tide-at-hull.jsonl"]);
+  expect(readdirSync(join(folder, "recordings")).toSorted()).toEqual([".gitignore", "tide-at-hull.jsonl"]);
   expect([...filesHolding(folder, KEY), ...filesHolding(own.home, KEY)]).toEqual([]);
   await window.click("Disconnect");
   await window.settled();

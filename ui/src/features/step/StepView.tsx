@@ -41,7 +41,10 @@ function Transcript({ stepping: { at, hidden, turns, composer, flights } }: { st
   const following = useRef(true);
   const toEnd = () => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   // A new step always comes into view. A stream does so only while the user has not scrolled away.
-  useEffect(() => void (document.activeElement?.closest(`.${css.resultEditor}`) || toEnd()), [at, news]);
+  useEffect(
+    () => void (document.activeElement?.closest(`.${css.resultEditor}`) || toEnd()),
+    [at, news, request?.on],
+  );
   useEffect(() => void (flights.length > 0 && following.current && toEnd()));
   return (
     <div

@@ -133,7 +133,9 @@ impl Sorter {
         let Read { request: read, kept, left_out, .. } = self.reader.read(sent, logged);
         let (from, known) = self.find(&read, logged.map(|logged| logged.conversation));
         if from.thread == self.conversations.len() {
-            self.conversations.push(Conversation { title: title(&read.history), ..Conversation::default() });
+            // A guardrail judges the last question.
+            let title = title(&read.history[if read.is_verdict() { read.history.len() - 1 } else { 0 }..]);
+            self.conversations.push(Conversation { title, ..Conversation::default() });
         }
         // The calls in a guardrail's history are another agent's, and count there.
         if !read.is_verdict() {

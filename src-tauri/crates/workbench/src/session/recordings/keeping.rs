@@ -94,11 +94,11 @@ pub(super) fn delete(session: &mut Locked<Session>, run: &str) -> Result<Edited,
 fn finish(session: &mut Locked<Session>, run: &str) -> Result<(PathBuf, String), Error> {
     let Session { app, project, .. } = &mut **session;
     let live = agent::end_run(project, app, run)?;
-    let listed = project.recordings.shelf.listed(run);
-    let stored = listed.filter(|listed| !listed.is_named).and_then(|listed| listed.summary.as_ref().ok());
-    let title = live.or(stored.map(|summary| summary.title.clone())).unwrap_or_else(|| run.to_owned());
-    let (Some(folder), true) = (project.saver.folder().map(Path::to_owned), listed.is_some() || title != run)
-    else {
+    let stored = project.recordings.shelf.listed(run).map(|listed| match &listed.summary {
+        Ok(summary) if !listed.is_named => summary.title.clone(),
+        _ => run.to_owned(),
+    });
+    let Some((folder, title)) = project.saver.folder().map(Path::to_owned).zip(live.or(stored)) else {
         bail!("That recording is no longer in the project")
     };
     saving::save_now(session)?;
