@@ -82,7 +82,10 @@ fn paths_under(place: &Path) -> Vec<PathBuf> {
     walk.require_git(false).parents(place.ancestors().any(|folder| folder.join(".git").exists()));
     let is_searched = |entry: &DirEntry| {
         entry.file_type().is_some_and(|kind| kind.is_file())
-            && entry.path().extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own == *known))
+            && entry
+                .path()
+                .extension()
+                .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
     };
     walk.filter_entry(is_users)
         .sort_by_file_name(Ord::cmp)

@@ -46,7 +46,7 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn language(&self, file: usize) -> Option<Language> {
-        Some(match self.code.files[file].path.rsplit('.').next()? {
+        Some(match &*self.code.files[file].path.rsplit('.').next()?.to_ascii_lowercase() {
             "py" => Language::Python,
             "ts" | "mts" | "cts" | "tsx" | "js" | "mjs" | "cjs" | "jsx" => Language::JavaScript,
             "go" => Language::Go,
