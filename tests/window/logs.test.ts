@@ -75,6 +75,7 @@ test("a tool shows how a log used it, and a wrong reply becomes a check for the 
       system: "You are a harbour clerk.",
       prompt: "When is high tide at Hull?",
       expect: 'get_tide(port = "Hull"); valid',
+      request: { dialect: "openai-responses", model: "gpt-5", tools: ["get_tide", "get_wind"] },
     },
   ]);
 
