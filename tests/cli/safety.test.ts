@@ -66,7 +66,11 @@ test("a project in format 1 opens whole, and is written back in format 3", async
   expect(resumed.json()).toMatchObject({ run: 1, models: [{ passed: 1, failed: 1 }] });
   await toolroom(["import", file({ name: "added" }), "-o", folder]);
   const saved = readProject(folder);
-  expect({ ...saved, tools: saved.tools.slice(0, -1) }).toEqual({ ...readProject(fixture), format: 3 });
+  expect(saved.tools.flatMap(({ link }) => link ?? [])).toContainEqual({ source: "tides", name: "tide" });
+  expect({ ...saved, tools: saved.tools.slice(0, -1).map(({ link: _, ...tool }) => tool) }).toEqual({
+    ...readProject(fixture),
+    format: 3,
+  });
   expect(readFileSync(join(folder, "conversations/tides.jsonl"))).toEqual(
     readFileSync(join(fixture, "conversations/tides.jsonl")),
   );

@@ -51,7 +51,7 @@ impl Candidate {
 impl Plan {
     /// Whether both run the same checks on the same tools and models, as often.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
-        self.project == other.project
+        self.project.runs_as(&other.project)
             && self.repeats == other.repeats
             && self.models.len() == other.models.len()
             && self

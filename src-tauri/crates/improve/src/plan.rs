@@ -115,7 +115,9 @@ impl ImprovePlan {
 
     /// Whether both have the same project, models and options, whatever was worked out from those.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
-        (&self.project, self.request, self.tolerance) == (&other.project, other.request, other.tolerance)
+        self.project.runs_as(&other.project)
+            && (&self.project.instructions, self.request, self.tolerance)
+                == (&other.project.instructions, other.request, other.tolerance)
             && self.model.is_same_as(&other.model)
             && self.writer.is_same_as(&other.writer)
     }

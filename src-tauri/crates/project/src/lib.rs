@@ -186,6 +186,19 @@ impl Project {
             && same_tools(&own, &others)
     }
 
+    /// Whether a run of the checks is the same run on both. Where a tool came from has no part in that.
+    pub fn runs_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|project| {
+            let unlinked = |tool: &Arc<Tool>| Arc::new(Tool { link: None, ..Tool::clone(tool) });
+            Self {
+                tools: project.tools.iter().map(unlinked).collect(),
+                instructions: Arc::default(),
+                ..project.clone()
+            }
+        });
+        own == others
+    }
+
     /// The custom tools that are on and that no check expects a call to.
     pub fn uncovered_tools(&self) -> Vec<&Arc<Tool>> {
         let coverage = Coverage::of(&self.checks);

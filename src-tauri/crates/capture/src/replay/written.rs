@@ -201,12 +201,8 @@ impl Conversations {
         let mut fitting = Vec::new();
         for way in ends.iter().flat_map(|end| self.after(end)) {
             let written = &self.all[way.conversation];
-            let Some((reply, setup)) = written
-                .reply(way.step)
-                .and_then(|reply| Some((reply, reply.setup.as_deref().unwrap_or(asking))))
-            else {
-                continue;
-            };
+            let Some(reply) = written.reply(way.step) else { continue };
+            let setup = reply.setup.as_deref().unwrap_or(asking);
             let (is_recorded, is_same_agent) =
                 (written.origin == Origin::Recorded, is_same_agent(setup, asking));
             if is_same_agent || !is_recorded && suits_output(reply, setup, asking) {
