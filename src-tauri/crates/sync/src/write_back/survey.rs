@@ -34,6 +34,9 @@ pub(super) struct Survey<'s> {
     pub(super) sites: Vec<Site>,
     /// For each tool, the sites that fit it best. There are several if nothing tells them apart.
     pub(super) chosen: Vec<Vec<usize>>,
+    /// For each tool, the other sites that take its description from the same literal, as when it is both registered and
+    /// listed. Any of them may be what counts, so all get its edits.
+    pub(super) twins: Vec<Vec<usize>>,
     pub(super) users: HashMap<Place, Vec<Spot>>,
 }
 
@@ -111,7 +114,8 @@ impl Searched {
 impl<'s> Survey<'s> {
     pub(super) fn of(program: &'s Program<'s>, tools: &'s [Tool], searched: &Searched) -> Self {
         let chosen = vec![Vec::new(); tools.len()];
-        let mut survey = Self { program, tools, sites: Vec::new(), chosen, users: HashMap::new() };
+        let mut survey =
+            Self { program, tools, sites: Vec::new(), twins: chosen.clone(), chosen, users: HashMap::new() };
         survey.search(&searched.code);
         if survey.chosen.iter().any(Vec::is_empty) {
             survey.search(&searched.data);
@@ -247,16 +251,15 @@ impl<'s> Survey<'s> {
         };
         let ranks: Vec<_> = found.iter().map(rank).collect();
         let best = found.iter().zip(&ranks).filter(|(_, rank)| Some(*rank) == ranks.iter().max() && rank.0);
-        let mut best: Vec<_> = best.map(|(one, _)| *one).collect();
-        // Definitions with one and the same text are one tool, whose registration counts.
-        let text = |&(_, site): &(usize, usize)| self.read(&(site, None), &Keyword::of("description")).node();
-        if best.iter().any(|(index, _)| all[*index].is_registration())
-            && best.iter().all(|one| text(one) == text(&best[0]))
-        {
-            best.retain(|(index, _)| all[*index].is_registration());
-        }
-        if self.chosen[tool].is_empty() {
-            self.chosen[tool] = best.into_iter().map(|(_, site)| site).collect();
+        let best: Vec<_> = best.map(|((_, site), _)| *site).collect();
+        if let (Some(&first), true) = (best.first(), self.chosen[tool].is_empty()) {
+            let text =
+                |site: usize| Some(self.read(&(site, None), &Keyword::of("description")).text?.last().id());
+            let is_twin =
+                |&site: &usize| site != first && text(first).is_some_and(|own| text(site) == Some(own));
+            let twins: Vec<_> = found.iter().map(|(_, site)| *site).filter(is_twin).collect();
+            self.chosen[tool] = best.into_iter().filter(|site| !twins.contains(site)).collect();
+            self.twins[tool] = twins;
         }
         found.into_iter().map(|(index, _)| index).collect()
     }

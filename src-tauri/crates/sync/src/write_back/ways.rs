@@ -45,11 +45,22 @@ struct Way {
 pub(super) type Wishes<'e> = HashMap<(usize, &'e Option<String>, &'e Keyword), &'e Edit>;
 
 impl Survey<'_> {
-    /// What the tool's definition says now.
+    /// What the tool's definition says now or, once that is as wanted, a twin that is not yet.
     pub(super) fn reading(&self, edit: &Edit) -> Result<Reading, Obstacle> {
         let site = self.chosen[edit.tool].first().map(|&site| (site, &self.sites[site]));
         match site.filter(|(_, own)| own.node.is_some() || own.spots.contains_key(&edit.pointer)) {
-            Some((site, _)) => Ok(self.read(&(site, edit.pointer.clone()), &edit.keyword)),
+            Some((site, _)) => {
+                let read = |site: usize| self.read(&(site, edit.pointer.clone()), &edit.keyword);
+                let is_behind = |twin: &Reading| {
+                    !twin.layers.is_empty() && twin.says(edit.old.as_ref()) && !twin.says(edit.new.as_ref())
+                };
+                let own = read(site);
+                let mut twins = self.twins[edit.tool]
+                    .iter()
+                    .filter(|_| own.says(edit.new.as_ref()))
+                    .map(|&twin| read(twin));
+                Ok(twins.find(is_behind).unwrap_or(own))
+            }
             None => Err(Obstacle {
                 why: "The tool's definition was not found in the source".to_owned(),
                 node: None,
@@ -199,8 +210,10 @@ impl Survey<'_> {
             users.push(spot);
             hops.extend(own.text.iter().flat_map(|text| &text.hops).map(|hop| hop.id()));
         }
-        if let Some(&rival) =
-            self.chosen[edit.tool].iter().find(|&&site| !users.contains(&&(site, edit.pointer.clone())))
+        if let Some(&rival) = self.chosen[edit.tool]
+            .iter()
+            .skip(1)
+            .find(|&&site| !users.contains(&&(site, edit.pointer.clone())))
         {
             let path = self.sites[rival].node.map_or("", |(file, ..)| &self.program.code.files[file].path);
             return Some(format!(

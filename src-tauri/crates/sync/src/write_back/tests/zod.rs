@@ -173,8 +173,8 @@ fn descriptions_that_the_code_adds_to_are_left_even_where_it_added_nothing() {
 }
 
 #[test]
-fn a_tool_that_is_both_listed_and_registered_is_overridden_where_it_is_registered() {
-    let file = "const name = 'get_tide', description = 'Tide.', P = { port: z.string() };\nexport default { name, description, inputSchema: P };\n\
+fn a_tool_that_is_both_listed_and_registered_is_overridden_in_both_places() {
+    let file = "const name = 'get_tide', description = 'Tide.', P = { port: z.string() };\nexport default { name, description, inputSchema: «P¦{ ...P, port: P.port.describe('New.') }» };\n\
         s.registerTool(name, { description, inputSchema: «P¦{ ...P, port: P.port.describe('New.') }» }, run);\ns.tool('get_wind', 'Wind.', P, run);";
     written("a.ts", file, &tide("port: {«¦description: 'New.'»}"));
 }

@@ -34,11 +34,6 @@ impl Definition {
         self.form.node().id()
     }
 
-    /// Whether it is a call that hands the tool to a framework, where a mapping may only list it.
-    pub(crate) fn is_registration(&self) -> bool {
-        matches!(self.form, Form::Call(_))
-    }
-
     pub(crate) fn walk(&self, program: &Program, tool: Option<&Tool>) -> Spots {
         let mut walk = Walk::of(program, tool);
         self.form.walk(&mut walk);
