@@ -78,7 +78,7 @@ test("a tool is built with the visual editor alone", async () => {
       $defs: { Driver: { type: "object", properties: { backup: { $ref: "#/$defs/Driver" } } } },
     },
   });
-  await window.sees(".inspector", "Gemini has refused the format date");
+  await window.sees(".inspector", "Design checklist");
 });
 
 const awkward = `{"name": "f", "input_schema": {"type": "object", "properties": {

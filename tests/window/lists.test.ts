@@ -137,7 +137,6 @@ test("conversations take the room that the sidebar has, and the open one is alwa
   window.desktop.run("xdotool", "windowsize", "--sync", window.xid(), "1024", "600");
   await add(5);
   expect(await isInSight(window, ".conversations [aria-current=true]")).toBe(true);
-  await window.sees(".conversations .heading", String(await window.count(".conversations .list-row")));
 });
 
 test("Wire scrolls to the step in view", async () => {

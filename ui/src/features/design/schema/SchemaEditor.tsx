@@ -17,8 +17,10 @@ const countTitles = (row: Row): number =>
 
 export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }) {
   const [rootAskedFor, askForRoot] = useState(false);
-  const definitions = outline.children.filter(isDefinition);
-  const members = outline.children.filter((child) => !isDefinition(child));
+  const [definitions, members] = useMemo(
+    () => [outline.children.filter(isDefinition), outline.children.filter((child) => !isDefinition(child))],
+    [outline],
+  );
   const editing = useMemo(
     () => ({ tool: tool.id, findings: tool.unapplied === null ? tool.findings : [] }),
     [tool.id, tool.unapplied, tool.findings],

@@ -45,11 +45,11 @@ function labelOf(row: Row): string {
   return isListed(row) ? `${row.keyword === "items" ? "item" : role} ${Number(row.name) + 1}` : row.name;
 }
 
-export function RowList({ rows, depth }: { rows: Row[]; depth: number }) {
-  return [...new Set(rows.map(({ keyword }) => keyword))].map((keyword) => (
+export const RowList = memo(({ rows, depth }: { rows: Row[]; depth: number }) =>
+  [...new Set(rows.map(({ keyword }) => keyword))].map((keyword) => (
     <Siblings key={keyword} rows={rows.filter((row) => row.keyword === keyword)} depth={depth} />
-  ));
-}
+  )),
+);
 
 /** The rows under one keyword, which can change places. */
 function Siblings({ rows, depth }: { rows: Row[]; depth: number }) {

@@ -131,12 +131,15 @@ pub(crate) struct Parameter {
     pub(crate) field: Field,
 }
 
+/// A value, and the bytes in which a name stands for it.
+type Scoped = (Range<usize>, Rc<Node>);
+
 /// What was found in one file.
 #[derive(Default)]
 pub(crate) struct Module {
     /// What each name is given to, and the bytes in which that holds. Under `*` are the modules from which everything
     /// is taken. JavaScript's other exports are `default` and `export NAME`, and Go's methods are `.NAME`.
-    pub(crate) bindings: HashMap<String, Vec<(Range<usize>, Rc<Node>)>>,
+    pub(crate) bindings: HashMap<String, Vec<Scoped>>,
     /// Every call, mapping, function and class. Any of them may be a tool.
     pub(crate) groups: Vec<Rc<Node>>,
     /// Every name and member, by its last word.

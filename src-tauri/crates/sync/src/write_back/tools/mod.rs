@@ -343,10 +343,9 @@ impl Finder<'_> {
 
     fn settings(&mut self, holder: &Found) -> Option<()> {
         let has = |keys: &[&str]| keys.iter().any(|key| holder.position(key).is_some());
+        let is_definition = has(&["name"]) || has(&DESCRIPTION_KEYS) && has(&SCHEMA_KEYS);
         // These are the keys of OpenAPI's parameters, of prompts and of calls.
-        if has(&["in", "arguments", "input"])
-            || !has(&["name"]) && !(has(&DESCRIPTION_KEYS) && has(&SCHEMA_KEYS))
-        {
+        if !is_definition || has(&["in", "arguments", "input"]) {
             return None;
         }
         let name = self.name_in(holder);
