@@ -11,16 +11,17 @@ interface Props {
   className?: string;
 }
 
-/** A name that keeps what tells it from others. Where it does not fit, its shared start folds first, and then its middle. */
+/** A name that keeps what tells it from others. Where it does not fit, its shared start folds first, and then the rest. */
 export function Name({ name, shared = 0, className = "" }: Props) {
   const own = Array.from(name.slice(shared));
-  const tail = Math.min(own.length, TAIL);
+  // After a shared start, the very next word is the one that differs.
+  const tail = shared > 0 ? 0 : Math.min(own.length, TAIL);
   const lengths = { "--shared": shared, "--own": own.length, "--tail": tail } as CSSProperties;
   return (
     <span className={`${css.cutName} ${className}`} style={lengths} data-whole>
       <span className={`ellipsis ${css.shared}`}>{name.slice(0, shared)}</span>
-      <span className={`ellipsis ${css.middle}`}>{own.slice(0, -tail).join("")}</span>
-      <span>{own.slice(-tail).join("")}</span>
+      <span className={`ellipsis ${css.middle}`}>{own.slice(0, own.length - tail).join("")}</span>
+      <span>{own.slice(own.length - tail).join("")}</span>
     </span>
   );
 }
