@@ -15,6 +15,9 @@ const WEEKDAY: &str = "(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?
 const MONTH: &str = "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?\
     |sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
 
+/// A long number is taken for a reading of the clock if it is within so many seconds of now.
+const NEAR_NOW: u64 = 31 * 24 * 60 * 60;
+
 static BUILT_IN: LazyLock<Regex> = LazyLock::new(|| {
     let (day, half) = (r"\d{1,2}(?:st|nd|rd|th)?", r"(?: |\xe2\x80\xaf)?[ap]m");
     // `3:16` alone is as likely a verse or a ratio.
@@ -74,6 +77,27 @@ impl Volatile {
         let marks = apart(ignored.chain(built_in).map(|(place, mark)| (place, mark.to_owned())).collect());
         values.extend(marks.iter().map(|(place, _)| text[place.clone()].to_owned()));
         if marks.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(replaced(text, &marks)) }
+    }
+
+    /// Whether a masked value only looks like a count of seconds or milliseconds, as an order's number or an amount may.
+    pub(crate) fn is_plain_number(&self, value: &str, now: u64) -> bool {
+        let whole = value.split('.').next().unwrap_or_default();
+        let seconds = whole.parse::<u64>().ok().and_then(|number| match whole.len() {
+            10 => Some(number),
+            13 => Some(number / 1000),
+            _ => None,
+        });
+        seconds.is_some_and(|seconds| seconds.abs_diff(now) > NEAR_NOW) && self.is_built_in(value)
+    }
+
+    /// Whether a masked value names a day, and no time of it.
+    pub(crate) fn is_date(&self, value: &str) -> bool {
+        let longest_number = value.split(|c: char| !c.is_ascii_digit()).map(str::len).max();
+        longest_number == Some(4) && value.len() < 32 && !value.contains(':') && self.is_built_in(value)
+    }
+
+    fn is_built_in(&self, value: &str) -> bool {
+        BUILT_IN.is_match(value) && !self.ignored.iter().any(|pattern| pattern.is_match(value))
     }
 }
 

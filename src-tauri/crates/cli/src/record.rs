@@ -119,7 +119,7 @@ fn report_recording(Recorded { summary, missed, .. }: &Recorded) {
     }
 }
 
-fn report_replay(Tally { answered, refused, renewed, differences }: &Tally) {
+fn report_replay(Tally { answered, refused, renewed, differences, dates }: &Tally) {
     if answered + refused == 0 {
         return tell(NOTHING_ARRIVED);
     }
@@ -129,6 +129,10 @@ fn report_replay(Tally { answered, refused, renewed, differences }: &Tally) {
             "In {} a time, an id or ignored text was not the recorded one.",
             counted(*renewed, "request")
         ));
+    }
+    if !dates.is_empty() {
+        let lines: String = dates.iter().map(|(old, new)| format!("\n  {old} is now {new}")).collect();
+        tell(&format!("The replies were recorded for other dates. Record again if the date matters:{lines}"));
     }
     if !differences.is_empty() {
         let line =

@@ -101,6 +101,11 @@ impl Form {
         Self { address, body, history_field, wording, values, hashes }
     }
 
+    /// The same as [`Self::values_beside`], less those in the wording.
+    pub(super) fn body_values_beside(&self, new: &Self) -> Vec<(String, String)> {
+        self.values.iter().cloned().zip(new.values.iter().cloned()).collect()
+    }
+
     /// Each value as it is here and as it is in `new`, which has the same frame.
     pub(super) fn values_beside(&self, new: &Self) -> Vec<(String, String)> {
         let texts = self

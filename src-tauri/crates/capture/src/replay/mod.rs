@@ -12,11 +12,12 @@ mod written;
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use toolroom_json::Error;
 
 use crate::agent::Received;
 use crate::recording::{Exchanges, Request, Response};
+use crate::volatile::Volatile;
 use recorded::Recordings;
 use written::Conversations;
 pub use written::{Origin, Written};
@@ -43,12 +44,15 @@ pub struct Tally {
     pub renewed: usize,
     /// Each rewording that no recording has tested, in words, and how many of the answered had it.
     pub differences: IndexMap<String, usize>,
+    /// Each date in a history that was another, as recorded and as sent. It may have been what was asked about.
+    pub dates: IndexSet<(String, String)>,
 }
 
 struct Found {
     response: Response,
     is_renewed: bool,
     differences: Vec<String>,
+    dates: Vec<(String, String)>,
 }
 
 /// Why one kind of source has no reply.
@@ -99,21 +103,44 @@ impl Replay {
         fresh_id: &str,
         now: u64,
     ) -> Result<Response, Error> {
-        let found = self.recordings.answer(request).or_else(|recorded| {
+        let found = self.recordings.answer(request, now).or_else(|recorded| {
             let (Some(received), Some(sent)) = (received, request.sent()) else { return Err(recorded) };
             self.conversations.add_logs(|| self.recordings.retold());
             let written = self.conversations.answer(sent, received, fresh_id, now);
             written.map_err(|written| if written.nearness > recorded.nearness { written } else { recorded })
         });
-        let Found { response, is_renewed, differences } = found.map_err(|miss| {
+        let Found { response, is_renewed, differences, dates } = found.map_err(|miss| {
             self.tally.refused += 1;
             Error::new(miss.why)
         })?;
         self.tally.answered += 1;
         self.tally.renewed += usize::from(is_renewed);
         differences.into_iter().for_each(|words| *self.tally.differences.entry(words).or_default() += 1);
+        self.tally.dates.extend(dates);
         Ok(response)
     }
+}
+
+/// Those of the `values` that are dates and have changed. Each pair is as recorded and as sent.
+fn changed_dates(values: &[(String, String)], volatile: &Volatile) -> Vec<(String, String)> {
+    values.iter().filter(|(old, new)| old != new && volatile.is_date(new)).cloned().collect()
+}
+
+/// Refuses a request in which a number has changed that is no time, though it has the form of one.
+fn require_same_numbers(
+    values: &[(String, String)],
+    volatile: &Volatile,
+    now: u64,
+    source: &str,
+) -> Result<(), Miss> {
+    let mut changed = values.iter().filter(|(old, new)| old != new && volatile.is_plain_number(new, now));
+    let Some((recorded, sent)) = changed.next().cloned() else { return Ok(()) };
+    let place = "a number that is not the present time".to_owned();
+    let diff = difference::listed(&[difference::Difference { place, recorded, sent }]);
+    Err(Miss::new(
+        Nearness::SameAgent,
+        format!("No recorded request is the same. The nearest is {source}:{diff}"),
+    ))
 }
 
 impl Miss {

@@ -9,7 +9,7 @@ use toolroom_model::catalog::{Dialect, Models};
 
 use super::difference::{self, Difference};
 use super::form::{Form, Hashes};
-use super::{Found, Miss, Nearness, Options, Origin, Written};
+use super::{Found, Miss, Nearness, Options, Origin, Written, changed_dates, require_same_numbers};
 use crate::recording::{Author, Event, Exchanges, PartId, Recording, Request, Response, parse};
 use crate::volatile::{Renewals, Volatile};
 
@@ -96,7 +96,7 @@ impl Recordings {
         retold.map(|one| Written { title: one.title, tree: one.tree, origin: Origin::Own }).collect()
     }
 
-    pub(super) fn answer(&mut self, request: &Request) -> Result<Found, Miss> {
+    pub(super) fn answer(&mut self, request: &Request, now: u64) -> Result<Found, Miss> {
         let ties = Ties::of(request, |id| self.given.contains_key(id));
         let given = ties.follows.as_ref().and_then(|id| self.given.get(id)).cloned();
         let form = |(_, volatile): &(_, Volatile)| {
@@ -108,18 +108,22 @@ impl Recordings {
         let (recorded, sent) = (self.form(choice), &forms[source.volatile]);
         let (values, mut renewals) =
             (recorded.values_beside(sent), given.map(|given| given.renewals).unwrap_or_default());
+        let volatile = &self.volatiles[source.volatile].1;
+        require_same_numbers(&values, volatile, now, &self.name(choice))?;
+        let dates = changed_dates(&recorded.body_values_beside(sent), volatile);
         renewals.add(&values);
         let response = entry.response.with_body(renewals.apply(source.exchanges.bytes(entry.response.body)));
         let left = Given { key: entry.hashes.key(), renewals };
         self.given.extend(ties.left_by(request, &response).into_iter().map(|id| (id, left.clone())));
         self.used.insert(choice);
         let differences = difference::in_wording(&recorded, sent).iter().map(Difference::in_words).collect();
-        Ok(Found { response, is_renewed: values.iter().any(|(old, new)| old != new), differences })
+        Ok(Found { response, is_renewed: values.iter().any(|(old, new)| old != new), differences, dates })
     }
 
     /// The very same request comes first, then one that differs only in what may, and last one that was worded otherwise.
+    /// An older recording comes before a newer one only if it has more of the request's own values.
     fn choose(&self, request: &Request, forms: &[Form]) -> Result<Choice, Miss> {
-        let (mut alike, mut reworded) = (None, None);
+        let (mut alike, mut reworded) = (Vec::new(), None);
         for (number, source) in self.sources.iter().enumerate() {
             let sent = &forms[source.volatile].hashes;
             let Some(framed) = self.index(number).by_frame.get(&sent.frame) else { continue };
@@ -129,14 +133,16 @@ impl Recordings {
             if let Some(choice) = self.next_of(same, sent) {
                 return Ok(choice);
             }
-            alike = alike.or_else(|| self.next_of(worded, sent));
+            alike.extend(
+                self.next_of(worded, sent).map(|choice| (Reverse(self.shared(choice, sent)), choice)),
+            );
             reworded.get_or_insert((framed, &forms[source.volatile]));
         }
         let Some((framed, sent)) = reworded else { return Err(self.nearest(request, forms)) };
         let wordings: HashSet<_> = framed.iter().map(|&one| self.entry(one).hashes.wording).collect();
         let is_allowed = wordings.len() == 1 && !self.exact;
         let only = || self.next_of(framed.iter().copied().filter(|_| is_allowed), &sent.hashes);
-        alike.or_else(only).ok_or_else(|| {
+        alike.into_iter().min().map(|(_, choice)| choice).or_else(only).ok_or_else(|| {
             let why = match wordings.len() {
                 1 => "It is worded otherwise than its recording, which --exact refuses".to_owned(),
                 count => format!(
@@ -148,13 +154,21 @@ impl Recordings {
         })
     }
 
-    /// Repeats come in the recorded order, and then the last stands. One with more of the request's own values comes first.
+    /// Of those with the most of the request's own values, repeats come in the recorded order, and then the last stands.
     fn next_of(&self, choices: impl Iterator<Item = Choice>, sent: &Hashes) -> Option<Choice> {
         choices.max_by_key(|&choice| {
-            let values = self.entry(choice).hashes.values.iter().zip(&sent.values);
             let is_new = !self.used.contains(&choice);
-            (is_new, values.filter(|(old, new)| old == new).count(), is_new.then_some(Reverse(choice)))
+            (self.shared(choice, sent), is_new.then_some(Reverse(choice)))
         })
+    }
+
+    /// How many of the values that may differ do not.
+    fn shared(&self, choice: Choice, sent: &Hashes) -> usize {
+        self.entry(choice).hashes.values.iter().zip(&sent.values).filter(|(old, new)| old == new).count()
+    }
+
+    fn name(&self, choice: Choice) -> String {
+        format!("request {} of `{}`", self.entry(choice).number, self.sources[choice.0].id)
     }
 
     fn nearest(&self, request: &Request, forms: &[Form]) -> Miss {
@@ -210,7 +224,7 @@ impl Recordings {
         let compared = choices.take(COMPARED).map(differences);
         let (choice, found) =
             compared.min_by_key(|(_, found)| found.iter().map(Difference::size).sum::<usize>())?;
-        let name = format!("request {} of `{}`", self.entry(choice).number, self.sources[choice.0].id);
+        let name = self.name(choice);
         Some(match found.is_empty() {
             true => format!("{name}, which went on from another reply."),
             false => format!("{name}:{}", difference::listed(&found)),

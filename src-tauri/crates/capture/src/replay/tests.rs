@@ -338,3 +338,42 @@ fn a_log_answers_with_its_own_bytes_where_it_has_them_and_else_by_its_steps() {
     assert_eq!(offline(har).body(CHAT, &asked), Ok(reply));
     assert_eq!(offline(json!([user("Q"), says("Six.")])).text(&asked), "Six.");
 }
+
+#[test]
+fn a_request_keeps_to_its_own_case_when_it_is_repeated_or_is_in_an_older_recording() {
+    let asking = |time: &str, case: usize| chat(&format!("It is {time}."), &[user(CASES[case])]);
+    let (first, second) = ((&asking("10:00", 0), "Sent"), (&asking("10:00", 1), "Lost"));
+    for runs in [vec![recorded(&[first, second])], vec![recorded(&[first]), recorded(&[second])]] {
+        let mut offline = replay_with(runs, &Options::default());
+        assert_eq!([0, 0, 1].map(|case| offline.text(&asking("11:30", case))), ["Sent", "Sent", "Lost"]);
+    }
+}
+
+#[test]
+fn a_long_number_may_differ_only_if_it_is_the_present_time_or_is_ignored() {
+    const NOW: u64 = 1_798_744_424;
+    let asking = |number: &str| chat("", &[user(&format!("Look up {number}, please."))]);
+    let answer = |number: &str, ignore: &[&str]| {
+        let options = Options { ignore: ignore.iter().map(ToString::to_string).collect(), exact: false };
+        let mut offline = replay_with([recorded(&[(&asking("1712345678"), "Shipped")])], &options);
+        let answered = offline.answer(&request(CHAT, &asking(number)), None, "", NOW);
+        answered.map(|response| response.status).map_err(|why| why.to_string())
+    };
+    for same in ["1712345678", "1798744420", "1798744420.25", "1798744420123"] {
+        assert_eq!(answer(same, &[]), Ok(200), "{same}");
+    }
+    for other in ["1712345679", "1950000000.50", "1612345678901"] {
+        let refusal = answer(other, &[]).unwrap_err();
+        assert!(refusal.contains(&format!("- recorded: 1712345678\n  + sent:     {other}")), "{refusal}");
+        assert_eq!(answer(other, &[r"\d[\d.]+"]), Ok(200), "{other}");
+    }
+}
+
+#[test]
+fn a_date_that_changed_in_the_history_is_listed_and_one_in_the_prompt_is_not() {
+    let asking =
+        |today: &str, day: &str| chat(&format!("Today is {today}."), &[user(&format!("Tides on {day}?"))]);
+    let mut offline = replay(recorded(&[(&asking("2026-12-30", "2027-03-04"), "At six.")]));
+    assert_eq!(offline.text(&asking("2026-12-31", "2027-07-09")), "At six.");
+    assert_eq!(Vec::from_iter(offline.tally.dates), [("2027-03-04".to_owned(), "2027-07-09".to_owned())]);
+}

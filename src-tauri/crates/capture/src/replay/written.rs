@@ -11,7 +11,7 @@ use toolroom_model::setup::Setup;
 use toolroom_model::tool::Tool;
 
 use super::difference::{self, Difference};
-use super::{Found, Miss, Nearness, Options};
+use super::{Found, Miss, Nearness, Options, changed_dates, require_same_numbers};
 use crate::agent::Received;
 use crate::matching::{AgentRequest, comparable, hash};
 use crate::recording::{Read, Reader, Response};
@@ -105,6 +105,9 @@ impl Conversations {
             return Err(Miss::new(Nearness::SameQuestion, why));
         }
         let (way, differences) = self.choose(&ends, &request.setup)?;
+        let title = format!("in “{}”", self.all[way.conversation].title);
+        require_same_numbers(&way.values, &self.volatile, now, &title)?;
+        let dates = changed_dates(&way.values, &self.volatile);
         let reply = self.all[way.conversation].reply(way.step).cloned().unwrap_or_default();
         let unwritten = |why: Error| Miss::new(Nearness::SameAgent, format!("{why}."));
         let (written, provider_id) = received.answer(&reply, id, now).map_err(unwritten)?;
@@ -122,7 +125,7 @@ impl Conversations {
         self.given.extend(provider_id.into_iter().chain(kept.conversation).map(|id| (id, way.clone())));
         self.used.insert((way.conversation, way.step));
         let differences = differences.iter().map(Difference::in_words).collect();
-        Ok(Found { response, is_renewed: way.values.iter().any(|(old, new)| old != new), differences })
+        Ok(Found { response, is_renewed: way.values.iter().any(|(old, new)| old != new), differences, dates })
     }
 
     /// The ends of the ways that have the request's whole history. A conversation that the provider keeps may be new.

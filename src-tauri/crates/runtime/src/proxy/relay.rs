@@ -76,7 +76,7 @@ pub(super) async fn handle(
     {
         // At this status Codex turns to HTTP at once, and at any other it tries again.
         let why = "Toolroom's proxy passes on no WebSocket, so the agent must use HTTP";
-        drop(routed.shared.events.send(Event::Unrecorded { note: format!("{why}.") }));
+        drop(routed.shared.events.send(websocket_event(&routed.rest, format!("{why}."))));
         return Ok(routed.respond(Canned::error(routed.dialect, 426, why)));
     }
     let bytes = match read_up_to(boxed(body), limits::REQUEST_BYTES).await? {
@@ -90,6 +90,11 @@ pub(super) async fn handle(
         Ok(arrived) => routed.exchange(arrived, bytes).await,
         Err(why) => Ok(routed.pass(bytes.into(), &why.to_string()).await),
     }
+}
+
+/// A model's reply can be asked for again over HTTP, so nothing is lost yet. A realtime session has no other way.
+fn websocket_event(path: &str, note: String) -> Event {
+    if Received::dialect_at(path).is_some() { Event::Note { note } } else { Event::Unrecorded { note } }
 }
 
 impl Routed {
@@ -272,5 +277,16 @@ impl Drop for Waiting {
         if let Some((shared, id)) = self.0.take() {
             drop(shared.events.send(Event::Left { id }));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_websocket_counts_as_missed_only_where_http_cannot_take_its_place() {
+        let is_missed = |path| matches!(websocket_event(path, String::new()), Event::Unrecorded { .. });
+        assert_eq!(["/responses", "/realtime?model=m"].map(is_missed), [false, true]);
     }
 }

@@ -19,7 +19,7 @@ use toolroom_json::{Error, bail};
 use toolroom_model::conversation::log::Log;
 use toolroom_project::{Project, Source};
 
-use crate::document::{Document, Trees};
+use crate::document::{Document, Trees, is_recording};
 use crate::files;
 use crate::files::{Stamp, at};
 use crate::folder_lock::FolderLock;
@@ -124,8 +124,11 @@ impl Store {
     }
 
     /// The same for a command that only reads, and needs no conversation but the one that was last on show.
+    /// A recording's history belongs with its agent's tools and not with the project's, so it is never taken.
     pub(crate) fn open_as_shown(folder: &Path) -> Result<Opened, Error> {
         let (shown, mut ids) = (workspace::shown(folder), conversations::ids(folder));
+        let shows_recording = shown.as_deref().is_some_and(is_recording);
+        ids.retain(|id| !shows_recording && !is_recording(id));
         let first = ids.iter().position(|id| Some(id) == shown.as_ref()).unwrap_or(0);
         Self::open_with(folder, ids.drain(first..).take(1).collect())
     }
@@ -264,5 +267,35 @@ impl Opened {
             && self.notes.is_empty()
             && *document == Document { selection: document.selection.clone(), ..self.document.clone() }
             && trees.keys().all(|id| log(trees, id) == log(&self.trees, id))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use toolroom_model::conversation::{Step, Tree};
+
+    use super::*;
+
+    #[test]
+    fn a_command_takes_no_history_from_a_recording() {
+        let temporary = tempfile::tempdir().unwrap();
+        let folder = temporary.path();
+        change_or_create(folder, |_, _| Ok(())).unwrap();
+        let mut tree = Tree::default();
+        tree.append(0, Step::question("Q"));
+        std::fs::create_dir_all(folder.join(conversations::FOLDER)).unwrap();
+        for id in ["recording.a", "tides"] {
+            let file = folder.join(conversations::FOLDER).join(format!("{id}.jsonl"));
+            std::fs::write(file, Log::default().catch_up(id, &tree)).unwrap();
+        }
+        let taken = |shown: &str| {
+            std::fs::write(folder.join(workspace::FILE), format!(r#"{{"conversation": "{shown}"}}"#))
+                .unwrap();
+            let Opened { document, trees, .. } = Store::open_as_shown(folder).unwrap();
+            let id = &document.conversation().id;
+            (trees[id].newest() > 0).then(|| id.clone())
+        };
+        assert_eq!(taken("recording.a"), None);
+        assert_eq!(["tides", "gone"].map(|shown| taken(shown).unwrap()), ["tides", "tides"]);
     }
 }
