@@ -55,7 +55,7 @@ enum Command {
     Lint(lint::Arguments),
     /// Say what changed between two sets of tools
     Diff(diff::Arguments),
-    /// Write edited descriptions into the code or the document that the tools came from
+    /// Write your edits into the code or the document that the tools came from
     Apply(apply::Arguments),
     /// Print the tools or the next request as a provider gets them, or code that runs the cycle
     Export(export::Arguments),
