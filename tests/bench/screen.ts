@@ -26,6 +26,13 @@ export async function launched(own, rest, program, ...args) {
   return measured;
 }
 
+/** What to add to `performance.now()` for the time of day. `timeOrigin` is off once the system has set its clock. */
+function clockOffset() {
+  const start = Date.now();
+  while (Date.now() === start);
+  return Date.now() - performance.now();
+}
+
 /** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
 export async function typing(
   window,
@@ -36,7 +43,7 @@ export async function typing(
   const box = await window.browser.execute((css) => {
     document.activeElement.style.caretColor = "transparent";
     const note = ({ timeStamp }) =>
-      Object.assign(globalThis, { pressed: performance.timeOrigin + timeStamp });
+      Object.assign(globalThis, { pressed: Date.now() - (performance.now() - timeStamp) });
     addEventListener("keydown", note, true);
     const { left, right, top, bottom } = document.querySelector(css).getBoundingClientRect();
     return [left, right, top, Math.min(bottom, innerHeight), innerHeight].map(Math.round);
@@ -61,7 +68,7 @@ export async function typing(
     const [before, deadline] = [look(), performance.now() + 2000];
     spawn("xdotool", ["type", "--delay", "0", key], { env: window.desktop.env, stdio: "ignore" });
     while (look() === before && performance.now() < deadline) await sleep(1);
-    const seen = performance.timeOrigin + performance.now();
+    const seen = performance.now() + clockOffset();
     await sleep(pause);
     waits.push(seen - (await window.browser.execute(() => pressed)));
   }

@@ -158,7 +158,7 @@ test("Wire scrolls to the step in view", async () => {
 test("a long list of parameters draws its ends, the row that a finding leads to, and the rest on request", async () => {
   const properties = Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`p${n}`, text]));
   const window = await openWindow(withProperties({ ...properties, p80: { type: "array" } }));
-  expect(await window.count("[data-row]")).toBe(53);
+  expect(await window.count("[data-row]")).toBe(19);
   await window.click("p80", "[data-rule=array-without-items]");
   await window.focusIs("Type of p80");
   await window.fill("Name of p80", `ports${Key.Enter}`);

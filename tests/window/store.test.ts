@@ -63,6 +63,7 @@ test("a recording stays out of git until it is kept, and the window says when it
     ".gitignore",
     "conversations/.gitignore",
     "imported.json",
+    "recordings/.gitignore",
     "toolroom.json",
   ]);
 

@@ -3,7 +3,9 @@ import type { RowId } from "../ipc/bindings";
 import { Button } from "./controls";
 import { figure } from "./numbers";
 
-const FIRST = 50;
+/** A list of up to this many is drawn whole. Of a longer one, about a screenful is. */
+const WHOLE = 60;
+const FIRST = 16;
 /** The end of the list is drawn too, since new items are added there. */
 const LAST = 3;
 
@@ -16,7 +18,7 @@ interface Props<T> {
 
 /** Draws the start of a list of editors and the rest on request, because a thousand of them stall the window. */
 export function LongList<T extends { id: RowId }>({ items, isWanted, children }: Props<T>) {
-  const [first, setFirst] = useState(FIRST);
+  const [first, setFirst] = useState(items.length > WHOLE ? FIRST : WHOLE);
   const [wanted] = useState(() => new Set<RowId>());
   const drawn = items.map((item, index) => {
     if (isWanted?.(item)) wanted.add(item.id);
@@ -24,7 +26,7 @@ export function LongList<T extends { id: RowId }>({ items, isWanted, children }:
   });
   const hidden = drawn.filter((row) => row === false).length;
   if (hidden === 0) return drawn;
-  const more = <ShowMore key="more" hidden={hidden} onClick={() => setFirst(first * 4)} />;
+  const more = <ShowMore key="more" hidden={hidden} onClick={() => setFirst(first * 8)} />;
   return drawn.with(drawn.indexOf(false), more);
 }
 

@@ -12,7 +12,7 @@ use crate::row_ids::{RowId, RowIds, WithId};
 use crate::{refs, walk};
 
 /// One subschema.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Row {
     id: RowId,
@@ -33,7 +33,7 @@ pub struct Row {
 }
 
 /// A keyword that is edited in place.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Chip {
     keyword: String,

@@ -16,7 +16,7 @@ use toolroom_json::pointer;
 pub struct RowId(String);
 
 /// A row that has no other place for its id.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct WithId<T> {
     id: RowId,

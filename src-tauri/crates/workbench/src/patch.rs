@@ -1,7 +1,7 @@
 //! The difference between two views.
 //!
-//! Views are compared as JSON text, and only the parts that differ are parsed. A long list is compared row by row
-//! instead, so that only the rows that differ become text.
+//! Views are compared as JSON text, and only the parts that differ are parsed. A part that can be large is
+//! compared as a value first, so that it becomes text only if it differs.
 
 use std::collections::BTreeMap;
 
@@ -39,21 +39,30 @@ pub(crate) fn between(old: &RawValue, new: &RawValue) -> Vec<PatchOperation> {
     patch
 }
 
-/// The changes to the list at `path`.
+/// The changes to the part at `path`.
+pub(crate) fn between_values<Part: PartialEq + Serialize>(
+    path: &str,
+    old: &Part,
+    new: &Part,
+) -> Vec<PatchOperation> {
+    let mut patch = Vec::new();
+    if old != new {
+        compare(path, &text_of(old), &text_of(new), &mut patch);
+    }
+    patch
+}
+
+/// The changes to the list at `path`, row by row.
 pub(crate) fn between_rows<Row: PartialEq + Serialize>(
     path: &str,
     old: &[Row],
     new: &[Row],
 ) -> Vec<PatchOperation> {
-    let mut patch = Vec::new();
     if old.len() != new.len() {
-        compare(path, &text_of(&old), &text_of(&new), &mut patch);
-        return patch;
+        return between_values(path, &old, &new);
     }
-    for (index, (old, new)) in old.iter().zip(new).enumerate().filter(|(_, (old, new))| old != new) {
-        compare(&format!("{path}/{index}"), &text_of(old), &text_of(new), &mut patch);
-    }
-    patch
+    let changed = old.iter().zip(new).enumerate().filter(|(_, (old, new))| old != new);
+    changed.flat_map(|(index, (old, new))| between_values(&format!("{path}/{index}"), old, new)).collect()
 }
 
 pub(crate) fn text_of(part: &impl Serialize) -> Box<RawValue> {

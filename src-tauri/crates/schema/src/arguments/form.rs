@@ -15,7 +15,7 @@ use crate::{kind, outline, refs};
 const MAX_HOPS: usize = 200;
 
 /// One value in the form.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Field {
     id: RowId,
@@ -49,7 +49,7 @@ pub enum Presence {
 }
 
 /// What to draw for a field.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Control {
@@ -76,7 +76,7 @@ pub enum Control {
 }
 
 /// Something to pick, and the JSON that picking it sets.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Choice {
     label: String,
@@ -84,7 +84,7 @@ pub struct Choice {
 }
 
 /// One of the forms that a field can take.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub struct Variant {
     label: String,

@@ -44,7 +44,7 @@ struct TargetEntry {
     rewrites: bool,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub(super) struct GalleryEntry {
     dialect: Dialect,

@@ -28,12 +28,14 @@ pub(super) struct ToolView {
     /// It is the structured output format, not a tool.
     is_output: bool,
     options: ToolOptions,
-    body: ToolBody,
-    json: String,
+    /// The page always gets one. It is absent only where `SentView` keeps it apart.
+    #[cfg_attr(feature = "codegen", ts(as = "ToolBody"))]
+    pub(super) body: Option<ToolBody>,
+    pub(super) json: String,
     /// Why the JSON tab's text is not the tool's yet.
     unapplied: Option<String>,
     /// Placed in `json`.
-    findings: Vec<Finding>,
+    pub(super) findings: Vec<Finding>,
     /// How each target takes it, once it has been judged.
     standings: Option<Vec<Standing>>,
     tokens: Option<ToolTokens>,
@@ -47,10 +49,10 @@ pub(super) struct ToolView {
     server: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
-enum ToolBody {
+pub(super) enum ToolBody {
     Custom {
         outline: Row,
         trial: ArgumentsView,
@@ -63,7 +65,7 @@ enum ToolBody {
 }
 
 /// Arguments being written: as text, as a form, and what is wrong with them.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 pub(super) struct ArgumentsView {
     text: String,
@@ -125,7 +127,7 @@ pub(super) fn build(context: Context, tool: &Arc<Tool>) -> ToolView {
         off: tool.off,
         is_output,
         options: tool.options,
-        body,
+        body: Some(body),
         findings: findings_in_text(&found, &json),
         standings: (figures.findings.is_some() && !tool.off && tool.provided.is_none())
             .then(|| Standing::of(own(), &toolroom_lint::targets_of(&document.project))),
