@@ -72,7 +72,7 @@ test("a recording stays out of git until it is kept, and the window says when it
   await window.choose("Actions for I am Alice", "Keep for tests");
   await window.sees(".notice", "Look for your users' data in it");
   await window.settled();
-  expect(git.grep("alice")).toEqual(["conversations/i-am-alice.jsonl", "toolroom.json"]);
+  expect(git.grep("alice")).toEqual(["recordings/i-am-alice.jsonl", "toolroom.json"]);
 });
 
 test("typing goes on, and is saved, while a large import is still being read", async () => {
