@@ -77,7 +77,8 @@ test_needs() {
 
 vitest() { (cd tests && npx vitest run "$@"); }
 
-test_all() {
+# Everything that comes before the tests which drive the programs.
+check_and_build() {
   test_needs
   cargo fmt --all --check
   tests/node_modules/.bin/biome ci --error-on-warnings .
@@ -89,11 +90,17 @@ test_all() {
   cargo test --workspace --all-features --locked
   # With --tests the libraries have the features that they had just now, and so are not compiled again.
   cargo build --workspace --all-features --locked --bins --tests
-  vitest unit/ cli/ window/
 }
 
-test_real() {
-  vitest real/ --reporter verbose
+# Both suites wait for much of their time, so they run side by side. The second one's report comes at the end.
+test_with_real() {
+  local report=$target/real-tests.log status=0
+  vitest real/ --reporter verbose >"$report" 2>&1 &
+  local real=$!
+  vitest unit/ cli/ window/ || status=$?
+  wait $real || status=$?
+  cat "$report"
+  return $status
 }
 
 # The other counters, which teach ours and are measured beside it.
@@ -141,8 +148,8 @@ case "${1:-}" in
     ;;
   test)
     [[ ${2:---real} == --real ]] || fail "./x test takes only --real"
-    test_all
-    if [[ ${2:-} == --real ]]; then test_real; fi
+    check_and_build
+    if [[ ${2:-} == --real ]]; then test_with_real; else vitest unit/ cli/ window/; fi
     ;;
   fix)
     test_needs
