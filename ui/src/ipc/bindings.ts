@@ -2047,7 +2047,11 @@ export type ToolView = { id: number, name: string, description: string, off: boo
 /**
  * It is the structured output format, not a tool.
  */
-isOutput: boolean, options: ToolOptions, body: ToolBody, json: string,
+isOutput: boolean, options: ToolOptions,
+/**
+ * The page always gets one. It is absent only where `SentView` keeps it apart.
+ */
+body: ToolBody, json: string,
 /**
  * Why the JSON tab's text is not the tool's yet.
  */
