@@ -108,7 +108,7 @@ test("Write to code", async () => {
   await window.fill("Description", "The next high tide at a port, in local time.");
   await window.fill("Description of port", "The port's name.");
   await window.command("Write to code");
-  await window.control("Write 1 edit");
+  await window.control("Write 2 edits");
   // The picture names no folder of the machine that took it.
   await window.browser.execute(() => {
     const about = document.querySelector(".dialog header p");
