@@ -16,9 +16,12 @@ pub(crate) mod totals;
 pub(crate) mod trimmer;
 pub(crate) mod wire;
 
+use std::collections::BTreeSet;
+use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use snapshot::Snapshot;
@@ -29,6 +32,11 @@ use crate::app::Caches;
 use crate::session::Session;
 
 pub(crate) use figures::{AnalysisKind, AnalysisResults, NextRun};
+
+/// Work that is shorter than this is over long before the next key.
+const SLOW: Duration = Duration::from_millis(50);
+/// This is longer than the usual time between two keys of one word.
+const PAUSE: Duration = Duration::from_millis(250);
 
 /// The handle of the analysis thread, which ends when this is dropped.
 pub(crate) struct Analysis {
@@ -45,9 +53,10 @@ struct Shared {
 impl Analysis {
     pub(crate) fn start(caches: Arc<Mutex<Caches>>, window: Window) -> Self {
         let ((snapshots, received), shared) = (mpsc::channel(), Arc::<Mutex<Shared>>::default());
-        let published = shared.clone();
+        let worker =
+            Worker { snapshots: received, shared: shared.clone(), caches, window, slow: BTreeSet::new() };
         let thread = std::thread::Builder::new().name("analysis".to_owned()).stack_size(STACK_BYTES);
-        thread.spawn(move || work(&received, &published, &caches, &window)).expect("a thread can be started");
+        thread.spawn(move || worker.run()).expect("a thread can be started");
         Self { snapshots, shared }
     }
 
@@ -64,33 +73,60 @@ impl Analysis {
     }
 }
 
-fn work(
-    snapshots: &Receiver<Arc<Snapshot>>,
-    shared: &Mutex<Shared>,
-    caches: &Mutex<Caches>,
-    window: &Window,
-) {
-    toolroom_tokens::warm_up();
-    for snapshot in snapshots {
+/// The analysis thread's own state.
+struct Worker {
+    snapshots: Receiver<Arc<Snapshot>>,
+    shared: Arc<Mutex<Shared>>,
+    caches: Arc<Mutex<Caches>>,
+    window: Window,
+    /// The figures that took longer than [`SLOW`] the last time.
+    slow: BTreeSet<AnalysisKind>,
+}
+
+impl Worker {
+    fn run(mut self) {
+        toolroom_tokens::warm_up();
+        while let Ok(snapshot) = self.snapshots.recv() {
+            let mut newer = self.work_on(&snapshot, Duration::ZERO);
+            // Keys come faster than their figures. Slow work would be dropped again, and meanwhile delay the next key.
+            while let Some(snapshot) = newer {
+                newer = self.work_on(&snapshot, PAUSE);
+            }
+        }
+    }
+
+    /// Works out the stale figures, and waits for `pause` before the first slow one. A newer snapshot ends that early,
+    /// and is returned.
+    fn work_on(&mut self, snapshot: &Arc<Snapshot>, mut pause: Duration) -> Option<Arc<Snapshot>> {
         let is_latest =
-            |shared: &Shared| shared.latest.as_ref().is_some_and(|latest| Arc::ptr_eq(latest, &snapshot));
+            |shared: &Shared| shared.latest.as_ref().is_some_and(|latest| Arc::ptr_eq(latest, snapshot));
         for figure in AnalysisKind::ALL {
-            let Some(mut figures) =
-                Some(shared.lock()).filter(|shared| is_latest(shared)).map(|shared| shared.figures.clone())
+            let Some(mut figures) = Some(self.shared.lock())
+                .filter(|shared| is_latest(shared))
+                .map(|shared| shared.figures.clone())
             else {
                 break;
             };
             if !figures.stale.contains(&figure) {
                 continue;
             }
+            if self.slow.contains(&figure)
+                && let Ok(newer) = self.snapshots.recv_timeout(take(&mut pause))
+            {
+                return Some(newer);
+            }
+            let (mut caches, start) = (self.caches.lock(), Instant::now());
             // After a bug in one figure the others still arrive, and that one stays marked as stale.
-            let worked =
-                catch_unwind(AssertUnwindSafe(|| figures.refresh(figure, &snapshot, &mut caches.lock())));
-            let mut shared = shared.lock();
+            let worked = catch_unwind(AssertUnwindSafe(|| figures.refresh(figure, snapshot, &mut caches)));
+            drop(caches);
+            self.slow.remove(&figure);
+            self.slow.extend((start.elapsed() > SLOW).then_some(figure));
+            let mut shared = self.shared.lock();
             if worked.is_ok() && is_latest(&shared) {
                 shared.figures = figures;
-                window.request_sync();
+                self.window.request_sync();
             }
         }
+        self.snapshots.try_iter().last()
     }
 }
