@@ -97,7 +97,10 @@ fn main() -> Outcome<()> {
     let tools: Vec<Value> = serde_json::from_value(serde_json::from_str::<Value>(&list)?["tools"].take())?;
     let lists = [1, 10].map(|copies| copied(&tools, copies));
     report("import and lint 117 tools, 1,170", in_turns(&lists, import_and_lint), 12.0);
-    let (few, many) = (recount(&lists[0])?, recount(&lists[1])?);
+    let turn = |_| Ok([recount(&lists[0])?, recount(&lists[1])?]);
+    let turns = (0..7).map(turn).collect::<Outcome<Vec<_>>>()?;
+    let [few, many] =
+        [0, 1].map(|size| [0, 1].map(|work| median(turns.iter().map(|turn| turn[size][work]).collect())));
     report("recount after one edit among 117 tools, among 1,170", [few[0], many[0]], 2.0);
     report(
         "the same with the Wire pane open, which also encodes",
