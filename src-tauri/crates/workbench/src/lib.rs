@@ -33,7 +33,7 @@ use toolroom_runtime::tasks::{Tasks, Window, WindowRequest};
 
 use crate::analysis::Analysis;
 use crate::session::history::ChangeId;
-use crate::session::{Session, agent, check, news, opening, run_on, saving, writer};
+use crate::session::{Session, opening, saving};
 use crate::view::{Reviews, SentView};
 
 pub use intent::Intent;
@@ -111,16 +111,8 @@ impl Workbench {
         if !Arc::ptr_eq(&settings, &session.app.settings) {
             session::sync_settings(&mut session);
         }
-        session::watching::keep_up(&mut session);
-        session::write_back::keep_up(&mut session);
-        let Session { app, project, .. } = &mut *session;
-        check::load_when_shown(project, app);
-        writer::load_when_needed(project, app);
-        session::recordings::keep_up(project, app);
-        agent::keep_held_on_show(project);
-        run_on::stop_if_disturbed(project);
-        news::mark_seen(project);
-        let notices = std::mem::take(&mut app.notices);
+        session::keep_up(&mut session);
+        let notices = std::mem::take(&mut session.app.notices);
 
         self.window.mark_synced();
         let view = view::build(&session, &self.analysis.figures(&session), &mut page.reviews);

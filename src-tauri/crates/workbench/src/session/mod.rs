@@ -125,6 +125,19 @@ pub(crate) fn sync_settings(session: &mut Locked<Session>) {
     session.app.take_synced_settings(synced);
 }
 
+/// Lets each feature follow what an intent has changed, such as the view on show or the open project.
+pub(crate) fn keep_up(session: &mut Locked<Session>) {
+    watching::keep_up(session);
+    write_back::keep_up(session);
+    let Session { app, project, .. } = &mut **session;
+    check::load_when_shown(project, app);
+    writer::load_when_needed(project, app);
+    recordings::keep_up(project, app);
+    agent::keep_held_on_show(project);
+    run_on::stop_if_disturbed(project);
+    news::mark_seen(project);
+}
+
 impl OpenProject {
     fn new(mut document: Document, mut trees: Trees, tasks: Tasks<Session>) -> Self {
         static OPENED: AtomicU32 = AtomicU32::new(0);
