@@ -1,7 +1,9 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toolroom } from "../support/cli";
 import { connectedTo, desktop } from "../support/desktop";
-import { editProject, project } from "../support/files";
+import { editProject, project, root, scratch } from "../support/files";
 import { provider, steadyProvider } from "../support/provider";
 import { reply } from "../support/replies";
 import { Key } from "../support/window";
@@ -100,4 +102,28 @@ test("a comparison follows a rename, and names the checks that it leaves out", a
   await window.sees(".check_compared", "port to harbour in get_tide");
   await window.sees(".check_compared", "1 check edited between the runs");
   expect(await window.texts(".check_left-out li")).toEqual(["Is it ebbing?", "And at Goole?", "Say hello."]);
+});
+
+test("checks that are half typed survive a restart and an undo, and are marked", async () => {
+  const [own, folder] = [await desktop(), scratch()];
+  cpSync(join(root, "tests/fixtures/format-3/half-written"), folder, { recursive: true });
+  let window = await own.launch(folder);
+  await window.sees(".notice", "No tool is named get_flood any more");
+  await window.fill("Description", "Tides.");
+  await window.command("Add checks");
+  await window.sees(".dialog textarea", "When is high water? =>");
+  await window.fill("Checks", `Hello. => no${Key.Escape}`);
+  await window.press(Key.Control, "z");
+  await window.settled();
+  await window.quit();
+
+  window = await own.launch(folder);
+  const marks = () => window.count('.header [title*="Checks are half written"]');
+  expect(await marks()).toBe(1);
+  await window.command("Add checks");
+  await window.click("Checks", ".dialog");
+  await window.type(" call");
+  await window.click("Add", ".dialog footer");
+  expect(JSON.parse(await window.saved()).checks).toEqual([{ prompt: "Hello.", expect: "no call" }]);
+  expect(await marks()).toBe(0);
 });

@@ -22,3 +22,6 @@ export const dollarsUp = (amount: number) => `$${(Math.ceil(amount * 100 - 1e-9)
 
 /** Writes a rate from 0 to 1 as a whole percentage. */
 export const wholePercent = (rate: number): string => `${Math.round(rate * 100)}%`;
+
+/** Follows a count of input tokens. */
+export const fromCache = (tokens: number) => (tokens > 0 ? ` (${figure(tokens)} from the cache)` : "");

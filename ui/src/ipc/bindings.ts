@@ -253,7 +253,7 @@ lost: number, };
 /**
  * Changes to the checks themselves are edits of the project, and are not here.
  */
-export type CheckIntent = { "type": "configure", checking: CheckSettings, } | { "type": "run" } | { "type": "stop" } | { "type": "resume" } | { "type": "show", run: number, } | { "type": "pin", run: number | null, } | { "type": "showOnlyFailing", on: boolean, } | { "type": "showMore" } | { "type": "open", check: number, model: number, } | { "type": "rightCall", intent: RightCallIntent, };
+export type CheckIntent = { "type": "configure", checking: CheckSettings, } | { "type": "run" } | { "type": "stop" } | { "type": "resume" } | { "type": "show", run: number, } | { "type": "pin", run: number | null, } | { "type": "showOnlyFailing", on: boolean, } | { "type": "showMore" } | { "type": "typeChecks", text: string, } | { "type": "open", check: number, model: number, } | { "type": "rightCall", intent: RightCallIntent, };
 
 export type CheckOptions = { onlyFailing: boolean,
 /**
@@ -1319,7 +1319,7 @@ latestChange: number | null, canUndo: boolean, canRedo: boolean, settings: Setti
 /**
  * The client in whose form the tools are sent.
  */
-sendAs: TargetId | null, recent: Array<string>,
+sendAs: TargetId | null, typedChecks: string, recent: Array<string>,
 /**
  * The other projects in Toolroom's own folder, and when each was changed.
  */

@@ -8,12 +8,14 @@ use serde_json::json;
 use toolroom_improve::{DEFAULT_PER_TOOL, DraftPlan};
 use toolroom_json::names;
 use toolroom_runtime::checks::Ended;
+use toolroom_runtime::document::Document;
 use toolroom_runtime::home::Home;
 use toolroom_runtime::improve;
 use toolroom_runtime::improve::{DraftRun, Draftings};
 use toolroom_runtime::input::Input;
 use toolroom_tokens::Counter;
 
+use crate::check::dry_run;
 use crate::verdict::Verdict;
 use crate::writer::{Models, project_folder};
 use crate::{interrupt, terminal};
@@ -55,12 +57,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
             DraftPlan::new(&project, writer.candidate(), arguments.per_tool, arguments.only_uncovered)?;
         let estimate = improve::drafting_estimate(&plan, &project, &writer, &mut Counter::default());
         if arguments.dry_run {
-            if arguments.json {
-                terminal::json(&estimate)
-            } else {
-                terminal::line(format!("Drafting takes {estimate}"))
-            }?;
-            return Ok(Verdict::Fine);
+            return dry_run("Drafting", &estimate, arguments.json);
         }
         terminal::note(format!("Drafting takes {estimate}"));
         DraftRun::start(&stored, plan, writer, &settings)?
@@ -69,15 +66,16 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let bar =
         ProgressBar::new(run.so_far.plan.tools.len() as u64).with_position(run.so_far.answered.len() as u64);
     let stop = interrupt::stop_on_signal()?;
-    let finished = run.finish(&project, &[], &stop, |_, checks| {
+    let mut document = Document { project, renames: input.renames, ..Document::default() };
+    let finished = run.finish(&document, &stop, |_, checks| {
         bar.inc(1);
         improve::add_checks(&folder, checks)
     });
     let (drafts, Ended { halted, spending }) = finished.await?;
     bar.finish_and_clear();
-    project.checks.extend_from_slice(&drafts.checks);
+    document.project.checks.extend_from_slice(&drafts.checks);
 
-    let uncovered: Vec<_> = project.uncovered_tools().into_iter().map(|tool| &tool.name).collect();
+    let uncovered: Vec<_> = document.project.uncovered_tools().into_iter().map(|tool| &tool.name).collect();
     if arguments.json {
         terminal::json(
             &json!({"added": drafts.checks, "dropped": drafts.dropped, "failed": drafts.failed, "uncovered": uncovered, "setAside": spending.set_aside}),

@@ -1,6 +1,6 @@
 //! Asks the writer for prompts that test one tool, and keeps those that can be fair checks.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +10,8 @@ use toolroom_json::names::words;
 use toolroom_json::{Error, Json, bail, names, object};
 use toolroom_model::conversation::Reply;
 use toolroom_model::tool::Tool;
-use toolroom_project::Project;
 use toolroom_project::check::{Check, Expect};
+use toolroom_project::{Project, Rename};
 use toolroom_schema::{Finding, arguments};
 
 use crate::neighbours::Neighbours;
@@ -26,6 +26,8 @@ const LONGEST_PROMPT: usize = 10_000;
 pub struct DraftRequest {
     pub question: Question,
     pub tool: Arc<Tool>,
+    /// The tool's name in the plan.
+    pub planned: String,
     /// How many prompts are wanted: plain ones, ones on the border with the neighbour, and ones that need no call.
     wanted: [usize; 3],
 }
@@ -65,17 +67,25 @@ impl DraftPlan {
         self.tools.iter().map(String::as_str).filter(|name| !answered.contains(name)).collect()
     }
 
-    /// One request for each open tool that `project` still has, about that tool as it is now.
-    pub fn requests(&self, project: &Project, answered: &[Drafted]) -> Vec<DraftRequest> {
-        let (open, neighbours) =
-            (HashSet::<_>::from_iter(self.open(answered)), Neighbours::in_project(project));
-        let request = |tool| DraftRequest::new(tool, neighbours.of(tool).next(), &project.system, self);
-        project.custom_tools().filter(|tool| open.contains(&*tool.name)).map(request).collect()
+    /// One request for each open tool that `project` still has after its `renames`, about that tool as it is now.
+    pub fn requests(&self, project: &Project, renames: &[Rename], answered: &[Drafted]) -> Vec<DraftRequest> {
+        let open = self.open(answered).into_iter().map(|name| (project.name_today(name, renames), name));
+        let (open, neighbours) = (HashMap::<_, _>::from_iter(open), Neighbours::in_project(project));
+        let request = |tool: &Arc<Tool>| {
+            let planned = open.get(tool.name.as_str())?;
+            Some(DraftRequest::new((tool, planned), neighbours.of(tool).next(), &project.system, self))
+        };
+        project.custom_tools().filter_map(request).collect()
     }
 }
 
 impl DraftRequest {
-    fn new(tool: &Arc<Tool>, neighbour: Option<&Arc<Tool>>, system: &str, plan: &DraftPlan) -> Self {
+    fn new(
+        (tool, planned): (&Arc<Tool>, &str),
+        neighbour: Option<&Arc<Tool>>,
+        system: &str,
+        plan: &DraftPlan,
+    ) -> Self {
         let (count, instructions) = (plan.per_tool.clamp(1, MOST_PER_TOOL), plan.instructions.trim());
         let border = if neighbour.is_some() { (count + 2) / 4 } else { 0 };
         let no_call = (count + 5) / 8;
@@ -108,6 +118,7 @@ impl DraftRequest {
         Self {
             question: Question::new(&task, &facts, schema),
             tool: tool.clone(),
+            planned: planned.to_owned(),
             wanted: [plain, border, no_call],
         }
     }
@@ -116,6 +127,7 @@ impl DraftRequest {
 /// What the writer's reply about one tool gave, as it is stored.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Drafted {
+    /// Its name in the plan.
     pub tool: String,
     pub checks: Vec<Arc<Check>>,
     /// How many drafts were left out, by the reason.
@@ -170,8 +182,12 @@ impl DraftFilter {
         Self { writer: writer.to_owned(), known }
     }
 
-    pub fn read(&mut self, DraftRequest { tool, wanted, .. }: &DraftRequest, reply: &Reply) -> Drafted {
-        let mut drafted = Drafted { tool: tool.name.clone(), ..Drafted::default() };
+    pub fn read(
+        &mut self,
+        DraftRequest { tool, planned, wanted, .. }: &DraftRequest,
+        reply: &Reply,
+    ) -> Drafted {
+        let mut drafted = Drafted { tool: planned.clone(), ..Drafted::default() };
         let said = question::read(reply).and_then(|said| match said["plain"].items() {
             [] => Err("The writer's reply held no prompts".to_owned()),
             _ => Ok(said),

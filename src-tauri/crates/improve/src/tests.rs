@@ -90,7 +90,7 @@ fn a_rewrite_is_refused_if_it_quotes_grows_or_is_none() {
 #[test]
 fn drafts_are_filtered_and_pin_only_what_the_prompt_says() {
     let project = with_checks("High water at Goole? => get_tide");
-    let request = DraftPlan::new(&project, model(), 8, false).unwrap().requests(&project, &[]).remove(0);
+    let request = DraftPlan::new(&project, model(), 8, false).unwrap().requests(&project, &[], &[]).remove(0);
     let draft = |prompt, arguments| json!({"prompt": prompt, "arguments": arguments});
     let plain = [
         draft("When is high water at Hull?", json!(r#"{"port": "Hull"}"#)),

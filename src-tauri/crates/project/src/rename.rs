@@ -111,6 +111,14 @@ impl Renamed {
 }
 
 impl Project {
+    /// The name that a tool once called `name` has after `renames`. While a tool has that name, it is taken to be the one.
+    pub fn name_today<'a>(&self, name: &'a str, renames: &'a [Rename]) -> &'a str {
+        let is_of = |name: &str, rename: &Rename| rename.within.is_none() && rename.from == name;
+        let given_up = renames.iter().rposition(|rename| is_of(name, rename));
+        let since = given_up.filter(|_| self.tool_named(name).is_none()).map_or(&[][..], |at| &renames[at..]);
+        since.iter().fold(name, |name, rename| if is_of(name, rename) { &rename.to } else { name })
+    }
+
     /// This project as it would be after those of `renames` that it has not had yet.
     pub fn renamed(&self, renames: &[Rename]) -> Self {
         let mut project = self.clone();

@@ -45,6 +45,8 @@ pub struct Document {
     pub tool_drafts: BTreeMap<ToolId, ToolDraft>,
     /// Drafted and recorded checks that wait for the user to keep or drop them.
     pub offered_checks: Vec<Arc<Check>>,
+    /// The text of “Add checks”, until it is added.
+    pub typed_checks: Arc<str>,
     pub writer_work: WriterWork,
     /// Every rename so far, so that what was made before one can be read under today's names.
     pub renames: Arc<Vec<Rename>>,

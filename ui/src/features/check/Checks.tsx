@@ -1,8 +1,7 @@
 // The checks, each with how it did in the run on show.
 
-import { Plus, X } from "lucide-react";
-import { memo } from "react";
-import { create } from "zustand";
+import { PencilLine, Plus, X } from "lucide-react";
+import { memo, useState } from "react";
 import { Button, Checkbox, IconButton } from "../../components/controls";
 import { FormDialog, openDialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
@@ -44,6 +43,7 @@ export function CheckTable({ view, models }: { view: CheckView; models: string[]
   const onlyFailing = useView((view) => view.options.check.onlyFailing);
   const at = useAtRow(rows);
   const wanted = useWantedCheck();
+  const isHalfWritten = useView((view) => view.project.typedChecks !== "");
   const actions = (
     <>
       <Menu label="Import" entries={imports}>
@@ -51,7 +51,7 @@ export function CheckTable({ view, models }: { view: CheckView; models: string[]
       </Menu>
       <Button onClick={() => planDraft()}>Draft checks…</Button>
       <Button className={count === 0 ? "primary" : ""} onClick={add}>
-        <Plus /> Add checks
+        {isHalfWritten ? <PencilLine /> : <Plus />} Add checks
       </Button>
     </>
   );
@@ -173,12 +173,13 @@ function Outcome({ cell, open }: { cell: Cell | undefined; open: () => void }) {
   );
 }
 
-/** What is typed outlasts the dialog, until it has been added. */
-const useNewChecks = create(() => "");
-
+/** What is typed is saved with the project's drafts, until it has been added. */
 export function AddChecksDialog() {
-  const text = useNewChecks();
-  const setText = (typed: string) => useNewChecks.setState(typed, true);
+  const [text, showText] = useState(currentView().project.typedChecks);
+  const setText = (text: string) => {
+    showText(text);
+    void send(checking({ type: "typeChecks", text }), showText);
+  };
   const intent = () => {
     void send({ type: "showView", view: "check" });
     return editProject({ type: "addChecks", text });

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Checkbox, Labelled, Select, Tabs } from "../../components/controls";
 import { FormDialog, Refusal } from "../../components/Dialog";
 import { useEngineDialog } from "../../components/engineDialog";
-import { counted, dollars, dollarsUp, figure } from "../../components/numbers";
+import { counted, dollars, dollarsUp, figure, fromCache } from "../../components/numbers";
 import { TextField } from "../../components/TextField";
 import { Words } from "../../components/Words";
 import type { CheckSettings, CheckView, JobForecast, WriterJob } from "../../ipc/bindings";
@@ -162,8 +162,6 @@ function Writer({ writer, configure }: Pick<CheckSettings, "writer"> & { configu
     </Labelled>
   );
 }
-
-export const fromCache = (tokens: number) => (tokens > 0 ? ` (${figure(tokens)} from the cache)` : "");
 
 function Forecast({ job, forecast }: { job: WriterJob; forecast: JobForecast }) {
   if (forecast.type === "refused") return <Refusal text={forecast.why} />;

@@ -66,6 +66,12 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
+/// Says what `work` would take, which is all that `--dry-run` does.
+pub(crate) fn dry_run(work: &str, estimate: &checks::Estimate, as_json: bool) -> Result<Verdict> {
+    if as_json { terminal::json(estimate) } else { terminal::line(format!("{work} takes {estimate}")) }?;
+    Ok(Verdict::Fine)
+}
+
 pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let mut settings = CheckSettings::default();
     (settings.repeats, settings.concurrency, settings.cap) =
@@ -93,12 +99,7 @@ pub(crate) async fn run(arguments: &Arguments) -> Result<Verdict> {
     let estimate =
         checks::estimate(&plan.project.checks, &under_test, &settings, &mut counter, &mut Default::default());
     if arguments.dry_run {
-        if arguments.json {
-            terminal::json(&estimate)
-        } else {
-            terminal::line(format!("The run takes {estimate}"))
-        }?;
-        return Ok(Verdict::Fine);
+        return dry_run("The run", &estimate, arguments.json);
     }
     terminal::note(format!("The run takes {estimate}"));
     let runs = folder_of(arguments.source.input()).map(|folder| Runs::in_project(&folder));

@@ -33,7 +33,7 @@ impl Document {
         let imported_key = |tool: &Arc<Tool>| (tool.name.clone(), tool.link.clone());
         let drafts = all.map(|one| Vec::from_iter(one.tool_drafts.clone()));
         carried!(all, Document {
-            writer_work, renames, news;
+            typed_checks, writer_work, renames, news;
             project: project(all.map(|one| &one.project)),
             imported: by_key(all.map(|one| &one.imported[..]), imported_key, value).into(),
             sources: by_key(all.map(|one| &one.sources[..]), |source| source.name.clone(), value),

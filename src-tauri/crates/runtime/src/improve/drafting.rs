@@ -13,6 +13,7 @@ use toolroom_tokens::Counter;
 
 use super::Writer;
 use crate::checks::{CheckSettings, Dispatcher, Ended, Estimate, Runs, Spending, StopRequest};
+use crate::document::Document;
 use crate::store;
 
 pub fn drafting_estimate(
@@ -21,7 +22,7 @@ pub fn drafting_estimate(
     writer: &Writer,
     counter: &mut Counter,
 ) -> Estimate {
-    writer.estimate(plan.requests(project, &[]).iter().map(|request| &request.question), 1, counter)
+    writer.estimate(plan.requests(project, &[], &[]).iter().map(|request| &request.question), 1, counter)
 }
 
 /// The stored draftings of a project.
@@ -98,22 +99,23 @@ impl DraftRun {
     }
 
     /// Asks about each tool that is still open, and gives `deliver` each reply's drafts as they arrive. None repeats
-    /// a check of `project` or of `offered`. Dropping the future stops it too.
+    /// a check of the project or one under review. Dropping the future stops it too.
     pub async fn finish(
         self,
-        project: &Project,
-        offered: &[Arc<Check>],
+        Document { project, renames, offered_checks, .. }: &Document,
         stop: &StopRequest,
         mut deliver: impl FnMut(&Tool, &[Arc<Check>]) -> Result<(), Error>,
     ) -> Result<(Drafts, Ended), Error> {
         let Self { so_far: StoredDrafting { plan, answered, .. }, writer, dispatcher, .. } = self;
-        let (requests, mut drafts) = (plan.requests(project, &answered), Drafts::default());
+        let (requests, mut drafts) = (plan.requests(project, renames, &answered), Drafts::default());
         for gone in
-            plan.open(&answered).into_iter().filter(|name| requests.iter().all(|one| one.tool.name != *name))
+            plan.open(&answered).into_iter().filter(|name| requests.iter().all(|one| one.planned != *name))
         {
-            drafts.failed.insert(gone.to_owned(), "It has been renamed, deleted or switched off".to_owned());
+            drafts
+                .failed
+                .insert(gone.to_owned(), "It is switched off, or no longer in the project".to_owned());
         }
-        let mut filter = DraftFilter::new(writer.name(), project.checks.iter().chain(offered));
+        let mut filter = DraftFilter::new(writer.name(), project.checks.iter().chain(offered_checks));
         let job = |dispatcher: Arc<Dispatcher>, request: DraftRequest| {
             let writer = writer.clone();
             async move {

@@ -17,7 +17,7 @@ use toolroom_model::conversation;
 use toolroom_model::conversation::{Next, Step, Tree};
 use toolroom_model::setup::{Provider, Setup};
 use toolroom_model::tool::Tool;
-use toolroom_project::{Clash, Project, Source};
+use toolroom_project::{Clash, Project, Rename, Source};
 
 use crate::document::{Document, Trees, recorded_id, title_for};
 use crate::reader::ToolCommand;
@@ -38,6 +38,8 @@ pub struct Input {
     pub repairs: Repairs,
     /// For a project, its tools as they were imported.
     pub imported: Arc<[Arc<Tool>]>,
+    /// For a project, the latest renames that were made in the window.
+    pub renames: Arc<Vec<Rename>>,
     pub notes: Vec<String>,
     /// See [`Imported::left_out`].
     pub left_out: Vec<String>,
@@ -57,6 +59,7 @@ impl Input {
                 written: Vec::new(),
                 repairs: Repairs::default(),
                 imported: opened.document.imported,
+                renames: opened.document.renames,
                 notes: opened.notes,
                 left_out: Vec::new(),
                 conversation,
@@ -74,6 +77,7 @@ impl Input {
             written,
             repairs,
             imported: Arc::default(),
+            renames: Arc::default(),
             notes,
             left_out,
             conversation: (cursor, tree),

@@ -30,6 +30,8 @@ pub(super) struct Workspace {
     scratch: BTreeMap<String, Texts>,
     #[serde(rename = "offeredChecks", skip_serializing_if = "Vec::is_empty")]
     offered_checks: Vec<Arc<Check>>,
+    #[serde(rename = "typedChecks", skip_serializing_if = "is_default")]
+    typed_checks: Arc<str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     renames: Vec<Rename>,
     /// What has not been seen yet, by the conversation's id.
@@ -68,6 +70,7 @@ pub(super) fn text(document: &Document) -> Result<String, Error> {
             .collect(),
         scratch: document.tool_drafts.iter().filter_map(texts).collect(),
         offered_checks: document.offered_checks.clone(),
+        typed_checks: document.typed_checks.clone(),
         renames: document.renames[document.renames.len().saturating_sub(MOST_RENAMES)..].to_vec(),
         news: (document.news.iter())
             .filter(|(id, news)| !news.is_seen && document.position(id).is_ok())
@@ -128,9 +131,14 @@ pub(super) fn restore(folder: &Path, document: &mut Document, trees: &mut Trees,
     let id_of = |name: &str| document.project.all_tools().find(|tool| tool.name == name).map(|tool| tool.id);
     for (name, Texts { unapplied, arguments }) in workspace.scratch {
         let (json, unapplied) = unapplied.unzip();
+        if let Some(json) = json.as_ref().filter(|_| id_of(&name).is_none()) {
+            notes.push(format!(
+                "No tool is named `{name}` any more, so its unfinished JSON is dropped:\n{json}"
+            ));
+        }
         document.tool_drafts.extend(id_of(&name).map(|id| (id, ToolDraft { json, unapplied, arguments })));
     }
-    document.offered_checks = workspace.offered_checks;
+    (document.offered_checks, document.typed_checks) = (workspace.offered_checks, workspace.typed_checks);
     (document.renames, document.news) = (Arc::new(workspace.renames), workspace.news);
     document.writer_work = workspace.writer_work;
     document.selection.tool = workspace.tool.as_deref().and_then(id_of);

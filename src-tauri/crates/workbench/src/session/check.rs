@@ -57,6 +57,10 @@ pub enum CheckIntent {
         on: bool,
     },
     ShowMore,
+    /// Keeps the text of “Add checks”.
+    TypeChecks {
+        text: String,
+    },
     /// Opens one trial of the run on show in Step.
     Open {
         check: usize,
@@ -138,6 +142,10 @@ pub(crate) fn handle(project: &mut OpenProject, app: &mut App, intent: CheckInte
             project.checks.edited.clear();
         }
         CheckIntent::ShowMore => project.options.check.times_extended += 1,
+        CheckIntent::TypeChecks { text } => project.receive(|project| {
+            project.document.typed_checks = text.into();
+            Ok(())
+        })?,
         CheckIntent::Open { check, model } => open_trial(project, (check, model))?,
         CheckIntent::RightCall { intent } => right_call::handle(project, app, intent)?,
     }

@@ -12,10 +12,11 @@ use toolroom_project::check::Check;
 use toolroom_project::{Project, Rename};
 use toolroom_runtime::checks::Ended;
 use toolroom_runtime::improve::{DraftRun, Draftings, Progress, StoredDrafting, Writer};
+use toolroom_runtime::tasks::Task;
 
 use super::OpenProject;
 use super::run_files::in_turn;
-use super::writer::RunningJob;
+use super::writer::{self, RunningJob};
 use crate::app::{App, UserSettings};
 
 #[derive(Clone, Serialize)]
@@ -67,7 +68,8 @@ pub(super) fn load(project: &mut OpenProject, halted: Option<String>) {
             .collect();
         let missed = answered.iter().skip(taken).flat_map(|drafted| &drafted.checks);
         let missed = missed.filter(|check| !known.contains(&check.prompt)).cloned().collect();
-        let (open, total) = (plan.requests(&document.project, &answered).len(), plan.tools.len());
+        let (open, total) =
+            (plan.requests(&document.project, &document.renames, &answered).len(), plan.tools.len());
         project.writer.stopped_drafting = (open > 0).then_some(StoppedDrafting { open, total, halted });
         offer(project, (open > 0).then_some((number, answered.len())), missed)
     });
@@ -96,49 +98,44 @@ fn launch(
     project: &mut OpenProject,
     open: impl FnOnce(&Draftings) -> Result<DraftRun, Error> + Send + 'static,
 ) {
-    project.writer.running = Some(RunningJob::starting());
-    let open = move |folder: &Path| open(&Draftings::in_project(folder));
-    in_turn(project, open, |project, _, opened| {
-        let Some(mut job) = project.writer.running.take() else { return Ok(()) };
-        let run = opened?;
-        let (number, StoredDrafting { plan, answered, .. }) = (run.number, &run.so_far);
-        let doing = format!("{} is drafting checks", plan.writer.model);
-        *job.progress.lock() = Progress { doing, done: answered.len(), total: plan.tools.len() };
-        project.writer.stopped_drafting = None;
-        offer(project, Some((number, answered.len())), Vec::new())?;
+    writer::launch(project, move |folder| open(&Draftings::in_project(folder)), begin);
+}
 
-        let (tasks, serial, progress) = (project.tasks.clone(), project.serial, job.progress.clone());
-        let known_renames = project.document.renames.len();
-        let deliver = move |tool: &Tool, checks: &[Arc<Check>]| {
-            progress.lock().done += 1;
-            let (taken, mut outcome) = (progress.lock().done, Ok(()));
-            tasks.update(|session| {
-                if let Some((project, _)) = session.find(serial) {
-                    let renames = project.document.renames.get(known_renames..).unwrap_or_default();
-                    let checks = under_todays_names(tool, checks, renames);
-                    outcome = offer(project, Some((number, taken)), checks);
-                }
-            });
-            outcome
+fn begin(project: &mut OpenProject, run: DraftRun, job: &RunningJob) -> Result<Task, Error> {
+    let (number, StoredDrafting { plan, answered, .. }) = (run.number, &run.so_far);
+    let doing = format!("{} is drafting checks", plan.writer.model);
+    *job.progress.lock() = Progress { doing, done: answered.len(), total: plan.tools.len() };
+    project.writer.stopped_drafting = None;
+    offer(project, Some((number, answered.len())), Vec::new())?;
+
+    let (tasks, serial, progress) = (project.tasks.clone(), project.serial, job.progress.clone());
+    let known_renames = project.document.renames.len();
+    let deliver = move |tool: &Tool, checks: &[Arc<Check>]| {
+        progress.lock().done += 1;
+        let (taken, mut outcome) = (progress.lock().done, Ok(()));
+        tasks.update(|session| {
+            if let Some((project, _)) = session.find(serial) {
+                let renames = project.document.renames.get(known_renames..).unwrap_or_default();
+                let checks = under_todays_names(tool, checks, renames);
+                outcome = offer(project, Some((number, taken)), checks);
+            }
+        });
+        outcome
+    };
+    let (document, stop) = (project.document.clone(), job.running.stop.clone());
+    let work = async move { run.finish(&document, &stop, deliver).await };
+    Ok(project.spawn(work, |project, app, ended| {
+        project.writer.running = None;
+        let halted = match ended.flatten() {
+            Ok((drafts, Ended { halted, spending })) => {
+                let drafted = format!("Drafted {}.", names::counted(drafts.checks.len(), "check"));
+                app.notify_of(&Vec::from_iter(
+                    [drafted].into_iter().chain(drafts.notes()).chain(spending.note()),
+                ));
+                halted
+            }
+            Err(why) => Some(why.to_string()),
         };
-        let (document, stop) = (project.document.clone(), job.running.stop.clone());
-        let work =
-            async move { run.finish(&document.project, &document.offered_checks, &stop, deliver).await };
-        job.running.task = Some(project.spawn(work, |project, app, ended| {
-            project.writer.running = None;
-            let halted = match ended.flatten() {
-                Ok((drafts, Ended { halted, spending })) => {
-                    let drafted = format!("Drafted {}.", names::counted(drafts.checks.len(), "check"));
-                    app.notify_of(&Vec::from_iter(
-                        [drafted].into_iter().chain(drafts.notes()).chain(spending.note()),
-                    ));
-                    halted
-                }
-                Err(why) => Some(why.to_string()),
-            };
-            load(project, halted);
-        }));
-        project.writer.running = Some(job);
-        Ok(())
-    });
+        load(project, halted);
+    }))
 }

@@ -9,11 +9,12 @@ use toolroom_json::{Error, bail, names};
 use toolroom_project::Edited;
 use toolroom_runtime::document::{Document, WriterWork};
 use toolroom_runtime::improve::{ImproveRun, Improvements, Improver, Progress, Writer};
+use toolroom_runtime::tasks::Task;
 use toolroom_tokens::Counter;
 
 use super::OpenProject;
 use super::run_files::in_turn;
-use super::writer::RunningJob;
+use super::writer::{self, RunningJob};
 use crate::app::{App, UserSettings};
 
 pub(crate) struct ShownImprovement {
@@ -155,32 +156,28 @@ fn launch(
     project: &mut OpenProject,
     open: impl FnOnce(&Improvements) -> Result<ImproveRun, Error> + Send + 'static,
 ) {
-    project.writer.running = Some(RunningJob::starting());
-    let open = move |folder: &Path| open(&Improvements::in_project(folder));
-    in_turn(project, open, |project, _, opened| {
-        let Some(mut job) = project.writer.running.take() else { return Ok(()) };
-        let run = opened?;
-        let number = run.number;
-        // A new proposal will come of it, to which earlier ticks do not apply.
-        remember(project, |work| {
-            work.improvement_waits = true;
-            work.ticked.remove(&number);
-        })?;
-        let (stop, progress) = (job.running.stop.clone(), job.progress.clone());
-        let window = project.tasks.window.clone();
-        let report = move |now: &Progress| {
-            progress.lock().clone_from(now);
-            window.request_sync();
+    writer::launch(project, move |folder| open(&Improvements::in_project(folder)), begin);
+}
+
+fn begin(project: &mut OpenProject, run: ImproveRun, job: &RunningJob) -> Result<Task, Error> {
+    let number = run.number;
+    // A new proposal will come of it, to which earlier ticks do not apply.
+    remember(project, |work| {
+        work.improvement_waits = true;
+        work.ticked.remove(&number);
+    })?;
+    let (stop, progress) = (job.running.stop.clone(), job.progress.clone());
+    let window = project.tasks.window.clone();
+    let report = move |now: &Progress| {
+        progress.lock().clone_from(now);
+        window.request_sync();
+    };
+    let work = async move { run.finish(&stop, report).await };
+    let finish =
+        move |project: &mut OpenProject, app: &mut App, outcome: Result<Result<(), Error>, Error>| {
+            show(project, app, number, Some(outcome.flatten()));
         };
-        let work = async move { run.finish(&stop, report).await };
-        let finish =
-            move |project: &mut OpenProject, app: &mut App, outcome: Result<Result<(), Error>, Error>| {
-                show(project, app, number, Some(outcome.flatten()));
-            };
-        job.running.task = Some(project.spawn(work, finish));
-        project.writer.running = Some(job);
-        Ok(())
-    });
+    Ok(project.spawn(work, finish))
 }
 
 pub(super) fn tick(project: &mut OpenProject, tools: Vec<String>, on: bool) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! The writer's jobs in the Check view, which are drafting checks and improving descriptions. One runs at a time.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -10,8 +11,10 @@ use toolroom_project::{Edited, Project};
 use toolroom_runtime::checks::ConnectedModel;
 use toolroom_runtime::document::ViewName;
 use toolroom_runtime::improve::{Improver, Progress, Writer, plan};
+use toolroom_runtime::tasks::Task;
 
 use super::check::{Running, models_under_test};
+use super::run_files::in_turn;
 use super::{OpenProject, drafting, improve};
 use crate::app::{App, UserSettings};
 
@@ -67,11 +70,20 @@ pub(crate) struct RunningJob {
     pub(super) running: Running,
 }
 
-impl RunningJob {
-    pub(super) fn starting() -> Self {
-        let progress = Progress { doing: "Starting".to_owned(), done: 0, total: 0 };
-        Self { progress: Arc::new(Mutex::new(progress)), running: Running::default() }
-    }
+/// Counts a job as running from now on. `open` gets the project's folder, and `begin` starts what it has opened.
+pub(super) fn launch<Run: Send + 'static>(
+    project: &mut OpenProject,
+    open: impl FnOnce(&Path) -> Result<Run, Error> + Send + 'static,
+    begin: fn(&mut OpenProject, Run, &RunningJob) -> Result<Task, Error>,
+) {
+    let progress = Arc::new(Mutex::new(Progress { doing: "Starting".to_owned(), done: 0, total: 0 }));
+    project.writer.running = Some(RunningJob { progress, running: Running::default() });
+    in_turn(project, open, move |project, _, opened| {
+        let Some(mut job) = project.writer.running.take() else { return Ok(()) };
+        job.running.task = Some(begin(project, opened?, &job)?);
+        project.writer.running = Some(job);
+        Ok(())
+    });
 }
 
 /// A job with all that it needs to start.
@@ -139,6 +151,7 @@ pub(crate) fn waiting(project: &OpenProject) -> Option<String> {
         Some(shown) if shown.conclusion.is_none() => Some("The improvement has stopped".to_owned()),
         Some(shown) if shown.proposal().is_none() => Some("The improvement has finished".to_owned()),
         Some(shown) if shown.is_open(&project.document) => Some("A proposal waits".to_owned()),
+        _ if !project.document.typed_checks.is_empty() => Some("Checks are half written".to_owned()),
         _ => None,
     }
 }

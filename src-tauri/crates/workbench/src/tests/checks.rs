@@ -315,3 +315,20 @@ fn drafts_wait_for_review_and_drafting_keeps_to_the_cap() {
     window.press("offer", "keepAll");
     assert_eq!(window.view("/check/rows/0/prompt"), "Flood at Hull?");
 }
+
+#[test]
+fn a_resumed_drafting_follows_the_renames_of_its_tool() {
+    let provider = Provider::new(learns);
+    let window = checking(&provider, 0, "");
+    window.configure(json!({"cap": 0.01}));
+    window.plan(json!({"type": "draft", "perTool": 2, "onlyUncovered": false}));
+    window.finish("improve", "start");
+    for name in ["find_ebb", "find_water"] {
+        let edit = json!({"type": "tool", "tool": 1, "edit": {"type": "rename", "name": name}});
+        window.send(json!({"type": "design", "intent": {"type": "project", "edit": edit}}));
+    }
+    window.configure(json!({"cap": 1}));
+    assert!(window.finish("improve", "resumeDrafting").contains("Drafted 1 check"));
+    assert_eq!(window.view("/check/writer/stoppedDrafting"), Value::Null);
+    assert!(window.session().project.document.offered_checks[0].expect.to_string().starts_with("find_water"));
+}

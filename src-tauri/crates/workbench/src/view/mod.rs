@@ -132,6 +132,7 @@ struct ProjectView {
     budgets: Budgets,
     /// The client in whose form the tools are sent.
     send_as: Option<Target>,
+    typed_checks: Arc<str>,
     recent: Vec<String>,
     /// The other projects in Toolroom's own folder, and when each was changed.
     other_unfiled: Vec<(String, f64)>,
@@ -239,6 +240,7 @@ fn project_view(Context { app, project, .. }: Context) -> ProjectView {
         settings: project.document.project.settings.clone(),
         budgets: project.document.project.budgets,
         send_as: project.document.project.send_as,
+        typed_checks: project.document.typed_checks.clone(),
         recent: recent.map(|known| known.display().to_string()).collect(),
         other_unfiled: (app.unfiled.iter().filter(|(known, _)| known != folder))
             .map(|(known, changed)| (known.display().to_string(), milliseconds(*changed)))
