@@ -225,6 +225,7 @@ test("on a calibrated model, GitHub's tools have the same tokens everywhere", as
   await takesOff(await attempt("Switch off 116 tools"));
 
   const elsewhere = await forecast("gpt-6.2-sol");
+  await window.sees(".budget_savings", "What the search itself takes is not known");
   const deferring = await attempt("Defer 116 tools");
   await window.sees(".budget_forecasts", "116 deferred tools sent in full");
   await window.settled();

@@ -9,6 +9,7 @@ use toolroom_json::names;
 use toolroom_model::catalog::Dialect;
 use toolroom_model::conversation::{StepId, Tree};
 use toolroom_model::request::Request;
+use toolroom_model::setup::Setup;
 use toolroom_model::tool::{Tool, ToolId};
 use toolroom_project::Project;
 
@@ -83,10 +84,12 @@ impl Calculator<'_> {
 
     /// How many tokens fewer `request` has when it is made from the project `changed`.
     fn saved_in(&mut self, changed: &Project, purpose: Purpose, request: &Request) -> i64 {
-        let mut setup =
-            changed.setup(self.models, Some(request.setup.provider.clone()), Some(&request.setup.model));
-        setup.stream = request.setup.stream;
-        self.saved(request, purpose, &Request { setup: &setup, ..*request })
+        self.saved(request, purpose, &Request { setup: &self.setup_like(request, changed), ..*request })
+    }
+
+    fn setup_like(&self, Request { setup, .. }: &Request, changed: &Project) -> Setup {
+        let own = changed.setup(self.models, Some(setup.provider.clone()), Some(&setup.model));
+        Setup { stream: setup.stream, ..own }
     }
 
     pub(crate) fn saved(&mut self, request: &Request, purpose: Purpose, changed: &Request) -> i64 {
@@ -166,12 +169,18 @@ impl Calculator<'_> {
         if ids.len() >= WORTH_A_SEARCH
             && let Some(deferred) = self.with_deferred(project, &ids, request.setup.provider.dialect)
         {
+            let changed = Request { setup: &self.setup_like(request, &deferred), ..*request };
+            let (now, then) =
+                (self.count(Purpose::Next, request), self.count(Purpose::WithDeferredTools, &changed));
+            let unknown = (then.caveat() != now.caveat())
+                .then_some(" What the search itself takes is not known, and makes the saving smaller.");
             found.push(Saving {
                 title: format!("Defer {how_many} behind a search"),
-                detail:
-                    "The model then sees only those that it finds, and each of them takes its tokens again."
-                        .to_owned(),
-                tokens: self.saved_in(&deferred, Purpose::WithDeferredTools, request),
+                detail: format!(
+                    "The model then sees only those that it finds, and each of them takes its tokens again.{}",
+                    unknown.unwrap_or_default()
+                ),
+                tokens: now.total - then.total,
                 remedy: Remedy::Defer { tools: ids },
             });
         }
