@@ -3,6 +3,8 @@ import * as css from "./Name.module.css";
 
 /** How many characters at the end of a name stay in view. */
 const TAIL = 8;
+/** How many characters a shared start keeps when it is folded. */
+export const FOLDED = 7;
 
 interface Props {
   name: string;
@@ -16,7 +18,11 @@ export function Name({ name, shared = 0, className = "" }: Props) {
   const own = Array.from(name.slice(shared));
   // After a shared start, the very next word is the one that differs.
   const tail = shared > 0 ? 0 : Math.min(own.length, TAIL);
-  const lengths = { "--shared": shared, "--own": own.length, "--tail": tail } as CSSProperties;
+  const lengths = {
+    "--folded": `${Math.min(shared, FOLDED)}ch`,
+    "--own": own.length,
+    "--tail": tail,
+  } as CSSProperties;
   return (
     <span className={`${css.cutName} ${className}`} style={lengths} data-whole>
       <span className={`ellipsis ${css.shared}`}>{name.slice(0, shared)}</span>

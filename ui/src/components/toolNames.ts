@@ -2,12 +2,10 @@
 
 import { useMemo } from "react";
 import { useView } from "../ipc/store";
+import { FOLDED } from "./Name";
 
 /** The width of a character of `.mono`, in pixels. */
 export const MONO_WIDTH = 7.2;
-
-/** A folded start keeps this many characters, as `Name.module.css` has it. */
-const FOLDED = 7;
 
 /** The length of the whole words that both names start with, if that is worth folding. Each keeps a word of its own. */
 function sharedStart(one: string, other: string): number {

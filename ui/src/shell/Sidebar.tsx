@@ -10,6 +10,7 @@ import * as list from "../components/ListRow.module.css";
 import { type Entry, Menu } from "../components/Menu";
 import { Name } from "../components/Name";
 import { Sortable, useSortableRow } from "../components/Sortable";
+import { Tag } from "../components/Tag";
 import { Tokens } from "../components/Tokens";
 import { useToolNames } from "../components/toolNames";
 import { SourceRows } from "../features/sources";
@@ -170,7 +171,7 @@ function ToolLine({ tool: { id, name, off, tag, tokens, counted, worst }, shared
         onClick={() => send({ type: "showTool", tool: id })}
       >
         <Name name={name} shared={shared} className={`mono ${off ? "muted" : ""}`} />
-        {tag && <span className="badge">{tag}</span>}
+        {tag && <Tag tag={tag} />}
         <ToolMark id={id} />
         {worst && <SeverityIcon severity={worst} />}
         <span className="grow" />

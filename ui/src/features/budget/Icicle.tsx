@@ -38,15 +38,15 @@ async function edit(editor: Editor) {
 const placed = (slices: Slice[], above: number[]) =>
   slices.map((slice, index) => ({ slice, path: [...above, index] }));
 
-/** The largest tools, unless the chart has room for their names. */
+/** The largest of many tools, unless the chart has room for their names. */
 function dearestTools(slices: Slice[], total: number) {
   const toolsIn = (group: Slice[], above: number[]): ReturnType<typeof placed> =>
     placed(group, above)
       .filter(({ slice }) => slice.tone === "tools")
       .flatMap((one) => (one.slice.isGroup ? toolsIn(one.slice.children, one.path) : one));
-  const dearest = toolsIn(slices, []).slice(0, DEAREST_NAMED);
-  const isUnnamed = dearest.slice(0, 3).some(({ slice }) => slice.tokens / total <= 2 * THINNEST_NAMED);
-  return isUnnamed && dearest.length === DEAREST_NAMED ? dearest : [];
+  const tools = toolsIn(slices, []);
+  const isUnnamed = tools.slice(0, 3).some(({ slice }) => slice.tokens / total <= 2 * THINNEST_NAMED);
+  return isUnnamed && tools.length >= 2 * DEAREST_NAMED ? tools.slice(0, DEAREST_NAMED) : [];
 }
 
 export function Icicle({

@@ -1,11 +1,12 @@
 // What each tool costs beside what it is worth. The table sorts and filters, and acts on the ticked tools at once.
 
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { useEffect, useState } from "react";
+import { type CSSProperties, useEffect, useState } from "react";
 import { Button, Checkbox } from "../../components/controls";
 import { Name } from "../../components/Name";
 import { counted, figure, wholePercent } from "../../components/numbers";
 import { type Measured, RowsInSight } from "../../components/RowsInSight";
+import { Tag } from "../../components/Tag";
 import { useToolNames } from "../../components/toolNames";
 import type { ToolRow } from "../../ipc/bindings";
 import { toBudget } from "../../ipc/intents";
@@ -116,7 +117,11 @@ export function ToolTable() {
         <Actions chosen={chosen} />
       </header>
       <div className="scroll">
-        <table className="table" aria-rowcount={listed.length + 1}>
+        <table
+          className="table"
+          style={{ "--figures": columns.length } as CSSProperties}
+          aria-rowcount={listed.length + 1}
+        >
           <thead>
             <tr>
               <td>
@@ -203,14 +208,7 @@ function Row({ row, shared, columns, isTicked, tick, ...measured }: RowProps) {
       <th>
         <button type="button" title={name} onClick={() => send({ type: "showTool", tool: id })}>
           <Name name={name} shared={shared} className="mono" />
-          {Object.entries({ off, deferred, strict }).map(
-            ([state, is]) =>
-              is && (
-                <span key={state} className="badge">
-                  {state}
-                </span>
-              ),
-          )}
+          {Object.entries({ off, deferred, strict }).map(([tag, is]) => is && <Tag key={tag} tag={tag} />)}
         </button>
       </th>
       {columns.map(({ title, value, format }) => {
