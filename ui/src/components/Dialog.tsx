@@ -7,9 +7,9 @@ import { Button, IconButton } from "./controls";
 import * as css from "./Dialog.module.css";
 import { Words } from "./Words";
 
-export const useDialog = create<{ open: ReactNode }>(() => ({ open: null }));
+export const useDialog = create<{ open: ReactNode; openedAt: number }>(() => ({ open: null, openedAt: 0 }));
 
-export const openDialog = (open: ReactNode) => useDialog.setState({ open });
+export const openDialog = (open: ReactNode) => useDialog.setState({ open, openedAt: performance.now() });
 
 export const closeDialog = () => useDialog.setState({ open: null });
 

@@ -1,13 +1,19 @@
 import { X } from "lucide-react";
 import { Button, IconButton } from "../components/controls";
+import { useDialog } from "../components/Dialog";
 import { Words } from "../components/Words";
 import { dismiss, useNotices } from "../ipc/notices";
 import { send } from "../ipc/queue";
 import { useView } from "../ipc/store";
 import * as css from "./notice.module.css";
 
+/** A notice that came this shortly before a dialog, in milliseconds, came of the same press. */
+const SAME_PRESS = 500;
+
 export function Notices() {
-  const all = useNotices((state) => state.all);
+  // Earlier notices would cover the dialog, and so wait until it has closed.
+  const since = useDialog(({ open, openedAt }) => (open ? openedAt - SAME_PRESS : 0));
+  const all = useNotices((state) => state.all).filter(({ shownAt }) => shownAt > since);
   const latest = useView((view) => view.project.latestChange);
   return (
     <div className={css.notices} aria-live="polite">
