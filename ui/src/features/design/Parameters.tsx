@@ -30,7 +30,7 @@ export function Parameters({ tool, outline }: { tool: ToolView; outline: Row }) 
   };
   return (
     <section className="card">
-      <header>
+      <header className={css.parametersHeader}>
         <h2>{tool.isOutput ? "Fields" : "Parameters"}</h2>
         <Tabs label="Editor" value={tab} options={TABS} onChange={(tab) => useTab.setState({ tab })} />
         <span className="grow" />
