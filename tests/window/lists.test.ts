@@ -1,5 +1,6 @@
 // An item of a list is known by what it is, and what a list shows is what is acted on.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { openWindow } from "../support/desktop";
 import { file, project, tide } from "../support/files";
@@ -155,14 +156,57 @@ test("Wire scrolls to the step in view", async () => {
   expect(await isInSight(window, ".wire > .callout")).toBe(true);
 });
 
-test("a long list of parameters draws its ends, the row that a finding leads to, and the rest on request", async () => {
-  const properties = Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`p${n}`, text]));
+test("a long list of parameters draws the rows in sight, and the keyboard reaches the others", async () => {
+  const wordy = { ...text, description: "A sentence that makes the row taller than most. ".repeat(5) };
+  const properties = Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`p${n}`, wordy]));
   const window = await openWindow(withProperties({ ...properties, p80: { type: "array" } }));
-  expect(await window.count("[data-row]")).toBe(19);
+  const row = (name) => `[data-row="/properties/${name}"]`;
+  expect(await window.count("[data-row]")).toBeLessThan(30);
   await window.click("p80", "[data-rule=array-without-items]");
   await window.focusIs("Type of p80");
+  await expect.poll(() => isInSight(window, row("p80"))).toBe(true);
   await window.fill("Name of p80", `ports${Key.Enter}`);
   await window.control("Type of ports");
-  await window.click("Show more", ".schema");
-  expect(await window.count("[data-row]")).toBe(120);
+  await window.type(Key.ArrowDown.repeat(20));
+  await window.focusIs("Name of p100");
+
+  await window.browser.execute(() => document.querySelector("main .scroll").scrollTo(0, 0));
+  await expect.poll(() => window.count(row("p1"))).toBe(1);
+  expect(await window.count(row("p50"))).toBe(0);
+  await window.focusIs("Name of p100");
+  await window.click("Add a parameter");
+  await window.focusIs("Name of parameter");
+  await window.type(`last${Key.Enter}`);
+  await window.control("Type of last");
+  expect(await isInSight(window, row("last"))).toBe(true);
+});
+
+test("the parameter that makes a list long gets the focus", async () => {
+  const properties = Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`p${n}`, text]));
+  const window = await openWindow(withProperties(properties));
+  await window.click("Add a parameter");
+  await window.focusIs("Name of parameter");
+  await window.type(`last${Key.Enter}`);
+  await expect.poll(async () => Object.keys((await window.schema()).properties).at(-1)).toBe("last");
+  expect(await isInSight(window, '[data-row="/properties/last"]')).toBe(true);
+});
+
+test("a description is as tall as its text after the window has been narrowed", async () => {
+  const window = await openWindow(withProperties({ a: { ...text, description: "The method to execute" } }));
+  const height = async () => (await window.control("Description of a")).getSize("height");
+  const before = await height();
+  window.desktop.run("xdotool", "windowsize", "--sync", window.xid(), "1024", "700");
+  await expect.poll(() => window.count("[data-stacked]")).toBe(1);
+  expect(await height()).toBe(before);
+});
+
+test("a notice does not cover a dialog that is opened later", async () => {
+  const window = await openWindow(withProperties({ a: text }));
+  await window.choose("Tool actions", "Delete");
+  await window.sees(".notice", "Undo");
+  await sleep(600);
+  await window.command("Add checks");
+  expect(await window.count(".notice")).toBe(0);
+  await window.press(Key.Escape);
+  await window.sees(".notice", "Undo");
 });

@@ -16,7 +16,7 @@ interface Props<T> {
   children: (item: T, index: number) => ReactNode;
 }
 
-/** Draws the start of a list of editors and the rest on request, because a thousand of them stall the window. */
+/** Draws the start of a form and the rest on request, so that a thousand empty fields do not bury the few that are filled. */
 export function LongList<T extends { id: RowId }>({ items, isWanted, children }: Props<T>) {
   const [first, setFirst] = useState(items.length > WHOLE ? FIRST : WHOLE);
   const [wanted] = useState(() => new Set<RowId>());

@@ -4,8 +4,8 @@ import { CommitField } from "../../../components/CommitField";
 import { Button, Checkbox, IconButton } from "../../../components/controls";
 import { Findings } from "../../../components/Findings";
 import { focusSpot } from "../../../components/focus";
-import { LongList } from "../../../components/LongList";
 import { type Entry, Menu } from "../../../components/Menu";
+import { EditorsInSight } from "../../../components/RowsInSight";
 import { Sortable, useSortableRow } from "../../../components/Sortable";
 import { TextField } from "../../../components/TextField";
 import { Tokens } from "../../../components/Tokens";
@@ -56,11 +56,9 @@ function Siblings({ rows, depth }: { rows: Row[]; depth: number }) {
   const revealed = useRevealed();
   return (
     <Sortable>
-      <LongList items={rows} isWanted={(row) => isWithin(revealed, row)}>
-        {(row, index) => (
-          <MovableRow key={row.id} row={row} index={index} count={rows.length} depth={depth} />
-        )}
-      </LongList>
+      <EditorsInSight rows={rows} usualHeight={31} wanted={rows.find((row) => isWithin(revealed, row))}>
+        {(row, index) => <MovableRow row={row} index={index} count={rows.length} depth={depth} />}
+      </EditorsInSight>
     </Sortable>
   );
 }

@@ -6,6 +6,7 @@ import { create } from "zustand";
 import { focusSpot, sendThenFocus } from "../../../components/focus";
 import type { Finding, Intent, Row, SchemaEdit } from "../../../ipc/bindings";
 import { editTool } from "../../../ipc/intents";
+import { painted } from "../../../ipc/paint";
 import { type LazyIntent, send } from "../../../ipc/queue";
 
 /** Every row is drawn again when this changes, so it holds nothing that changes with each key. */
@@ -18,10 +19,14 @@ export const EditingContext = createContext<Editing>({ tool: 0, findings: [] });
 
 const schemaIntent = (tool: number, edit: SchemaEdit): Intent => editTool(tool, { type: "schema", edit });
 
-/** The pointer of the row that the user was last taken to, which is drawn even in the middle of a long list. */
+/** The pointer of the row that the user is being taken to, which is drawn even in the middle of a long list. */
 export const useRevealed = create(() => "");
 
-export const reveal = (pointer: string | null) => flushSync(() => useRevealed.setState(pointer ?? "", true));
+/** It lasts for one frame, after which the row is in sight. Later edits then do not scroll back to it. */
+export function reveal(pointer: string | null) {
+  flushSync(() => useRevealed.setState(pointer ?? "", true));
+  void painted().then(() => useRevealed.setState((now) => (now === pointer ? "" : now), true));
+}
 
 /** Sends an edit that makes a row, and moves the focus to that row's name. */
 export const addToSchema = (tool: number, edit: SchemaEdit) =>
