@@ -132,14 +132,14 @@ test("a host that fails refuses that intent, and the queue goes on", async () =>
   expect(sent()).toEqual(["a", "b"]);
 });
 
-test("appended text joins what is there, and the page is busy until no figure is stale", async () => {
+test("spliced text joins what is there, and the page is busy until no figure is stale", async () => {
   void send({ type: "hello" });
   await answer(wholeView({ reply: "High tide", stale: ["counts"] }));
   expect(document.body.dataset.busy).toBe("yes");
   void send({ type: "sync" });
   await answer({
     patch: [
-      { op: "append", path: "/reply", text: " at six" },
+      { op: "splice", path: "/reply", head: 9, tail: 0, text: " at six" },
       { op: "remove", path: "/stale/0" },
     ],
   });
@@ -148,7 +148,7 @@ test("appended text joins what is there, and the page is busy until no figure is
 
 test.each([
   ["a place that is not there", { op: "replace", path: "/tool/name", value: "tide" }],
-  ["text that is not there", { op: "append", path: "/reply", text: " at six" }],
+  ["text that is not there", { op: "splice", path: "/reply", head: 0, tail: 0, text: " at six" }],
 ])("after a patch to %s, the page asks for the whole view before anything else", async (_, change) => {
   void send({ type: "hello" });
   await answer(wholeView({ name: "old" }));

@@ -1241,10 +1241,10 @@ export type PastedView = { error: string,
 explained: boolean, groups: Array<FindingGroup>, };
 
 /**
- * An operation of JSON Patch, or `append`, which adds to the end of a text. With that, a reply that is
- * streaming crosses once instead of whole in every update.
+ * An operation of JSON Patch, or `splice`, which changes a part of a text. With that, a reply that is streaming or a
+ * result that is being edited crosses once instead of whole in every update.
  */
-export type PatchOperation = { "op": "add", path: string, value: unknown, } | { "op": "replace", path: string, value: unknown, } | { "op": "remove", path: string, } | { "op": "append", path: string, text: string, };
+export type PatchOperation = { "op": "add", path: string, value: unknown, } | { "op": "replace", path: string, value: unknown, } | { "op": "remove", path: string, } | { "op": "splice", path: string, head: number, tail: number, text: string, };
 
 export type Pause = { "type": "never" } | { "type": "everyStep" } | { "type": "tool", name: string, };
 

@@ -14,10 +14,11 @@ export function patched(view: View | undefined, patch: PatchOperation[]): View {
   if (!view) throw new Error("There is no view to patch");
   const forImmer = (change: PatchOperation): Patch => {
     const path = keys(change.path);
-    if (change.op !== "append") return { ...change, path };
+    if (change.op !== "splice") return { ...change, path };
     const known = path.reduce<unknown>((parent, key) => (parent as Record<string, unknown>)[key], view);
     if (typeof known !== "string") throw new Error(`The view has no text at ${change.path}`);
-    return { op: "replace", path, value: known + change.text };
+    const value = known.slice(0, change.head) + change.text + known.slice(known.length - change.tail);
+    return { op: "replace", path, value };
   };
   return applyPatches(view, patch.map(forImmer));
 }

@@ -8,8 +8,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-/// An operation of JSON Patch, or `append`, which adds to the end of a text. With that, a reply that is
-/// streaming crosses once instead of whole in every update.
+/// A text of fewer bytes than this is sent whole when it changes.
+const LONG_TEXT: usize = 200;
+
+/// An operation of JSON Patch, or `splice`, which changes a part of a text. With that, a reply that is streaming or a
+/// result that is being edited crosses once instead of whole in every update.
 #[derive(Serialize)]
 #[cfg_attr(feature = "codegen", derive(ts_rs::TS))]
 #[serde(tag = "op", rename_all = "camelCase")]
@@ -27,8 +30,11 @@ pub(crate) enum PatchOperation {
     Remove {
         path: String,
     },
-    Append {
+    /// `text` replaces all but the first `head` and the last `tail` UTF-16 code units.
+    Splice {
         path: String,
+        head: usize,
+        tail: usize,
         text: String,
     },
 }
@@ -87,13 +93,22 @@ fn compare(path: &str, old: &RawValue, new: &RawValue, patch: &mut Vec<PatchOper
         patch.extend(
             (new.len()..old.len()).rev().map(|index| PatchOperation::Remove { path: path_of(index) }),
         );
-    } else if let Some((old, new)) = both::<String>(old, new)
-        && let Some(added) = new.strip_prefix(&old)
+    } else if old.get().len() >= LONG_TEXT
+        && let Some((old, new)) = both::<String>(old, new)
     {
-        patch.push(PatchOperation::Append { path: path.to_owned(), text: added.to_owned() });
+        patch.push(splice(path, &old, &new));
     } else {
         patch.push(PatchOperation::Replace { path: path.to_owned(), value: new.to_owned() });
     }
+}
+
+fn splice(path: &str, old: &str, new: &str) -> PatchOperation {
+    let is_same = |(old, new): &(u8, u8)| old == new;
+    let start = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(is_same).count());
+    let from_end = old[start..].bytes().rev().zip(new[start..].bytes().rev()).take_while(is_same).count();
+    let end = new.ceil_char_boundary(new.len() - from_end);
+    let [head, tail] = [&new[..start], &new[end..]].map(|kept| kept.encode_utf16().count());
+    PatchOperation::Splice { path: path.to_owned(), head, tail, text: new[start..end].to_owned() }
 }
 
 fn compare_member(path: String, old: Option<&RawValue>, new: &RawValue, patch: &mut Vec<PatchOperation>) {
@@ -118,15 +133,20 @@ mod tests {
     }
 
     #[test]
-    fn a_text_that_grew_is_sent_as_what_was_added() {
-        let patch = between(
-            &json!({"grew": ["High tide"], "other": "ab"}),
-            &json!({"grew": ["High tide at six"], "other": "b"}),
-        );
-        assert_eq!(
-            patch,
-            json!([{"op": "append", "path": "/grew/0", "text": " at six"}, {"op": "replace", "path": "/other", "value": "b"}])
-        );
+    fn a_long_text_is_sent_as_the_part_that_changed() {
+        let long = "🌊".repeat(100);
+        let cases = [
+            ("ab", "ab at six", 202, 0, " at six"),
+            ("aa", "aaa", 202, 0, "a"),
+            ("é.", "è.", 200, 1, "è"),
+            ("é🌊", "ĩ🌊", 200, 2, "ĩ"),
+            ("abc", "c", 200, 1, ""),
+        ];
+        for (old, new, head, tail, text) in cases {
+            let [old, new] = [old, new].map(|end| json!([format!("{long}{end}")]));
+            let wanted = json!([{"op": "splice", "path": "/0", "head": head, "tail": tail, "text": text}]);
+            assert_eq!(between(&old, &new), wanted);
+        }
     }
 
     #[test]
