@@ -66,7 +66,10 @@ export const isWithin = (pointer: string, row: Row) =>
 
 /** The findings in `row` that none of the rows below it shows. */
 export function ownFindings(findings: Finding[], row: Row, below: Row[]): Finding[] {
-  return findings.filter(
-    ({ pointer }) => isWithin(pointer, row) && !below.some((child) => isWithin(pointer, child)),
-  );
+  // There may be a thousand findings and a thousand rows, so each finding looks up its own ancestors.
+  const pointers = new Set(below.map(({ pointer }) => pointer));
+  const isShownBelow = (pointer: string): boolean =>
+    pointer !== row.pointer &&
+    (pointers.has(pointer) || isShownBelow(pointer.slice(0, pointer.lastIndexOf("/"))));
+  return findings.filter(({ pointer }) => isWithin(pointer, row) && !isShownBelow(pointer));
 }
