@@ -1,5 +1,6 @@
 // Marks the page while figures are stale, so that the styles can dim them.
 
+import type { AnalysisKind } from "./bindings";
 import { engine } from "./store";
 
 /** Most figures arrive within a frame or two, and dimming those would only flicker. */
@@ -7,16 +8,26 @@ const DELAY = 200;
 
 export function markStaleFigures() {
   const marks = document.body.dataset;
-  let timer: number | undefined;
+  const [timers, overdue] = [new Map<AnalysisKind, number>(), new Set<AnalysisKind>()];
   const mark = () => {
-    marks.stale = engine.getState().view?.stale.join(" ");
+    const figures = [...overdue].join(" ");
+    if (figures === "") delete marks.stale;
+    else if (marks.stale !== figures) marks.stale = figures;
   };
+  const markLater = (figure: AnalysisKind) =>
+    window.setTimeout(() => {
+      overdue.add(figure);
+      mark();
+    }, DELAY);
   engine.subscribe(({ view }) => {
-    if (view?.stale.length === 0) {
+    const stale = view?.stale ?? [];
+    for (const [figure, timer] of timers) {
+      if (stale.includes(figure)) continue;
       clearTimeout(timer);
-      timer = undefined;
-      delete marks.stale;
-    } else if (marks.stale === undefined) timer ??= window.setTimeout(mark, DELAY);
-    else mark();
+      timers.delete(figure);
+      overdue.delete(figure);
+    }
+    for (const figure of stale) if (!timers.has(figure)) timers.set(figure, markLater(figure));
+    mark();
   });
 }
