@@ -26,25 +26,12 @@ export async function launched(own, rest, program, ...args) {
   return measured;
 }
 
-/** What to add to `performance.now()` for the time of day. `timeOrigin` is off once the system has set its clock. */
-function clockOffset() {
-  const start = Date.now();
-  while (Date.now() === start);
-  return Date.now() - performance.now();
-}
+export const SENTENCE = "the,quick;brown,fox;jumps,over;lazy,dogs;";
 
 /** Types with real key events. Gives the time from each to the first change of the element's pixels on the screen. */
-export async function typing(
-  window,
-  css,
-  keys = "the,quick;brown,fox;jumps,over;lazy,dogs;".repeat(2),
-  pause = 120,
-) {
+export async function typing(window, css, keys = SENTENCE.repeat(2), pause = 130) {
   const box = await window.browser.execute((css) => {
     document.activeElement.style.caretColor = "transparent";
-    const note = ({ timeStamp }) =>
-      Object.assign(globalThis, { pressed: Date.now() - (performance.now() - timeStamp) });
-    addEventListener("keydown", note, true);
     const { left, right, top, bottom } = document.querySelector(css).getBoundingClientRect();
     return [left, right, top, Math.min(bottom, innerHeight), innerHeight].map(Math.round);
   }, css);
@@ -63,15 +50,17 @@ export async function typing(
   };
   const waits = [];
   window.realKeys();
+  // One program sends all the keys, so that a time includes no start of a process and needs no clock but ours.
+  const keyboard = spawn("xdotool", ["-"], { env: window.desktop.env, stdio: ["pipe", "ignore", "inherit"] });
   await sleep(1500);
   for (const key of keys) {
-    const [before, deadline] = [look(), performance.now() + 2000];
-    spawn("xdotool", ["type", "--delay", "0", key], { env: window.desktop.env, stdio: "ignore" });
-    while (look() === before && performance.now() < deadline) await sleep(1);
-    const seen = performance.now() + clockOffset();
+    const [before, pressed] = [look(), performance.now()];
+    keyboard.stdin.write(`type --delay 0 ${key}\n`);
+    while (look() === before && performance.now() < pressed + 2000) await sleep(1);
+    waits.push(performance.now() - pressed);
     await sleep(pause);
-    waits.push(seen - (await window.browser.execute(() => pressed)));
   }
+  keyboard.stdin.end();
   await window.driver.end();
   return waits;
 }

@@ -24,14 +24,14 @@ import {
   ratio,
   report,
 } from "./measure";
-import { typing } from "./screen";
+import { SENTENCE, typing } from "./screen";
 
 const watched = () => desktop({ pixels: true });
 
-async function inBareBox() {
+async function inBareBox(keys = undefined) {
   const bare = await (await watched()).drive(binary("examples/empty"));
   await bare.click("Bare");
-  return typing(bare, "textarea");
+  return typing(bare, "textarea", keys);
 }
 
 async function describing(tools) {
@@ -83,7 +83,7 @@ test("a key press to the painted character in a large project", { timeout: 600_0
     await open?.(window);
     await window.fill(label, "A");
     await window.settled();
-    return typing(window, ":focus");
+    return typing(window, ":focus", SENTENCE);
   };
   const cases = {
     "a strict tool with 1,000 properties": typingIn({ tools: [strict] }, "Description"),
@@ -95,8 +95,8 @@ test("a key press to the painted character in a large project", { timeout: 600_0
       window.click("Check", ".header"),
     ),
   };
-  const [bare, ...others] = (await inTurns(2, [inBareBox, ...Object.values(cases)])).map((turns) =>
-    median(turns.flat()),
+  const [bare, ...others] = (await inTurns(5, [() => inBareBox(SENTENCE), ...Object.values(cases)])).map(
+    (turns) => median(turns.flat()),
   );
   for (const [index, what] of Object.keys(cases).entries())
     ratio(`key to character, median: a bare text box, ${what}`, [bare, others[index]], 2);
