@@ -13,7 +13,7 @@ export function Tag({ tag }: { tag: string }) {
   const [Icon, meaning] = ICONS[tag] ?? [];
   if (!Icon) return <span className="badge">{tag}</span>;
   return (
-    <span className={css.tag} title={meaning}>
+    <span className={css.state} title={meaning}>
       <Icon role="img" aria-label={meaning} />
     </span>
   );
