@@ -3,28 +3,28 @@ import { toolroom } from "../support/cli";
 import { DIALECTS, file } from "../support/files";
 import { longStream, sse } from "../support/provider";
 import { forms } from "../support/replies";
-import { ms, report, timed } from "./measure";
+import { inTurns, median, RUNS, ratio } from "./measure";
+
+/** The median time for each of the streams, which take turns. */
+async function decoding(dialect, streams) {
+  const once = (path) => async () => {
+    const start = performance.now();
+    expect((await toolroom(["decode", path, "--dialect", dialect])).code).toBe(0);
+    return performance.now() - start;
+  };
+  const paths = streams.map((events) => file(sse(events)));
+  return (await inTurns(RUNS, paths.map(once))).map(median);
+}
 
 test.for(DIALECTS)("decoding is linear in a stream's length: %s", async (dialect) => {
-  const time = (deltas) => {
-    const path = file(sse(longStream(forms[dialect], deltas)));
-    return timed(async () => expect((await toolroom(["decode", path, "--dialect", dialect])).code).toBe(0));
-  };
-  const [short, long] = [await time(20_000), await time(200_000)];
-  report(
-    `decode ${dialect}: 20,000 and 200,000 events`,
-    `${ms(short)}, ${ms(long)}: ×${(long / short).toFixed(1)}`,
-  );
-  expect(long / short).toBeLessThan(13);
+  const streams = [20_000, 200_000].map((deltas) => longStream(forms[dialect], deltas));
+  ratio(`decode ${dialect}: 20,000 and 200,000 events`, await decoding(dialect, streams), 13);
 });
 
 test.for(DIALECTS)("decoding is linear in the number of calls: %s", async (dialect) => {
-  const time = (count) => {
-    const calls = Array.from({ length: count }, (_, index) => [`c${index}`, "get_tide", { port: "Hull" }]);
-    const path = file(sse(forms[dialect]({ calls }).events));
-    return timed(async () => expect((await toolroom(["decode", path, "--dialect", dialect])).code).toBe(0));
-  };
-  const [few, many] = [await time(2_000), await time(20_000)];
-  report(`decode ${dialect}: 2,000 and 20,000 calls`, `${ms(few)}, ${ms(many)}: ×${(many / few).toFixed(1)}`);
-  expect(many / few).toBeLessThan(13);
+  const call = (_, index) => [`c${index}`, "get_tide", { port: "Hull" }];
+  const streams = [2_000, 20_000].map(
+    (length) => forms[dialect]({ calls: Array.from({ length }, call) }).events,
+  );
+  ratio(`decode ${dialect}: 2,000 and 20,000 calls`, await decoding(dialect, streams), 13);
 });
