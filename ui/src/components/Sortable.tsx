@@ -2,10 +2,8 @@
 
 import * as dnd from "@dnd-kit/core";
 import { useCombinedRefs } from "@dnd-kit/utilities";
-import { GripVertical } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { createPortal } from "react-dom";
-import { IconButton } from "./controls";
 import * as css from "./Sortable.module.css";
 
 const ARROWS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
@@ -62,11 +60,12 @@ export function useSortableRow(row: Row) {
   const label = `Move ${row.name}: drag, or press up or down`;
   return {
     handle: (
-      <IconButton
-        icon={GripVertical}
-        className={css.handle}
+      <button
+        type="button"
+        className={`icon ${css.handle}`}
         data-handle
-        label={label}
+        aria-label={label}
+        title={label}
         data-spot={row.spot}
         onKeyDown={onKeyDown}
         {...drag.listeners}

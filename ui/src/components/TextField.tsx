@@ -1,4 +1,4 @@
-import { type ChangeEvent, type TextareaHTMLAttributes, useRef } from "react";
+import { type ChangeEvent, type TextareaHTMLAttributes, useRef, useState } from "react";
 import { painted } from "../ipc/paint";
 import type { LazyIntent } from "../ipc/queue";
 import { useDraft } from "./drafts";
@@ -17,6 +17,8 @@ interface Props extends Omit<TextareaHTMLAttributes<HTMLTextAreaElement>, "value
 /** A text area that grows with its text, and sends that text after every key. */
 export function TextField({ label, value, intent, spot, bare, className = "", ...rest }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
+  // With its size known from the start, the page is not laid out again once the text is in.
+  const [first] = useState(value);
   const type = useDraft(value, intent, (text) => {
     if (!field.current) return;
     field.current.value = text;
@@ -31,7 +33,7 @@ export function TextField({ label, value, intent, spot, bare, className = "", ..
     void type(crlf ? target.value.replaceAll("\n", "\r\n") : target.value);
   };
   return (
-    <div className={`${css.textField} ${bare ? css.bare : ""} ${className}`}>
+    <div className={`${css.textField} ${bare ? css.bare : ""} ${className}`} data-text={first}>
       <textarea
         ref={field}
         className="input"

@@ -9,6 +9,8 @@ export const MONO_WIDTH = 7.2;
 
 /** The length of the whole words that both names start with, if that is worth folding. Each keeps a word of its own. */
 function sharedStart(one: string, other: string): number {
+  // Most names part early, and WebKit is slow to match the pattern below.
+  if (!other.startsWith(one.slice(0, FOLDED + 1))) return 0;
   let shared = 0;
   for (const { index } of one.matchAll(/(?<=[_.:/-])[^_.:/-]|(?<=[a-z])[A-Z]/g)) {
     if (index >= other.length || !other.startsWith(one.slice(0, index))) break;

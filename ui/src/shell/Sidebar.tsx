@@ -71,7 +71,7 @@ function Tools() {
     count: listed.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
+    overscan: 3,
   });
   useEffect(() => void (position >= 0 && rows.scrollToIndex(position)), [rows, position]);
   const drawn = rows.getVirtualItems();

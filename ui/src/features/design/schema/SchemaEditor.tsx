@@ -28,7 +28,7 @@ export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }
   const showsTitles = useTitles();
   const addRow = () => addToSchema(tool.id, { type: "addProperty", at: "" });
   const titles = useMemo(() => countTitles(outline), [outline]);
-  const sized = useColumns(outline);
+  const columns = useColumns(outline);
   const rootHasMore =
     outline.kind !== "object" ||
     outline.nullable ||
@@ -41,7 +41,7 @@ export function SchemaEditor({ tool, outline }: { tool: ToolView; outline: Row }
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only passes the focus between the controls inside it */}
       <div
         className={css.schema}
-        ref={sized}
+        {...columns}
         inert={tool.unapplied !== null}
         onKeyDown={(event) => moveBetweenCells(event, addRow)}
       >

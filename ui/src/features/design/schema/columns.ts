@@ -1,6 +1,6 @@
 // Sizes the visual editor's columns to the names in it.
 
-import { useCallback, useMemo } from "react";
+import { type CSSProperties, useCallback, useMemo } from "react";
 import { MONO_WIDTH } from "../../../components/toolNames";
 import type { Row } from "../../../ipc/bindings";
 
@@ -18,16 +18,15 @@ const widestName = (row: Row, depth = 0): number =>
     return Math.max(widest, own + (child.children.length > 0 ? 18 : 0), widestName(child, depth + 1));
   }, 0);
 
-/** Gives the editor's ref. Where the names leave too little room, each description moves to a line of its own. */
+/** Gives the editor's props. Where the names leave too little room, each description moves to a line of its own. */
 export function useColumns(outline: Row) {
   const names = useMemo(
     () => Math.max(Math.ceil(widestName(outline)) + AROUND_A_NAME, NARROWEST_NAMES),
     [outline],
   );
-  return useCallback(
+  const ref = useCallback(
     (editor: HTMLElement | null) => {
       if (!editor) return;
-      editor.style.setProperty("--names", `${names}px`);
       const observer = new ResizeObserver(() =>
         editor.toggleAttribute("data-stacked", editor.clientWidth < names + BESIDE_THE_NAMES),
       );
@@ -37,4 +36,5 @@ export function useColumns(outline: Row) {
     },
     [names],
   );
+  return { ref, style: { "--names": `${names}px` } as CSSProperties };
 }
