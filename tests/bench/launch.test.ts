@@ -12,7 +12,7 @@ import { descendants, inTurns, medians, megabytes, ms, pss, REST, RUNS, ratio, r
 import { launched } from "./screen";
 
 /** Single launches differ by a fifth, so the median of a few can be off by a tenth. */
-const LAUNCHES = 31;
+const LAUNCHES = 61;
 
 /** From its start to the list of tools, with the browser starting meanwhile and each press made at once. */
 async function inspector(own, tools) {
