@@ -124,7 +124,7 @@ inspector() {
 release_build() {
   build_needs
   [[ -d $target/release/deps ]] || cat >&2 <<'TEXT'
-x: The first build compiles about 500 libraries, then the page and Toolroom itself, and takes about 15 minutes on two
+x: The first build compiles about 500 libraries, then the page and Toolroom itself, and takes about 12 minutes on two
 x: cores. Later builds reuse all of it.
 TEXT
   cargo build --release --locked -p toolroom -p toolroom-desktop
